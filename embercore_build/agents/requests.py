@@ -1,0 +1,75 @@
+"""What the engine asks of Athena and Apollo."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from embercore_build.campaign.plan import Constraints
+from embercore_build.checks.standard import Standard
+
+
+@dataclass(frozen=True)
+class Material:
+    """Text for the model to draw on. It is never a template."""
+
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revision:
+    """The step's present text, and why it should change."""
+
+    text: str
+    # What changed in the recipe, as shown to people: "brief.md changed", "tone changed".
+    changes: tuple[str, ...] = ()
+    # The brief that the text was written from, if it has changed since.
+    earlier_brief: str | None = None
+    # The rejection to answer now.
+    feedback: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WritingRequest:
+    """One draft to write. Inputs are filled in already; facts are still `${name}`, with values in `standard`."""
+
+    name: str
+    standard: Standard
+    brief: str = ""
+    prompt: str = ""
+    tone: str | None = None
+    audience: str | None = None
+    context: tuple[Material, ...] = ()
+    upstream: tuple[Material, ...] = ()
+    guides: tuple[Material, ...] = ()
+    memory: str = ""
+    # Feedback from earlier rounds, oldest first. It still applies.
+    earlier_feedback: tuple[str, ...] = ()
+    revision: Revision | None = None
+    # The campaign's own templates/prompts/<name>, by file name.
+    prompt_overrides: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def constraints(self) -> Constraints:
+        return self.standard.constraints
+
+
+@dataclass(frozen=True, kw_only=True)
+class EarlierTranslation:
+    source: str
+    # As the model left it, and as it is now, with a translator's edits.
+    unedited: str
+    present: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written:
+    """A draft's text, normalised, with facts as placeholders."""
+
+    text: str
+    model: str
+    # For a translation that carries a translator's edits over: the same text without them.
+    unedited: str | None = None
+    # For a translation: whether a paragraph that a person had edited was replaced.
+    displaces_edits: bool = False

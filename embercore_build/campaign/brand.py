@@ -1,0 +1,83 @@
+"""brand.yaml: how a brand looks, how it sounds, and the rules that its copy must keep."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from embercore_build.campaign.merge_tags import UNSUBSCRIBE_TAGS
+from embercore_build.campaign.shapes import Choice, Either, Key, ListOf, MapOf, Number, Object, Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrandKit:
+    """The look of deliverables. Changing it calls no model."""
+
+    primary_color: str | None = None
+    secondary_color: str | None = None
+    font_family: str | None = None
+    logo_url: str | None = None
+    company_name: str | None = None
+    footer_text: str | None = None
+    address: str | None = None
+    sender: str | None = None
+    unsubscribe_url: str | None = None
+    asset_base_url: str | None = None
+    domains: tuple[str, ...] = ()
+    utm: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrandRules:
+    """What copy must sound like and keep to. Only `voice` is part of a recipe."""
+
+    voice: str = ""
+    banned: tuple[str, ...] = ()
+    # By copy type or platform; "all" is for every Apollo step.
+    required: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The preferred spelling, and the spellings that it replaces.
+    spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    never_translate: tuple[str, ...] = ()
+    limits: Mapping[str, int] = field(default_factory=dict)
+
+
+_TEXTS = ListOf(Text())
+_COLOUR = Text(r"#(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6})", "a colour such as #FF6B35")
+_VOICE = Object(
+    {
+        "description": Key(Text(), "How the brand sounds, in prose."),
+        "samples": Key(_TEXTS, "Files of writing in the brand's voice.", ("files",)),
+    }
+)
+_GLOSSARY = Object(
+    {
+        "spellings": Key(
+            MapOf(_TEXTS), "Each preferred spelling, with those it replaces: email: [e-mail].", ("preferred",)
+        ),
+        "never_translate": Key(_TEXTS, "Terms that stay as they are in every language.", ("do_not_translate", "keep")),
+    }
+)
+
+BRAND = Object(
+    {
+        "company_name": Key(Text(), "The name in headers and footers."),
+        "primary_color": Key(_COLOUR, "Buttons and links.", ("primary_colour",)),
+        "secondary_color": Key(_COLOUR, "Accents.", ("secondary_colour",)),
+        "font_family": Key(Text(), "A CSS font list, such as Inter, sans-serif."),
+        "logo_url": Key(Text(), "A web address, or an image in the campaign."),
+        "footer_text": Key(Text(), "A line in every footer."),
+        "address": Key(Text(), "The postal address that marketing mail must carry."),
+        "sender": Key(Choice(tuple(UNSUBSCRIBE_TAGS)), "The email service. It picks the unsubscribe tag."),
+        "unsubscribe_url": Key(Text(), "The unsubscribe address or merge tag, for any other email service."),
+        "asset_base_url": Key(Text(), "Where out/ is published, so that emails can show local images."),
+        "domains": Key(_TEXTS, "The brand's own domains. Only links to these get UTM parameters."),
+        "utm": Key(MapOf(Text()), "UTM parameters, such as source: newsletter."),
+        "labels": Key(MapOf(Either(MapOf(Text()), Text())), "The bundled templates' own words, alone or by locale."),
+        "voice": Key(Either(_VOICE, _TEXTS), "How the brand sounds: prose, or sample files."),
+        "banned": Key(_TEXTS, "Phrases that must never appear."),
+        "required": Key(Either(MapOf(_TEXTS), _TEXTS), "Text that all copy must contain, or by type or platform."),
+        "glossary": Key(Either(_GLOSSARY, _TEXTS), "Preferred spellings, and terms never to translate."),
+        "limits": Key(MapOf(Number()), "Overrides of the platforms' length limits, such as mastodon: 1000."),
+    }
+)

@@ -1,0 +1,125 @@
+"""A draft's text: Markdown, with its fields as front matter."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from yaml.nodes import MappingNode, Node, ScalarNode
+
+from embercore_build.campaign import placeholders, strict_yaml
+from embercore_build.campaign.strict_yaml import Data, Document
+from embercore_build.errors import CampaignError, Finding, has_errors
+from embercore_build.files import normalise
+
+_OPENING = re.compile(r"\s*?^---[^\S\n]*\n(?=(?:[^\S\n]*+(?:#.*)?\n)*+[^\S\n]*+(?:[\w\"'][^\n:]{0,60}:|---))", re.M)
+_CLOSING = re.compile(r"^---[^\S\n]*$\n?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class FrontMatter:
+    source: str
+    first_line: int
+    body: str
+    body_line: int
+
+
+def split_front_matter(text: str, file: str) -> FrontMatter | None:
+    opening = _OPENING.match(text)
+    if not opening:
+        return None
+    first_line = opening[0].count("\n") + 1
+    closing = _CLOSING.search(text, opening.end())
+    if not closing:
+        message = 'The front matter that starts here never ends. Add a line of "---" after its last field.'
+        raise CampaignError.at("bad-front-matter", message, file, first_line - 1)
+    source = text[opening.end() : closing.start()]
+    return FrontMatter(source, first_line, text[closing.end() :], first_line + source.count("\n") + 1)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`lines` maps the path of each field's text ("subject", "headlines.2", "variants.shorter") to its first line."""
+
+    fields: dict[str, Data]
+    body: str
+    body_line: int = field(default=1, compare=False)
+    lines: dict[str, int] = field(default_factory=dict, compare=False)
+    warnings: tuple[Finding, ...] = field(default=(), compare=False)
+
+    def to_text(self) -> str:
+        front = f"---\n{strict_yaml.dump(self.fields)}---\n\n" if self.fields else ""
+        return normalise(front + self.body)
+
+    def texts(self) -> Iterator[tuple[str, str, int]]:
+        """The path, text and first line of every field, and last of the body, whose path is "body"."""
+        for path, text in _leaves(self.fields, ""):
+            yield path, text, self.lines.get(path, 1)
+        yield "body", self.body, self.body_line
+
+
+def _leaves(data: Data, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(data, str):
+        yield path, data
+        return
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        yield from _leaves(value, f"{path}.{key}" if path else str(key))
+
+
+def _scalars(node: Node, path: str = "") -> Iterator[tuple[str, ScalarNode]]:
+    if isinstance(node, ScalarNode):
+        yield path, node
+        return
+    children = ((key.value, value) for key, value in strict_yaml.pairs(node)) if isinstance(node, MappingNode) else None
+    for key, value in children or enumerate(node.value):
+        yield from _scalars(value, f"{path}.{key}" if path else str(key))
+
+
+def _read_fields(front: FrontMatter, file: str) -> Document:
+    document = Document(front.source, file, front.first_line)
+    if document.root is not None and not isinstance(document.root, MappingNode):
+        document.report(document.root, "bad-front-matter", 'Front matter should be lines of "field: text".')
+    if has_errors(document.findings):
+        raise CampaignError.of(document.findings)
+    return document
+
+
+def parse_draft(text: str, file: str = "draft") -> Draft:
+    """Raises CampaignError if the front matter cannot be read."""
+    front = split_front_matter(text, file)
+    body, body_line = (front.body, front.body_line) if front else (text, 1)
+    body_line += len(body) - len(body.lstrip("\n"))
+    document = _read_fields(front, file) if front else None
+    if document is None or document.root is None:
+        return Draft({}, body.strip("\n"), body_line)
+    fields = strict_yaml.to_data(document.root)
+    assert isinstance(fields, dict)
+    lines = {path: document.line(node) + (node.style in ("|", ">")) for path, node in _scalars(document.root)}
+    return Draft(fields, body.strip("\n"), body_line, lines, tuple(document.findings))
+
+
+def finish(text: str, values: Mapping[str, str], file: str = "draft") -> str:
+    """The draft with placeholders filled in, and otherwise as typed. Approvals hash this: it must never change."""
+    if "${" not in text:
+        return text
+    front = split_front_matter(text, file)
+    if front is None or "${" not in front.source:
+        return placeholders.fill(text, values)
+    document = _read_fields(front, file)
+    source = "\n".join(document.lines)
+    nodes = {node.start_mark.index: node for _, node in _scalars(document.root)} if document.root else {}
+    parts, position = ["\n" * (front.first_line - 2), "---\n"], 0
+    for start, node in sorted(nodes.items()):
+        if "${" in node.value:
+            parts += [source[position:start], _filled_scalar(node, source[start : node.end_mark.index], values)]
+            position = node.end_mark.index
+    return "".join([*parts, source[position:], "---\n", placeholders.fill(front.body, values)])
+
+
+def _filled_scalar(node: ScalarNode, typed: str, values: Mapping[str, str]) -> str:
+    # A value such as "Sale: 50% off" would break the YAML around it if it were pasted in as it is.
+    filled = placeholders.fill(node.value, values)
+    if node.style in ("|", ">") and filled.count("\n") == node.value.count("\n"):
+        return placeholders.fill(typed, values)
+    return (strict_yaml.quote(filled) if node.style else strict_yaml.scalar(filled)) + "\n" * typed.count("\n")

@@ -1,0 +1,112 @@
+"""The one set of plan types, whichever spelling a plan was written in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+AGENTS = ("Athena", "Apollo", "Hephaestus", "Hermes", "Hestia")
+COPY_TYPES = ("blog", "email", "social", "headline", "ad", "landing-page", "newsletter")
+DELIVERABLE_TYPES = ("email-html", "blog-post", "social-pack", "campaign-kit", "landing-page", "newsletter-html")
+COPY_FORMATS = ("markdown", "html", "plain")
+DELIVERABLE_FORMATS = ("html", "markdown", "plaintext", "json")
+PLATFORMS = ("x", "bluesky", "mastodon", "threads", "linkedin", "instagram", "facebook", "google", "meta")
+PLATFORM_ALIASES = {"twitter": "x", "google-ads": "google", "meta-ads": "meta"}
+WORKFLOWS = ("launch-announcement", "weekly-newsletter", "custom")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constraints:
+    min_words: int | None = None
+    max_words: int | None = None
+    platform: str | None = None
+    format: str | None = None
+    keywords: tuple[str, ...] = ()
+    cta_text: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asset:
+    """An image, logo or attachment. `path` is relative to the campaign."""
+
+    path: str
+    alt: str | None = None
+    kind: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input:
+    name: str
+    type: str = "string"
+    required: bool = False
+    description: str = ""
+    default: str | None = None
+    line: int | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    name: str
+    agent: str
+    type: str | None = None
+    prompt: str = ""
+    depends_on: tuple[str, ...] = ()
+    checkpoint: bool = False
+    approvers: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    locale: str | None = None
+    for_each: str | Mapping[str, tuple[str, ...]] | None = None
+    # Writing steps
+    manual: bool = False
+    model: str | None = None
+    escalate: str | None = None
+    reviewer: str | None = None
+    tone: str | None = None
+    audience: str | None = None
+    constraints: Constraints = Constraints()
+    context: tuple[str, ...] = ()
+    translate: tuple[str, ...] = ()
+    # Hephaestus steps
+    template: str | None = None
+    format: str | None = None
+    assembly: str | None = None
+    assets: tuple[Asset, ...] = ()
+    content: Mapping[str, str] = field(default_factory=dict)
+    config: Mapping[str, bool] = field(default_factory=dict)
+    # Where each key stands in the plan file; "" is the step itself.
+    lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
+
+
+def is_writing(step: Step) -> bool:
+    return step.agent in ("Athena", "Apollo")
+
+
+def has_draft(step: Step) -> bool:
+    return is_writing(step) or step.assembly == "llm"
+
+
+def key_line(step: Step, key: str = "") -> int | None:
+    return step.lines.get(key) or step.lines.get("")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Price:
+    """US dollars per million tokens."""
+
+    input: float
+    output: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    name: str = ""
+    description: str = ""
+    version: int = 1
+    steps: tuple[Step, ...] = ()
+    inputs: tuple[Input, ...] = ()
+    model: str | None = None
+    models: Mapping[str, str] = field(default_factory=dict)
+    prices: Mapping[str, Price] = field(default_factory=dict)
+    escalate: str | None = None
+    budget: float | None = None

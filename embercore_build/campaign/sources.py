@@ -1,0 +1,49 @@
+"""The templates and assets that a step reads while it works, noted so that the next build can tell if they changed."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from embercore_build import files, limits
+
+
+class Sources:
+    """Reads below `folders` (the campaign's first, then the workspace's), never outside the boundary."""
+
+    def __init__(self, boundary: files.Boundary, folders: tuple[Path, ...]) -> None:
+        self._boundary = boundary
+        self._folders = folders
+        # What was asked for, and the hash of what was found. A miss counts too: the file may appear.
+        self.used: dict[str, str | None] = {}
+
+    def template(self, name: str) -> str | None:
+        """The text of the campaign's own templates/<name>, or None if it has none."""
+        data = self._read(f"templates/{name}", limits.TEXT_FILE_BYTES)
+        text = None if data is None else files.normalise(files.decode(data, f"templates/{name}"))
+        if text is not None:
+            files.refuse_conflict_markers(text, f"templates/{name}")
+        self.used[f"template:{name}"] = None if text is None else files.digest(text)
+        return text
+
+    def template_names(self) -> list[str]:
+        return sorted({name for folder in self._folders for name in files.walk(folder / "templates")})
+
+    def asset(self, path: str) -> bytes | None:
+        """The bytes of a file named relative to the campaign, or None if it is missing."""
+        data = self._read(path, limits.ASSET_BYTES)
+        self.used[f"asset:{path}"] = None if data is None else files.digest(data)
+        return data
+
+    def still_are(self, used: dict[str, str | None]) -> bool:
+        for entry in used:
+            kind, _, name = entry.partition(":")
+            if entry not in self.used:
+                (self.template if kind == "template" else self.asset)(name)
+        return all(self.used.get(entry) == found for entry, found in used.items())
+
+    def _read(self, name: str, limit: int) -> bytes | None:
+        for folder in self._folders:
+            data = files.read_bytes(self._boundary.resolve(folder, name), name, limit)
+            if data is not None:
+                return data
+        return None

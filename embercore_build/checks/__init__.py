@@ -1,0 +1,1 @@
+"""Checks on finished text: lengths, claims and brand rules."""

@@ -1,0 +1,32 @@
+"""The standard that one step's text is held to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from embercore_build.campaign.brand import BrandRules
+from embercore_build.campaign.plan import Constraints
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standard:
+    # The draft's name in findings.
+    file: str = "draft"
+    agent: str = "Apollo"
+    type: str | None = None
+    locale: str | None = None
+    constraints: Constraints = field(default_factory=Constraints)
+    rules: BrandRules = field(default_factory=BrandRules)
+    facts: Mapping[str, str] = field(default_factory=dict)
+    # A draft may name these as placeholders too, but a model is never asked to.
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    # Values that facts once had, which the text must not spell out.
+    former_facts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # What people wrote, besides facts and inputs: the brief, the prompt, context files, feedback, manual drafts.
+    sources: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {**self.inputs, **self.facts}

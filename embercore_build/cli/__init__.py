@@ -1,0 +1,1 @@
+"""The embercore command."""

@@ -1,0 +1,1 @@
+"""Hermes: which steps run, in what order, and where they wait."""

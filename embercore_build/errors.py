@@ -1,0 +1,79 @@
+"""What can go wrong, in terms that know nothing of the command line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One problem, with a stable code and, where known, its place. Lines and columns count from 1."""
+
+    severity: Severity
+    code: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line or 1}:{self.column or 1}: " if self.file else ""
+        return f"{place}{self.severity}: {self.message} [{self.code}]"
+
+
+class EmbercoreError(Exception):
+    """A problem that a user can fix. Anything else that escapes is our bug."""
+
+    def __init__(self, message: str, findings: Iterable[Finding] = ()) -> None:
+        super().__init__(message)
+        self.findings = tuple(findings) or (Finding("error", "error", message),)
+
+    @classmethod
+    def at(cls, code: str, message: str, file: str | None = None, line: int | None = None) -> EmbercoreError:
+        return cls.of([Finding("error", code, message, file, line)])
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> EmbercoreError:
+        found = tuple(findings)
+        return cls("\n".join(str(finding) for finding in found), found)
+
+
+class CampaignError(EmbercoreError):
+    """Bad usage or a bad campaign: nothing ran."""
+
+
+class StepError(EmbercoreError):
+    """One step could not be done. Steps that do not depend on it go on."""
+
+
+class ModelError(StepError):
+    """A model gave no usable reply."""
+
+
+class ModelUnavailable(ModelError):
+    """No retry can help, and every step on this model would hear the same: a bad key, no quota, a retired model."""
+
+
+class BudgetReached(ModelError):
+    """The next call could take spending past a cap."""
+
+
+def has_errors(findings: Iterable[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
+
+
+def suggest(word: str, choices: Iterable[str], *, list_up_to: int = 12) -> str:
+    """A sentence to append to a message: the nearest choice, or else all of them when they are few."""
+    import difflib
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.casefold()[:100], by_folded, n=1, cutoff=0.65)
+    if nearest:
+        return f' Did you mean "{by_folded[nearest[0]]}"?'
+    if 0 < len(by_folded) <= list_up_to:
+        return f" Choose from: {', '.join(by_folded.values())}."
+    return ""

@@ -1,0 +1,238 @@
+"""Text as people save it, paths that stay inside the campaign, and atomic writes.
+
+Every look at a campaign's files goes through this module, so that `observing` can list what a build depended on.
+"""
+
+from __future__ import annotations
+
+import codecs
+import hashlib
+import os
+import re
+import stat
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from embercore_build import limits
+from embercore_build.errors import CampaignError, StepError
+
+_observers: list[set[str]] = []
+_UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
+_CONFLICT_START = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
+_CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
+TEMPORARY_SUFFIX = ".embercore-tmp"
+
+
+@contextmanager
+def observing() -> Iterator[set[str]]:
+    """Collect every path that is read, listed or looked for, on any thread."""
+    seen: set[str] = set()
+    _observers.append(seen)
+    try:
+        yield seen
+    finally:
+        _observers[:] = [other for other in _observers if other is not seen]
+
+
+def observe(path: Path | str) -> None:
+    for seen in _observers:
+        seen.add(os.fspath(path))
+
+
+def is_file(path: Path | str) -> bool:
+    observe(path)
+    return os.path.isfile(path)
+
+
+def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
+    """A folder's entries by name; none if it is missing."""
+    observe(folder)
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def walk(folder: Path | str, prefix: str = "") -> Iterator[str]:
+    """Relative paths of the files below a folder, leaving out hidden ones and linked folders."""
+    for entry in list_folder(folder):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from walk(entry.path, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name
+
+
+def read_bytes(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES) -> bytes | None:
+    """A file's bytes, or None if it is missing. `shown` is its name in messages."""
+    observe(path)
+    try:
+        info = os.stat(path)
+        if not stat.S_ISREG(info.st_mode):
+            raise CampaignError.at("unreadable-file", "This should be a file, but is not. Move it away.", shown)
+        if info.st_size > limit:
+            message = (
+                f"This file is {info.st_size / 1e6:.1f} MB, over the limit of {limit / 1e6:g} MB. Make it smaller."
+            )
+            raise CampaignError.at("too-large", message, shown)
+        with open(path, "rb", buffering=0) as stream:
+            return stream.readall()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise CampaignError.at("unreadable-file", f"Cannot read this file: {error.strerror}.", shown) from error
+
+
+def read_text(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES) -> str | None:
+    """A file's normalised text, or None if it is missing."""
+    data = read_bytes(path, shown, limit)
+    if data is None:
+        return None
+    text = normalise(decode(data, shown))
+    refuse_conflict_markers(text, shown)
+    return text
+
+
+def decode(data: bytes, shown: str) -> str:
+    """UTF-8, UTF-16 or Windows-1252. Whatever could be something else is refused, never guessed."""
+    text = None
+    with suppress(UnicodeDecodeError):
+        text = data.decode(_encoding_of(data))
+    if text is None and _reads_as_windows_1252(data):
+        with suppress(UnicodeDecodeError):
+            text = data.decode("cp1252")
+    if text is None or "\0" in text:
+        message = "This is not text in UTF-8, UTF-16 or Windows-1252, or it mixes them. Save it as UTF-8."
+        raise CampaignError.at("bad-encoding", message, shown)
+    return text
+
+
+def _encoding_of(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    head = data[:200]
+    if head.count(0) * 3 > len(head):
+        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+    return "utf-8"
+
+
+def _reads_as_windows_1252(data: bytes) -> bool:
+    # Western text has an accent here and there; Cyrillic or Japanese code pages give long runs of high bytes.
+    return not (data.startswith(codecs.BOM_UTF8) or _UTF8_LETTER.search(data) or re.search(rb"[\xa1-\xff]{5}", data))
+
+
+def normalise(text: str) -> str:
+    """No BOM, LF only, and exactly one final newline (none on empty text)."""
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").rstrip("\n")
+    return text + "\n" if text else ""
+
+
+def refuse_conflict_markers(text: str, shown: str) -> None:
+    marker = ("<<<<<<<" in text and _CONFLICT_START.search(text)) or (">>>>>>>" in text and _CONFLICT_END.search(text))
+    if marker:
+        message = "Git conflict markers are still in this file. Finish the merge, then try again."
+        raise CampaignError.at("merge-conflict", message, shown, line_of(text, marker.start()))
+
+
+def line_of(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def digest(content: str | bytes) -> str:
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    return "sha256:" + hashlib.sha256(data).hexdigest()
+
+
+class ChangedMeanwhile(Exception):
+    """Someone saved the file after we read it, so whoever wanted to replace it must decide again."""
+
+
+def write_bytes(path: Path, data: bytes, shown: str, *, replacing: bytes | None) -> None:
+    """Replace a file atomically, provided that it still holds `replacing` (None: that it is still missing)."""
+    temporary = path.with_name(f".{os.getpid()}-{threading.get_ident()}{TEMPORARY_SUFFIX}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(temporary, "wb") as stream:
+            stream.write(data)
+        if read_bytes(path, shown, limits.RECORD_BYTES) != replacing:
+            raise ChangedMeanwhile(shown)
+        if replacing is not None:
+            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(temporary, path)
+    except OSError as error:
+        raise cannot_write(error, shown) from error
+    finally:
+        with suppress(OSError):
+            os.unlink(temporary)
+
+
+def cannot_write(error: OSError, shown: str) -> StepError:
+    message = f"Cannot write here: {error.strerror}. Check the free space and permissions, then try again."
+    return StepError.at("cannot-write", message, shown)
+
+
+def write_text(path: Path, text: str, shown: str, *, replacing: str | None) -> None:
+    """Write normalised text, unless the file has it already. Raises ChangedMeanwhile unless it holds `replacing`."""
+    present = read_bytes(path, shown, limits.RECORD_BYTES)
+    present_text = None if present is None else normalise(decode(present, shown))
+    text = normalise(text)
+    if present_text == text:
+        return
+    if present_text != replacing:
+        raise ChangedMeanwhile(shown)
+    write_bytes(path, text.encode("utf-8", "replace"), shown, replacing=present)
+
+
+def overwrite(path: Path, content: str | bytes, shown: str) -> None:
+    """Write a file whatever it holds now. Not for files that people edit."""
+    data = normalise(content).encode("utf-8", "replace") if isinstance(content, str) else content
+    present = read_bytes(path, shown, limits.RECORD_BYTES)
+    if present != data:
+        write_bytes(path, data, shown, replacing=present)
+
+
+def remove(path: Path, shown: str) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(error, shown) from error
+
+
+class Boundary:
+    """The folder that a campaign's paths may not leave, symlinks resolved."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = Path(os.path.realpath(root))
+        self._inside = os.path.join(self.root, "")
+        self._real_folders: dict[str, str] = {}
+
+    def resolve(self, base: Path, name: str, file: str | None = None, line: int | None = None) -> Path:
+        """The real path of `name`, which `file` gives relative to `base`."""
+        if "\0" in name:
+            raise CampaignError.at("unsafe-path", f"{name!r} is not a file name.", file, line)
+        path = os.path.join(base, name.replace("\\", "/"))
+        folder, leaf = os.path.split(path)
+        if leaf in ("", ".", "..") or os.path.islink(path):
+            real = os.path.realpath(path)
+        else:
+            if folder not in self._real_folders:
+                self._real_folders[folder] = os.path.realpath(folder)
+            real = os.path.join(self._real_folders[folder], leaf)
+        if real != path:
+            observe(path)  # pointing a link elsewhere must count as a change
+        if not (real + os.sep).startswith(self._inside):
+            message = f'"{name}" is outside this campaign\'s repository. Copy it in, and name the copy.'
+            raise CampaignError.at("unsafe-path", message, file, line)
+        parts = real[len(self._inside) :].casefold().split(os.sep)
+        if ".git" in parts or parts[-1].endswith(".env") or parts[-1].startswith(".env."):
+            message = f'"{name}" is in .git/ or is an .env file. These may hold secrets, so campaigns cannot use them.'
+            raise CampaignError.at("unsafe-path", message, file, line)
+        return Path(real)

@@ -1,0 +1,1 @@
+"""Markdown, templates, merge tags and email: text goes in, bytes come out."""

@@ -1,0 +1,1 @@
+"""Hestia: what is kept on disk between builds."""
