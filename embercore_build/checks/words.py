@@ -1,0 +1,26 @@
+"""Counts words, also in scripts that are written without spaces."""
+
+from __future__ import annotations
+
+import math
+import re
+
+HAN = r"\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+KANA = r"\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
+SOUTHEAST_ASIAN = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+UNSPACED = HAN + KANA + SOUTHEAST_ASIAN
+
+# Translators' rules of thumb for how many characters do the work of one English word.
+_CHARACTERS_A_WORD = {"chinese": 1.5, "japanese": 2.0, "southeast_asian": 5.0}
+_WORD = re.compile(r"[^\W_][^\s—]*+")
+_BEYOND_EUROPE = re.compile(r"[^\x00-\u0dff\u2000-\u2bff]")
+
+
+def count_words(text: str) -> int:
+    """Words in prose. Marks that stand alone, such as a dash, a bullet or an emoji, are not words."""
+    if text.isascii() or not _BEYOND_EUROPE.search(text):
+        return len(_WORD.findall(text))
+    han, kana, other = (sum(map(len, re.findall(f"[{script}]++", text))) for script in (HAN, KANA, SOUTHEAST_ASIAN))
+    estimate = (han + kana) / _CHARACTERS_A_WORD["japanese" if kana else "chinese"]
+    estimate += other / _CHARACTERS_A_WORD["southeast_asian"]
+    return len(_WORD.findall(re.sub(f"[{UNSPACED}]++", " ", text))) + math.ceil(estimate)
