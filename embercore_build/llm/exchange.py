@@ -1,0 +1,55 @@
+"""What passes between the gateway and whatever runs a model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from embercore_build.errors import ModelError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hooks:
+    """How to reach the person who is waiting."""
+
+    notify: Callable[[str], None]
+    confirm: Callable[[str], bool] | None
+    progress: Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """What came back and was billed, usable or not. Cached tokens are part of `input_tokens`."""
+
+    text: str
+    ending: Literal["complete", "cut-off", "refused"] = "complete"
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+class TryAgain(Exception):
+    """A failure that may pass. `crowded` is a 429; `maybe_billed` means the provider may have done the work."""
+
+    def __init__(
+        self, reason: str, *, after: float | None = None, crowded: bool = False, maybe_billed: bool = False
+    ) -> None:
+        super().__init__(reason)
+        self.after = after
+        self.crowded = crowded
+        self.maybe_billed = maybe_billed
+
+
+class Cancelled(ModelError):
+    def __init__(self) -> None:
+        super().__init__("Stopped before the model answered.")
+
+
+def too_long(name: str, detail: str = "") -> ModelError:
+    message = (
+        f"The brief and this step's context are too long for {name}{detail}. Nothing was cut. "
+        "Shorten them, or choose a model that reads more."
+    )
+    return ModelError.at("too-long", message)
