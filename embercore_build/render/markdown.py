@@ -1,0 +1,141 @@
+"""Reads copy, in any of its three formats, into passages: one tree for each paragraph, list, table or heading."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from embercore_build.render import tags, tree
+from embercore_build.render.tree import Element, Node
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`node` is bare text only for a sender's `{% if %}` or the like. `source` is the Markdown, if it stands alone."""
+
+    node: Node
+    source: str | None = None
+
+    @property
+    def tag(self) -> str:
+        return self.node.tag if isinstance(self.node, Element) else ""
+
+    @property
+    def text(self) -> str:
+        return " ".join(tree.text_of([self.node]).split())
+
+
+def to_html(text: str) -> str:
+    """Markdown as HTML that is safe to put in a page, with its merge tags as they were typed."""
+    return tags.unmask_html("\n".join(tree.to_html([passage.node]) for passage in read(text)))
+
+
+def read(text: str, format: str | None = None, removed: set[str] | None = None) -> list[Passage]:
+    """`removed` collects the names of the elements that HTML copy lost to the allow-list."""
+    text = tags.mask(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if format == "html":
+        return [Passage(node) for node in _paragraphs(tree.link_bare_urls(tree.parse(text, removed)))]
+    if format == "plain":
+        return [Passage(_plain_paragraph(part.strip())) for part in re.split(r"\n[^\S\n]*+\n", text) if part.strip()]
+    return _read_markdown(text)
+
+
+def _plain_paragraph(text: str) -> Node:
+    if tags.is_control(text):
+        return text
+    nodes: list[Node] = [node for line in text.split("\n") for node in (Element("br"), line)]
+    return Element("p", {}, tree.link_bare_urls(nodes[1:]))
+
+
+def _paragraphs(nodes: list[Node]) -> list[Node]:
+    """Top-level blocks, with wrappers opened and loose text put in paragraphs."""
+    blocks: list[Node] = []
+    loose: list[Node] = []
+    for node in [*nodes, Element("div")]:
+        if not (isinstance(node, Element) and tree.is_block(node)):
+            loose.append(node)
+            continue
+        text = tree.text_of(loose).strip()
+        if text or any(element.tag == "img" for element in tree.elements(loose)):
+            blocks.append(text if tags.is_control(text) else Element("p", {}, loose))
+        loose = []
+        blocks += _paragraphs(node.children) if node.tag == "div" and node.children else [node] * (node.tag != "div")
+    return blocks
+
+
+def _read_markdown(text: str) -> list[Passage]:
+    parser = _parser()
+    found: dict[str, Any] = {}
+    tokens = parser.parse(text, found)
+    lines = text.split("\n")
+    passages, start = [], 0
+    for end, token in enumerate(tokens, 1):
+        if token.level or token.nesting > 0:
+            continue
+        first, last = tokens[start].map or (0, 0)
+        source = "\n".join(lines[first:last]).rstrip()
+        html = parser.renderer.render(tokens[start:end], parser.options, found)
+        start = end
+        if token.type == "html_block":
+            passages.append(Passage(token.content, source))
+            continue
+        nodes = tree.link_bare_urls([node for node in tree.parse(html) if isinstance(node, Element)])
+        for table in [element for element in tree.elements(nodes) if element.tag == "table"]:
+            nodes += _free_control_rows(table, may_end_outside=table is nodes[0])
+        stands_alone = len(nodes) == 1 and not (found.get("references") and "[" in source)
+        passages += [Passage(node, source if stands_alone else None) for node in nodes]
+    return passages
+
+
+def _free_control_rows(table: Element, *, may_end_outside: bool) -> list[Node]:
+    """Markdown takes a line of `{% if %}` in a table for a row. Returns the tags that belong after the table."""
+    after: list[Node] = []
+    for body in [child for child in table.children if isinstance(child, Element) and child.tag == "tbody"]:
+        rows = [(row, tree.text_of([row]).strip()) for row in body.children if isinstance(row, Element)]
+        depth = sum(tags.nesting(text) for _, text in rows)
+        while may_end_outside and rows and depth and tags.is_control(text := rows[-1][1]):
+            if tags.nesting(text) * depth <= 0:
+                break
+            depth -= tags.nesting(text)
+            after.insert(0, rows.pop()[1])
+        body.children = [node for row, text in rows for node in ("\n", text if tags.is_control(text) else row)]
+    return after
+
+
+def _control_line(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
+    # As a block of its own, a condition always wraps whole elements, so the HTML is sound whichever way it falls.
+    text = state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]].strip()
+    if not tags.is_control(text):
+        return False
+    if not silent:
+        state.line = line + 1
+        token = state.push("html_block", "", 0)
+        token.content, token.map = text, [line, line + 1]
+    return True
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    class Parser(MarkdownIt):
+        """Leaves addresses as typed: the tree judges them, for all three formats alike."""
+
+        def validateLink(self, url: str) -> bool:
+            return True
+
+        def normalizeLink(self, url: str) -> str:
+            return url
+
+        def normalizeLinkText(self, link: str) -> str:
+            return link
+
+    parser = Parser("js-default", {"breaks": True})
+    parser.block.ruler.before("lheading", "control_line", _control_line, {"alt": ["paragraph"]})
+    return parser

@@ -1,0 +1,179 @@
+"""Copy as a tree of allowed elements. Whatever HTML goes in, only what is listed here comes out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from html import escape, unescape
+
+from embercore_build.render import tags
+from embercore_build.render.urls import safe_url
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCKS = {
+    "p",
+    "div",
+    "ul",
+    "ol",
+    "li",
+    "blockquote",
+    "pre",
+    "hr",
+    "table",
+    "thead",
+    "tbody",
+    "tr",
+    "th",
+    "td",
+    *HEADINGS,
+}
+_ALLOWED = BLOCKS | {"a", "img", "br", "strong", "em", "s", "u", "code", "sub", "sup", "small"}
+_RENAMED = {"b": "strong", "i": "em", "del": "s", "strike": "s", "tfoot": "tbody"} | dict.fromkeys(
+    ("section", "article", "main", "header", "footer", "aside", "nav", "center", "figure", "figcaption", "address"),
+    "div",
+)
+_RENAMED |= dict.fromkeys(("details", "summary", "dl", "dt", "dd", "caption"), "div")
+_WRAPPERS = {"html", "head", "body", "span", "font", "meta"}
+_DROPPED_WHOLE = {"script", "style", "title", "template", "iframe", "object", "svg", "math", "noscript", "textarea"}
+_VOID = {"br", "hr", "img"}
+_ENDED_BY = {"p": BLOCKS, "li": {"li"}, "td": {"td", "th", "tr"}, "th": {"td", "th", "tr"}, "tr": {"tr"}, "a": {"a"}}
+# Outside these parents, a browser would take the element for part of the template's own layout.
+_PARENTS = {"td": {"tr"}, "th": {"tr"}, "tr": {"table", "thead", "tbody"}, "thead": {"table"}, "tbody": {"table"}}
+_PARENTS["li"] = {"ul", "ol"}
+_MAX_DEPTH = 60
+
+_MARKUP = re.compile(rf"<!--.*?(?:-->|\Z)|<[!?][^<>]*+>|{tags.START_TAG.pattern}|</([a-zA-Z][^\s<>]*+)\s*+>", re.DOTALL)
+_ALIGNMENT = re.compile(r"text-align:\s*(left|center|right)")
+_HIDDEN = re.compile(r"display:\s*none")
+_BARE_URL = re.compile(r"https?://[^\s<>\"\u3000-\u303f\uff00-\uffef]++")
+
+
+@dataclass
+class Element:
+    """Text in a tree is unescaped, with its merge tags masked."""
+
+    tag: str
+    attributes: dict[str, str] = field(default_factory=dict)
+    children: list[Node] = field(default_factory=list)
+
+
+Node = Element | str
+
+
+def parse(html: str, removed: set[str] | None = None) -> list[Node]:
+    """The allowed part of masked HTML. `removed` collects the names of the elements that were not."""
+    root = Element("div")
+    stack = [root]
+    position, skipped, skipped_depth = 0, "", 0
+    for found in _MARKUP.finditer(html):
+        if not skipped and found.start() > position:
+            stack[-1].children.append(unescape(html[position : found.start()]))
+        position = found.end()
+        name = (found[1] or found[3] or "").lower()
+        if skipped:
+            skipped_depth += (name == skipped) * (1 if found[1] else -1)
+            skipped = skipped if skipped_depth else ""
+        elif found[3]:
+            _close(stack, _RENAMED.get(name, name))
+        elif name:
+            attributes = attributes_of(found[2])
+            is_hidden = name in ("div", "span") and _HIDDEN.search(attributes.get("style", ""))
+            if removed is not None and (is_hidden or (_RENAMED.get(name, name) not in _ALLOWED | _WRAPPERS)):
+                removed.add(name)
+            if (name in _DROPPED_WHOLE or is_hidden) and not found[2].endswith("/"):
+                skipped, skipped_depth = name, 1
+            else:
+                _open(stack, _RENAMED.get(name, name), attributes)
+    if not skipped and position < len(html):
+        stack[-1].children.append(unescape(html[position:]))
+    return root.children
+
+
+def attributes_of(source: str) -> dict[str, str]:
+    found = reversed(tags.ATTRIBUTE.findall(source))
+    return {name.lower(): _unescape_attribute(tags.unquoted(value)) for name, value in found}
+
+
+def _unescape_attribute(value: str) -> str:
+    # Without its semicolon, "&copy=1" in an address is a parameter and not a copyright sign.
+    return re.sub(r"&#?\w{1,32};|&#\w{1,32}", lambda entity: unescape(entity[0]), value)
+
+
+def _open(stack: list[Element], name: str, attributes: dict[str, str]) -> None:
+    if name not in _ALLOWED:
+        return
+    while name in _ENDED_BY.get(stack[-1].tag, ()):
+        stack.pop()
+    if len(stack) > _MAX_DEPTH or (name in _PARENTS and stack[-1].tag not in _PARENTS[name]):
+        stack[-1].children.append(" ")
+        return
+    element = Element(name, _allowed_attributes(name, attributes))
+    stack[-1].children.append(element)
+    if name not in _VOID:
+        stack.append(element)
+
+
+def _close(stack: list[Element], name: str) -> None:
+    for depth in range(len(stack) - 1, 0, -1):
+        if stack[depth].tag == name:
+            del stack[depth:]
+            return
+
+
+def _allowed_attributes(name: str, given: dict[str, str]) -> dict[str, str]:
+    text = {"a": ("href", "title"), "img": ("src", "alt", "title")}.get(name, ())
+    numbers = {"ol": ("start",), "td": ("colspan", "rowspan"), "th": ("colspan", "rowspan")}.get(name, ())
+    kept = {key: given[key] for key in text if key in given}
+    kept |= {key: given[key] for key in numbers if re.fullmatch(r"[0-9]{1,9}", given.get(key, ""))}
+    if name in ("td", "th") and (alignment := _ALIGNMENT.search(given.get("style", ""))):
+        kept["style"] = f"text-align:{alignment[1]}"
+    return kept
+
+
+def elements(nodes: Iterable[Node]) -> Iterator[Element]:
+    for node in nodes:
+        if isinstance(node, Element):
+            yield node
+            yield from elements(node.children)
+
+
+def text_of(nodes: Iterable[Node]) -> str:
+    return "".join(n if isinstance(n, str) else " " if n.tag == "br" else text_of(n.children) for n in nodes)
+
+
+def is_block(node: Node) -> bool:
+    return isinstance(node, Element) and node.tag in BLOCKS
+
+
+def link_bare_urls(nodes: list[Node]) -> list[Node]:
+    linked: list[Node] = []
+    for node in nodes:
+        if isinstance(node, Element):
+            if node.tag not in ("a", "code", "pre"):
+                node.children = link_bare_urls(node.children)
+            linked.append(node)
+            continue
+        position = 0
+        for found in _BARE_URL.finditer(node):
+            url = found[0].rstrip(".,;:!?'’”»…" + ("" if "(" in found[0] else ")"))
+            linked += [node[position : found.start()], Element("a", {"href": url}, [url])]
+            position = found.start() + len(url)
+        linked.append(node[position:])
+    return [node for node in linked if node != ""]
+
+
+def to_html(nodes: Iterable[Node]) -> str:
+    """Still masked. A link to an unsafe address becomes its text, and such an image its alt text."""
+    return "".join(escape(node, quote=False) if isinstance(node, str) else _element_html(node) for node in nodes)
+
+
+def _element_html(element: Element) -> str:
+    attributes = dict(element.attributes)
+    if element.tag in ("a", "img"):
+        key = "href" if element.tag == "a" else "src"
+        attributes[key] = safe_url(attributes.get(key, ""))
+        if not attributes[key]:
+            return to_html(element.children or [attributes.get("alt", "")])
+    opening = "".join([element.tag, *(f' {key}="{escape(value)}"' for key, value in attributes.items())])
+    return f"<{opening}>" if element.tag in _VOID else f"<{opening}>{to_html(element.children)}</{element.tag}>"

@@ -1,0 +1,59 @@
+"""Which addresses may be linked to, and UTM parameters for the brand's own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from urllib.parse import quote, urlsplit
+
+from embercore_build.render import tags
+
+_SCHEMES = ("http", "https", "mailto", "tel", "sms")
+_SCHEME = re.compile(r"([^/?#:]++):")
+_BARE_DOMAIN = re.compile(r"(?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24})(?:[/?#]|$)", re.IGNORECASE)
+_FILE_EXTENSION = re.compile(r"html?|md|txt|pdf|zip|csv|json|php|eml|ics|png|jpe?g|gif|webp|avif|svg|mp4|\w{3}x", re.I)
+
+
+def safe_url(url: str) -> str:
+    """A masked address as it may go in a link, or "" if following it could run code or open a local file."""
+    url = re.sub(r"[\x00-\x1f\x7f]", "", url).strip()
+    # A sender may fill a tag with nothing, so what is left without the tags must be safe too.
+    scheme = _SCHEME.match(tags.MASK.sub("", url).strip())
+    if (scheme and scheme[1].lower() not in _SCHEMES) or url.startswith("\\"):
+        return ""
+    return ("https:" if url.startswith("//") else "") + url.replace(" ", "%20")
+
+
+def with_scheme(url: str) -> str:
+    """People write "example.com/pricing" and mean a web address, which a browser would take for a file."""
+    domain = _BARE_DOMAIN.match(url)
+    return f"https://{url}" if domain and not _FILE_EXTENSION.fullmatch(domain[1]) else url
+
+
+def is_remote(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://", "//"))
+
+
+def host_of(url: str) -> str:
+    try:
+        host = urlsplit(url if "//" in url else f"//{url}").hostname or ""
+    except ValueError:
+        return ""
+    return host.removeprefix("*.").removeprefix("www.").rstrip(".")
+
+
+def with_utm(url: str, utm: Mapping[str, str], domains: Iterable[str]) -> str:
+    """Parameters that the address has already are left as they are."""
+    if not utm or not is_remote(url) or tags.MASK.search(url):
+        return url
+    host = host_of(url)
+    if not any(domain and f".{host}".endswith(f".{domain}") for domain in domains):
+        return url
+    address, hash_mark, fragment = url.partition("#")
+    present = {pair.partition("=")[0].lower() for pair in address.partition("?")[2].split("&")}
+    named = {f"utm_{key.lower().removeprefix('utm_')}": value for key, value in utm.items() if value}
+    added = [f"{quote(key)}={quote(tags.mask(value), safe='')}" for key, value in named.items() if key not in present]
+    if not added:
+        return url
+    joint = "?" if "?" not in address else "" if address.endswith(("?", "&")) else "&"
+    return f"{address}{joint}{'&'.join(added)}{hash_mark}{fragment}"
