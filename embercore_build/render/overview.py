@@ -54,3 +54,5 @@ class Overview:
     findings: tuple[Finding, ...] = ()
     # Such as "price: $29 -> $34 in 7 places, nothing else changed".
     notes: tuple[str, ...] = ()
+    # Set if commands need `-C` to find the plan, as with weekly.yaml.
+    plan_file: str | None = None

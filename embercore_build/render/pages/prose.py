@@ -1,0 +1,80 @@
+"""Reads a draft leniently, names its fields for people, and renders its Markdown inside one of our pages."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from embercore_build.campaign.draft import Draft, parse_draft
+from embercore_build.errors import CampaignError
+from embercore_build.render.pages.frames import FindImage
+from embercore_build.render.pages.html_tokens import Tag, tokens
+from embercore_build.render.pages.markup import Html, el
+
+_LABELS = {
+    "cta_text": "Button text",
+    "cta_url": "Button link",
+    "headlines": "Headline",
+    "descriptions": "Description",
+    "paths": "Path",
+    "questions": "Question",
+    "variants": "Variant",
+}
+
+
+def read_draft(text: str) -> Draft | None:
+    """None if the front matter is broken. Such a text is shown as typed."""
+    try:
+        return parse_draft(text)
+    except CampaignError:
+        return None
+
+
+def label_of(path: str) -> str:
+    """ "headlines.0" is "Headline 1", and "questions.1.answer" is "Answer 2"."""
+    field, *rest = path.split(".")
+    if field == "questions" and len(rest) == 2 and rest[1] in ("question", "answer"):
+        field = rest.pop()
+    words = [str(int(part) + 1) if part.isdecimal() and len(part) < 7 else part for part in rest]
+    if field == "variants" and rest and not rest[0].isdecimal():
+        words[0] = f"“{rest[0]}”"
+    return " ".join([_LABELS.get(field) or field.replace("_", " ").capitalize(), *words])
+
+
+def as_typed(text: str) -> Html:
+    return el("div.typed", text.strip("\n"), dir="auto")
+
+
+@lru_cache(maxsize=64)
+def _markdown_tokens(text: str) -> tuple[Tag | str, ...]:
+    # Remembered because `watch` renders the same texts again after every save.
+    from embercore_build.render.markdown import to_html
+
+    return tuple(tokens(to_html(text)))
+
+
+def prose(text: str, find_image: FindImage, *, spell_out_links: bool = False) -> Html:
+    parts: list[str] = []
+    address = ""
+    for token in _markdown_tokens(text):
+        if isinstance(token, str):
+            parts.append(token)
+        elif token.name == "img":
+            parts.append(_image(token, find_image))
+        elif token.name == "a" and not token.closing:
+            address = token.attributes.get("href", "")
+            parts.append(str(Tag("span", {"class": "link", "title": address})))
+        elif token.name == "a":
+            parts += ["</span>", el("span.address", f" ({address})") if spell_out_links else ""]
+        elif token.name in ("h1", "h2", "h3", "h4", "h5", "h6"):
+            # The copy's headings are not part of this page's outline.
+            parts.append("</p>" if token.closing else f'<p class="heading {token.name}">')
+        else:
+            parts.append(str(token))
+    return el("div.prose", Html("".join(parts)), dir="auto")
+
+
+def _image(tag: Tag, find_image: FindImage) -> str:
+    written, alt = tag.attributes.get("src", ""), tag.attributes.get("alt", "")
+    if address := find_image(written):
+        return str(Tag("img", {"src": address, "alt": alt}))
+    return el("span.stand-in", f"Image: {alt} " if alt else "Image ", el("span.address", f"({written})"))
