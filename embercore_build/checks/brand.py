@@ -1,0 +1,132 @@
+"""Holds copy to the rules in brand.yaml: banned phrases, required text and the glossary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from embercore_build.campaign.merge_tags import MERGE_TAG
+from embercore_build.campaign.placeholders import fill
+from embercore_build.checks import markup
+from embercore_build.checks.lengths import limit_key
+from embercore_build.checks.passages import NETWORK_FIELDS, Copy, Passage, ad_networks, joined
+from embercore_build.checks.phrases import fold, occurrences, says, stands_alone
+from embercore_build.checks.prose import GAP, Prose, blanked, without_code
+from embercore_build.checks.standard import Standard
+from embercore_build.errors import Finding
+
+# A search engine or an inbox may show these, but the page or the email does not.
+_UNSEEN_FIELDS = ("description", "preheader")
+_IN_HANDLE_OR_DOMAIN = re.compile(r"[@#/_]|\w\.")
+_DOMAIN_GOES_ON = re.compile(r"[.@_]\w")
+
+
+def banned_phrases(copy: Copy) -> Iterator[Finding]:
+    everything = joined(passage.folded for passage in copy.passages)
+    for rule in copy.standard.rules.banned:
+        phrase = fill(rule, copy.values)
+        if next(occurrences(phrase, everything), None) is None:
+            continue
+        for passage in copy.passages:
+            for offset in occurrences(phrase, passage.folded):
+                message = f'"{phrase}" in {passage.name} is banned by the brand. Say it another way, or remove it.'
+                yield copy.finding("error", "banned-phrase", message, passage.line_at(passage.folded, offset))
+
+
+def required_texts(standard: Standard, *platforms: str | None) -> list[str]:
+    """What the brand requires of this step on these platforms, with values filled in."""
+    if standard.agent != "Apollo" or not standard.rules.required:
+        return []
+    keys = {limit_key(key) for key in ("all", standard.type, *platforms) if key}
+    texts = (text for key, texts in standard.rules.required.items() if limit_key(key) in keys for text in texts)
+    return list(dict.fromkeys(fill(text, standard.values) for text in texts if text.strip()))
+
+
+def required_text(copy: Copy) -> Iterator[Finding]:
+    if not copy.standard.rules.required:
+        return
+    for where, platform, passages in _destinations(copy):
+        for text in required_texts(copy.standard, platform, copy.platform):
+            if not _shows(text, passages):
+                message = f'The required text "{text}" is missing. Add it to {where}, word for word.'
+                yield copy.finding("error", "missing-required", message)
+                continue
+            if platform == "google" or not _shows(text, [copy.body]):
+                continue
+            for variant in copy.of("variants"):
+                if not _shows(text, [variant]):
+                    message = f'{variant.name} lacks the required text "{text}". Add it there too.'
+                    yield copy.finding("warning", "variant-missing-required", message, variant.line())
+
+
+def _destinations(copy: Copy) -> Iterator[tuple[str, str | None, list[Passage]]]:
+    if copy.standard.type != "ad":
+        yield "the body", copy.platform, [passage for passage in copy.sent if passage.field not in _UNSEEN_FIELDS]
+        return
+    for network in ad_networks(copy.platform):
+        if passages := copy.of(*NETWORK_FIELDS[network]):
+            yield "a Google description" if network == "google" else "the body (Meta's primary text)", network, passages
+
+
+@lru_cache(maxsize=1024)
+def _parts(required: str) -> tuple[list[str], list[str]]:
+    """A required text's runs of prose, and its links and merge tags, which prose leaves out."""
+    seen = Prose(required)
+    hidden = [link for link, _ in seen.links if GAP not in link] + MERGE_TAG.findall(required)
+    return [part for part in seen.text.split(GAP) if any(map(str.isalnum, part))], hidden
+
+
+def _shows(required: str, passages: list[Passage]) -> bool:
+    phrases, hidden = _parts(required)
+    prose = joined(passage.folded for passage in passages)
+    if not phrases and not hidden:
+        return fold(required.strip()) in prose
+    links = [fold(link) for passage in passages for link, _ in passage.links]
+    if not all(says(phrase, prose) or ("." in phrase and says(phrase, joined(links))) for phrase in phrases):
+        return False
+    sent = joined(_uncommented(passage) for passage in passages) if hidden else ""
+    return all(part.replace(" ", "") in sent for part in hidden)
+
+
+def _uncommented(passage: Passage) -> str:
+    text = without_code(passage.text, passage.format)
+    return blanked(text, markup.comments(text)).replace(" ", "")
+
+
+def glossary(copy: Copy) -> Iterator[Finding]:
+    rules = copy.standard.rules
+    # A term such as Notion is also a plain word, so one that is only kept from translation may be in lower case.
+    kept = {term: () for term in rules.never_translate if any(map(str.isupper, term[1:])) and " " not in term}
+    everything = joined(passage.folded for passage in copy.passages)
+    for preferred, others in {**kept, **rules.spellings}.items():
+        spellings = [other for other in (*others, preferred) if other.strip() and _first_word(other) in everything]
+        for passage in copy.passages if spellings else ():
+            for found in _misspelt(preferred, others, spellings, passage.prose):
+                message = f'Write "{preferred}", not "{found[0]}", in {passage.name}: that is the brand\'s spelling.'
+                yield copy.finding("warning", "glossary", message, passage.line_at(passage.prose, found.start()))
+
+
+@lru_cache(maxsize=20_000)
+def _first_word(spelling: str) -> str:
+    return fold(spelling.split()[0])
+
+
+@lru_cache(maxsize=4096)
+def _any_spelling(spellings: tuple[str, ...]) -> re.Pattern[str]:
+    patterns = (r"\s".join(map(re.escape, spelling.split())) for spelling in sorted(spellings, key=len, reverse=True))
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+def _misspelt(preferred: str, others: Iterable[str], spellings: list[str], prose: str) -> Iterator[re.Match[str]]:
+    for found in _any_spelling(tuple(spellings)).finditer(prose):
+        start, end = found.span()
+        written = " ".join(found[0].split())
+        if written == preferred or not stands_alone(prose, start, end + prose.startswith("s", end)):
+            continue
+        if any(_IN_HANDLE_OR_DOMAIN.fullmatch(prose, max(0, start - back), start) for back in (1, 2)):
+            continue
+        # Capitals for a heading or the start of a sentence are not another spelling.
+        capitalised = written.lower() == preferred.lower() and (preferred.islower() or written.isupper())
+        if not _DOMAIN_GOES_ON.match(prose, end) and (written in others or not capitalised):
+            yield found

@@ -1,0 +1,130 @@
+"""What must not be left in a draft: unknown placeholders, filler, and values that facts no longer have."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from embercore_build.campaign.placeholders import PLACEHOLDER
+from embercore_build.checks.facts import Spellings, outermost
+from embercore_build.checks.passages import Copy, Passage
+from embercore_build.checks.phrases import excerpt
+from embercore_build.checks.prose import without_code
+from embercore_build.errors import Finding, suggest
+
+_BRACKETED = re.compile(
+    r"\[([^\[\]\n]{1,80}+)\]|<([^<>\n]{1,60}+)>|[【［]([^【】［］\n]{1,20}+)[】］]|\{([^{}\n]{1,40}+)\}"
+)
+_SLOTS = (
+    "name|names|firstname|company|brand|product|recipient|sender|customer|title|position|date|deadline|time|link|url"
+    "|website|address|email|phone|number|city|location|industry|price|amount|discount|percentage|code|signature|logo"
+    "|cta|button|here|information|placeholder|vorname|nachname|firma|firmenname|unternehmen|produktname|datum|preis"
+    "|adresse|nom|prénom|entreprise|société|lien|prix|nombre|empresa|fecha|enlace|nome"
+)
+# Subject lines carry tags such as [Webinar] and [Product update], so brackets alone prove nothing.
+_SLOT = re.compile(
+    rf"""
+      (?:your|insert|enter|ihre?|deine?|votre|vos|insérer|insérez|inserta|insertar)[ _].+
+    | (?:name[ ](?:of|des|der)|nom[ ]d[eu]|nombre[ ]del?|link[ ](?:to|zu[mr]?)|lien[ ]vers|placeholder)\b.+
+    | (?:add|include)[ ](?!to\b).+ | .+[ ]einfügen
+    | (?!(?:save|last|limited|new|first[ ]time|click|start|read|low|best|now|by|via|with|no|free|open)\b)
+      (?:[\w'’/]+[ _-]){{0,2}}(?:{_SLOTS})
+    | x{{2,}} | todo\b.* | tb[dc] | call[ -]to[ -]action
+    | .{{0,8}}(?:名前|氏名|社名|製品名|商品名|サービス名|担当者名|顧客名|挿入|姓名|名称) | リンク | 日付
+    """,
+    re.VERBOSE,
+)
+# Japanese uses 【】 for labels, as in 【価格】 and 【会社名】株式会社…: only one with nothing after it is a blank.
+_AFTER_BLANK = re.compile(r"[様のをはがにで、。]|さん|\Z")
+_DUMMY = re.compile(
+    r"(?i:lorem ipsum|\b(?:your|insert) (?:company |product )?(?:name|text|link|url|logo) (?:goes )?here\b)"
+    r"|[$€£]X+\b|\bXX+ ?[%€]|\bX%|[〇○]{2,}+(?=様|さん|株式会社|円|%|％)|株式会社[〇○]{2,}+"
+)
+_DUMMY_HINTS = ("lorem", " here", "$x", "€x", "£x", "xx", "x%", "〇", "○")
+_UNDECIDED = re.compile(r"\b(?:TODO(?=:|[ \t]*+$)|FIXME\b|TBD\b|TKTK\b)", re.MULTILINE)
+_NO_TARGET = re.compile(r"#?|(?:(?:your|insert|cta)[ _-])?(?:link|url)(?:[ _-]here)?|\.\.\.|…|https?://", re.IGNORECASE)
+
+
+def unknown_placeholders(copy: Copy) -> Iterator[Finding]:
+    for passage in copy.passages:
+        if "${" not in passage.text:
+            continue
+        hints: dict[str, str] = {}
+        for found in PLACEHOLDER.finditer(without_code(passage.typed, "html" if passage.format == "html" else None)):
+            if found["name"] is not None and (name := found["name"].strip()) not in copy.values:
+                if name not in hints and len(hints) < 20:
+                    hints[name] = suggest(name, copy.values)
+                message = (
+                    f"{found[0]} in {passage.name} is not a fact or an input.{hints.get(name, '')} "
+                    "Use a known name or plain words, or add it under facts: in the brief."
+                )
+                yield copy.finding(
+                    "error", "unknown-placeholder", message, passage.line_at(passage.typed, found.start())
+                )
+
+
+def filler(copy: Copy) -> Iterator[Finding]:
+    for passage in copy.passages:
+        for found in _filler_in(passage, undecided=copy.standard.agent != "Athena"):
+            message = f'"{excerpt(found[0])}" in {passage.name} is left-over filler. Write the real text, or remove it.'
+            yield copy.finding("error", "filler", message, passage.line_at(passage.prose, found.start()))
+        for target, breaks in passage.links:
+            if _NO_TARGET.fullmatch(target) or (
+                target[:1] == "[" and _SLOT.fullmatch(target[1:81].rstrip("]").lower())
+            ):
+                message = f'A link in {passage.name} leads to "{target}". Give it a real address, or remove the link.'
+                yield copy.finding("error", "filler", message, passage.line(breaks))
+
+
+def _filler_in(passage: Passage, *, undecided: bool) -> Iterator[re.Match[str]]:
+    prose = passage.prose
+    slots = [found for found in _BRACKETED.finditer(prose) if _is_blank(found)] if _has_brackets(prose) else []
+    yield from slots
+    others: list[re.Match[str]] = []
+    if any(hint in passage.folded for hint in _DUMMY_HINTS):
+        others += _DUMMY.finditer(prose)
+    if undecided and any(hint in prose for hint in ("TODO", "FIXME", "TBD", "TKTK")):
+        others += _UNDECIDED.finditer(prose)
+    covered = {offset for slot in slots for offset in range(*slot.span())} if others else set()
+    yield from (found for found in others if found.start() not in covered)
+
+
+def _has_brackets(prose: str) -> bool:
+    return any(mark in prose for mark in "[<{【［")
+
+
+def _is_blank(found: re.Match[str]) -> bool:
+    before = found.string[found.start() - 1 : found.start()]
+    if before in ("$", "{") or (found[3] and not _AFTER_BLANK.match(found.string, found.end())):
+        return False
+    return bool(_SLOT.fullmatch(found[found.lastindex or 0].strip().lower()))
+
+
+def former_facts(copy: Copy) -> Iterator[Finding]:
+    facts = copy.standard.facts
+    former = [
+        (name, old) for name, olds in copy.standard.former_facts.items() for old in olds if old != facts.get(name)
+    ]
+    for passage in copy.passages if former else ():
+        text = Spellings(passage.typed, passage.format)
+        found = [spelling for name, old in former for spelling in text.find(name, old)]
+        if not found:
+            continue
+        current = [spelling for spelling in text.of(facts) if spelling.certain]
+        spans = {(spelling.start, spelling.end) for spelling in current}
+        own = {spelling[:3] for spelling in current}
+        for spelling in outermost(found + current):
+            if spelling[:3] in own:
+                continue
+            name, written = spelling.name, excerpt(passage.typed[spelling.start : spelling.end], 120)
+            now = f'is now "{excerpt(facts[name], 120)}"' if name in facts else "is no longer a fact"
+            advice = f"write ${{{name}}} in its place" if name in facts else "remove it"
+            line = passage.line_at(passage.typed, spelling.start)
+            if spelling.certain and (spelling.start, spelling.end) not in spans:
+                message = f'"{written}" in {passage.name} is a former value of {name}, which {now}: {advice}.'
+                yield copy.finding("error", "former-fact", message, line)
+            else:
+                message = (
+                    f'"{written}" in {passage.name} may be a former value of {name}, which {now}. If so, {advice}.'
+                )
+                yield copy.finding("warning", "possible-former-fact", message, line)

@@ -1,0 +1,149 @@
+"""A draft read for checking: its passages with values filled in, and which of them are sent."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from embercore_build.campaign.draft import Draft
+from embercore_build.campaign.placeholders import fill
+from embercore_build.checks.lengths import limit_key
+from embercore_build.checks.phrases import fold
+from embercore_build.checks.prose import Lines, Prose
+from embercore_build.checks.standard import Standard
+from embercore_build.checks.words import count_words
+from embercore_build.errors import Finding, Severity
+
+NETWORK_FIELDS = {
+    "google": ("headlines", "descriptions", "paths"),
+    "meta": ("meta_headline", "meta_description", "body"),
+}
+FIELDS = {
+    "blog": ("title", "description", "body"),
+    "email": ("subject", "preheader", "headline", "cta_text", "cta_url", "body"),
+    "social": ("body",),
+    "headline": ("body",),
+    "ad": NETWORK_FIELDS["google"] + NETWORK_FIELDS["meta"],
+    "landing-page": ("title", "description", "headline", "subheadline", "cta_text", "cta_url", "questions", "body"),
+    "newsletter": ("subject", "preheader", "headline", "cta_text", "cta_url", "body"),
+}
+_LIST_MARK = re.compile(r"^[ \t]*+(?:[-*+•]|\d{1,3}[.)])[ \t]++", re.MULTILINE)
+
+
+def ad_networks(platform: str | None) -> tuple[str, ...]:
+    if platform in ("meta", "facebook", "instagram"):
+        return ("meta",)
+    return ("google",) if platform == "google" else ("google", "meta")
+
+
+def platform_of(standard: Standard, written: object = None) -> str | None:
+    """The plan's platform, else the one written in the draft, else X for a post."""
+    name = standard.constraints.platform or (written if standard.type in ("social", "ad") else None)
+    if isinstance(name, str) and name.strip():
+        return limit_key(fill(name, standard.values))
+    return "x" if standard.type == "social" else None
+
+
+class Passage:
+    """One field's text, or the body."""
+
+    def __init__(self, path: str, typed: str, lines: range, values: Mapping[str, str], format: str | None) -> None:
+        self.path = path
+        self.field = path.partition(".")[0]
+        self.typed = typed
+        self.format = format
+        self._lines = lines
+        self._values = values
+        self.text = self.filled(typed)
+        # The line breaks of a value are not lines of the draft.
+        same_lines = self.text.count("\n") == typed.count("\n")
+        source = self.text if same_lines else fill(typed, {name: v.replace("\n", "\r") for name, v in values.items()})
+        if self.field.endswith("url"):
+            source = f"[]({source.strip()})" if source.strip() else ""
+        seen = Prose(source, format)
+        self.prose, self.links = seen.text, seen.links
+        self.folded = fold(self.prose)
+        self._counters: dict[int, Lines] = {}
+
+    def filled(self, typed: str) -> str:
+        return fill(typed, self._values) if self._values else typed
+
+    def line(self, breaks: int = 0) -> int:
+        return min(self._lines.start + breaks, max(self._lines.start, self._lines.stop - 1))
+
+    def line_at(self, text: str, offset: int) -> int:
+        """The draft's line for an offset in `typed`, `prose` or `folded`."""
+        return self.line(self._counters.setdefault(id(text), Lines(text)).before(offset))
+
+    @property
+    def name(self) -> str:
+        """What a message calls it."""
+        rest = self.path.partition(".")[2]
+        if self.field == "variants" and rest:
+            return f'variant "{rest}"'
+        number = rest.partition(".")[0]
+        return f"{self.field.removesuffix('s')} {int(number) + 1}" if number.isdecimal() else f"the {self.path}"
+
+
+class Copy:
+    def __init__(self, draft: Draft, standard: Standard, values: Mapping[str, str]) -> None:
+        self.draft = draft
+        self.standard = standard
+        self.values = values
+        self.platform = platform_of(standard, draft.fields.get("platform"))
+        format = standard.constraints.format
+        *fields, (_, body, body_line) = draft.texts()
+        starts = [line for _, _, line in fields] + [body_line - 1]
+        self.passages = [
+            Passage(path, text, range(line, following), values, None if format == "html" else format)
+            for (path, text, line), following in zip(fields, starts[1:], strict=True)
+        ]
+        self.body = Passage("body", body, range(body_line, body_line + body.count("\n") + 1), values, format)
+        self.passages.append(self.body)
+
+    def finding(self, severity: Severity, code: str, message: str, line: int | None = None) -> Finding:
+        message = message[:1].upper() + message[1:]
+        return Finding(severity, code, message, self.standard.file, line or self.body.line())
+
+    def of(self, *fields: str) -> list[Passage]:
+        return [passage for passage in self.passages if passage.field in fields and passage.text.strip()]
+
+    @cached_property
+    def sent(self) -> list[Passage]:
+        """What goes out, as against variants, settings and fields that the type does not have."""
+        if self.standard.type == "ad":
+            return self.of(*(field for network in ad_networks(self.platform) for field in NETWORK_FIELDS[network]))
+        if self.standard.type in FIELDS:
+            return self.of(*FIELDS[self.standard.type])
+        return [passage for passage in self.passages if passage.field != "variants"]
+
+    @cached_property
+    def sent_folded(self) -> str:
+        return joined(passage.folded for passage in self.sent)
+
+    @cached_property
+    def main_prose(self) -> str:
+        """The text that a word range and a reading level are about."""
+        passages = [self.body]
+        if self.standard.type == "landing-page":
+            passages = self.of("headline", "subheadline", "body", "questions")
+        elif self.standard.type == "ad" and self.body not in self.sent:
+            passages = self.of("headlines", "descriptions")
+        return "\n\n".join(_LIST_MARK.sub("- ", passage.prose) for passage in passages)
+
+    @cached_property
+    def word_count(self) -> int:
+        return count_words(self.main_prose)
+
+    def headlines(self) -> list[tuple[str, int]]:
+        """The items of a list of headlines, and their lines."""
+        lines = [(text, self.body.line(index)) for index, text in enumerate(self.body.prose.split("\n"))]
+        items = [(text[mark.end() :], line) for text, line in lines if (mark := _LIST_MARK.match(text))]
+        items = items or [(part, line) for text, line in lines for part in text.split("\r")]
+        return [(text.strip(), line) for text, line in items if text.strip()]
+
+
+def joined(texts: Iterable[str]) -> str:
+    """Texts as one, in which no phrase runs from one into the next."""
+    return "\n\ufffc\n".join(texts)

@@ -1,0 +1,111 @@
+"""Holds posts, ads and headlines to their platform's limits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from embercore_build.checks.lengths import LIMITS, SOCIAL_PLATFORMS, limit_key, limit_of, post_length
+from embercore_build.checks.passages import NETWORK_FIELDS, Copy, Passage, ad_networks
+from embercore_build.checks.phrases import excerpt, fold
+from embercore_build.checks.posts import plain_post, thread_parts
+from embercore_build.errors import Finding, suggest
+
+_NAMES = {"x": "X", "linkedin": "LinkedIn"}
+_ALSO_LIMITED = {"bluesky": "bluesky_bytes", "threads": "threads_links"}
+_UNITS = {"bluesky_bytes": "bytes", "threads_links": "links"}
+_AD_LIMITS = {
+    "headlines": "google_headline",
+    "descriptions": "google_description",
+    "paths": "google_path",
+    "meta_headline": "meta_headline",
+    "meta_description": "meta_description",
+    "body": "meta_primary_text",
+}
+HEADLINE_LIMITS = {"google": "google_headline", "meta": "meta_headline", **{name: name for name in SOCIAL_PLATFORMS}}
+
+
+def platform_name(key: str) -> str:
+    name = key.partition("_")[0]
+    return _NAMES.get(name, name.capitalize())
+
+
+def platform_limits(copy: Copy) -> Iterator[Finding]:
+    kind = copy.standard.type
+    if kind == "ad":
+        yield from _ad(copy)
+    elif kind == "headline" and copy.platform in HEADLINE_LIMITS:
+        for number, (text, line) in enumerate(copy.headlines(), 1):
+            yield from _over(copy, f"headline {number}", text, HEADLINE_LIMITS[copy.platform], line)
+    elif kind == "social" or (kind is None and copy.standard.agent == "Apollo" and copy.platform in SOCIAL_PLATFORMS):
+        yield from _social(copy)
+
+
+def _over(copy: Copy, name: str, text: str, key: str, line: int) -> Iterator[Finding]:
+    length, limit = post_length(text, key), limit_of(key, copy.standard.rules.limits)
+    if length <= limit:
+        return
+    unit = _UNITS.get(key, "characters")
+    counted = f" as {platform_name(key)} counts" if length != len(text) else f" for {platform_name(key)}"
+    quoted = f' ("{excerpt(text)}")' if len(text) <= 60 else ""
+    message = f"{name}{quoted} is {length} of {limit} {unit}{counted}: cut at least {length - limit}."
+    if key.startswith("meta_"):
+        yield copy.finding("warning", "over-advised-length", f"{message} Meta may hide the rest.", line)
+    else:
+        yield copy.finding("error", "over-limit", message, line)
+
+
+def _unknown_platform(copy: Copy, choices: tuple[str, ...]) -> Finding:
+    message = f'"{copy.platform}" is not a platform for this type of copy.{suggest(copy.platform or "", choices)}'
+    return copy.finding("error", "unknown-platform", message, copy.draft.lines.get("platform", 1))
+
+
+def _social(copy: Copy) -> Iterator[Finding]:
+    platform = copy.platform or "x"
+    if platform not in (*SOCIAL_PLATFORMS, *NETWORK_FIELDS, *map(limit_key, copy.standard.rules.limits)):
+        yield _unknown_platform(copy, SOCIAL_PLATFORMS)
+        return
+    for passage in copy.of("variants", "body"):
+        for name, post, line in _posts(passage):
+            yield from _over(copy, name, post, platform, line)
+            if platform in _ALSO_LIMITED:
+                yield from _over(copy, name, post, _ALSO_LIMITED[platform], line)
+
+
+def _posts(passage: Passage) -> Iterator[tuple[str, str, int]]:
+    parts = list(thread_parts(passage.text))
+    # A value may hold line breaks and separators of its own, which are no lines of the draft.
+    offsets = [offset for _, offset in (parts if passage.text == passage.typed else thread_parts(passage.typed))]
+    for index, (part, _) in enumerate(parts):
+        name = f"post {index + 1}" if len(parts) > 1 else "the post"
+        if passage.field == "variants":
+            name = f"{name} of {passage.name}" if len(parts) > 1 else passage.name
+        offset = offsets[index] if len(offsets) == len(parts) else 0
+        yield name, plain_post(part), passage.line_at(passage.typed, offset)
+
+
+def _ad(copy: Copy) -> Iterator[Finding]:
+    networks = ad_networks(copy.platform)
+    if copy.platform and len(networks) > 1 and not copy.standard.constraints.platform:
+        yield _unknown_platform(copy, networks)
+    for passage in copy.sent + (copy.of("variants") if "meta" in networks else []):
+        name = "the body (Meta's primary text)" if passage is copy.body else passage.name
+        key = _AD_LIMITS.get(passage.field, "meta_primary_text")
+        yield from _over(copy, name, plain_post(passage.text), key, passage.line())
+    if "google" in networks and (len(networks) == 1 or copy.of(*NETWORK_FIELDS["google"])):
+        for field in NETWORK_FIELDS["google"]:
+            yield from _google_list(copy, field)
+
+
+def _google_list(copy: Copy, field: str) -> Iterator[Finding]:
+    items, overrides = copy.of(field), copy.standard.rules.limits
+    fewest = limit_of(f"google_min_{field}", overrides) if f"google_min_{field}" in LIMITS else 0
+    most = limit_of(f"google_max_{field}", overrides)
+    if not fewest <= len(items) <= most:
+        change = f"add {fewest - len(items)}" if len(items) < fewest else f"remove {len(items) - most}"
+        message = f"A Google ad takes {fewest} to {most} {field}, and this has {len(items)}: {change}."
+        yield copy.finding("error", "item-count", message, items[0].line() if items else 1)
+    first: dict[str, Passage] = {}
+    for item in items if field != "paths" else ():
+        if (earlier := first.setdefault(fold(item.text).strip(), item)) is not item:
+            message = f'{item.name} ("{excerpt(item.text)}") repeats {earlier.name}. Write a different one.'
+            yield copy.finding("warning", "repeated-item", message, item.line())

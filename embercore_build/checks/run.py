@@ -1,0 +1,102 @@
+"""Runs every check on a draft. docs/checks.md explains each code."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from embercore_build.campaign.draft import parse_draft
+from embercore_build.checks import brand, claims, constraints, feasibility, leftovers, platforms
+from embercore_build.checks.passages import Copy
+from embercore_build.checks.standard import Standard
+from embercore_build.errors import CampaignError, Finding
+
+CODES: dict[str, str] = {
+    "bad-front-matter": "The front matter cannot be read.",
+    "empty-draft": "The draft has no text.",
+    "bad-field": "A field is of the wrong kind, such as a list where a text goes.",
+    "unknown-platform": "The draft names a platform whose limits are not known.",
+    "over-limit": "A post, a headline or a part of a Google ad is over the platform's hard limit.",
+    "item-count": "A Google ad has too few or too many headlines, descriptions or paths.",
+    "banned-phrase": "The text holds a phrase that the brand bans.",
+    "missing-required": "Text that the brand requires is missing.",
+    "unknown-placeholder": "A placeholder names no fact or input.",
+    "filler": "Filler such as [Your Name] was left in.",
+    "former-fact": "The text spells out a value that a fact no longer has.",
+    "impossible-constraint": "No text can meet the step's constraints and the brand's rules.",
+    "missing-field": "A subject, title or headline is missing.",
+    "over-advised-length": "A part of a Meta ad is longer than Meta advises.",
+    "repeated-item": "A Google ad has the same headline or description twice.",
+    "too-few-words": "The text is shorter than min_words.",
+    "too-many-words": "The text is longer than max_words.",
+    "missing-keyword": "A keyword is missing.",
+    "missing-cta": "The call to action is missing.",
+    "markdown-in-plain": "The format is plain, but the text has Markdown marks.",
+    "variant-missing-required": "A variant lacks required text that the main text has.",
+    "glossary": "A term is not spelt as the brand's glossary has it.",
+    "possible-former-fact": "A bare number or an everyday word may be a value that a fact no longer has.",
+    "unsourced-price": "A price is in no source.",
+    "unsourced-percentage": "A percentage is in no source.",
+    "unsourced-date": "A date is in no source.",
+    "unsourced-link": "A link or an email address is in no source.",
+    "unsourced-quotation": "A quotation is in no source.",
+}
+
+_CHECKS: tuple[Callable[[Copy], Iterable[Finding]], ...] = (
+    constraints.fields,
+    leftovers.unknown_placeholders,
+    leftovers.filler,
+    leftovers.former_facts,
+    platforms.platform_limits,
+    brand.banned_phrases,
+    brand.required_text,
+    brand.glossary,
+    constraints.word_range,
+    constraints.keywords,
+    constraints.call_to_action,
+    constraints.plain_format,
+    claims.unsourced_claims,
+)
+# More of one kind would help neither a person nor a model.
+_MOST_OF_A_CODE = 50
+
+
+def check_draft(text: str, standard: Standard) -> list[Finding]:
+    """The findings on a draft as stored, in the order of its lines."""
+    try:
+        copy = Copy(parse_draft(text, standard.file), standard, standard.values)
+        found = [finding for finding in dict.fromkeys(_findings(copy)) if finding.code not in standard.ignore]
+    except CampaignError as error:
+        # No step can ignore these: nothing else was checked.
+        return [_placed(finding, standard) for finding in error.findings]
+    counts: Counter[str] = Counter()
+    kept = []
+    for finding in sorted(found, key=lambda finding: finding.line or 0):
+        counts[finding.code] += 1
+        if counts[finding.code] <= _MOST_OF_A_CODE:
+            kept.append(finding)
+    return kept
+
+
+def _placed(finding: Finding, standard: Standard) -> Finding:
+    return replace(finding, file=finding.file or standard.file, line=finding.line or 1)
+
+
+def _findings(copy: Copy) -> Iterator[Finding]:
+    yield from copy.draft.warnings
+    if constraints.is_empty(copy):
+        place = " below the front matter" if copy.draft.fields and copy.standard.type != "ad" else ""
+        yield copy.finding("error", "empty-draft", f"The draft has no text{place}. Write it.", 1)
+        if "empty-draft" not in copy.standard.ignore:
+            return
+    for check in _CHECKS:
+        yield from check(copy)
+
+
+def impossible(standard: Standard) -> list[Finding]:
+    """The constraints that no text can meet."""
+    if "impossible-constraint" in standard.ignore:
+        return []
+    messages = dict.fromkeys(feasibility.conflicts(standard))
+    return [Finding("error", "impossible-constraint", message, standard.file) for message in messages]
