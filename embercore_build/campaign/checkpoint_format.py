@@ -1,0 +1,28 @@
+"""The keys of a checkpoint file."""
+
+from __future__ import annotations
+
+from embercore_build.campaign.shapes import Choice, Key, ListOf, MapOf, Object, Text, Version
+
+_STATUS = Choice(("pending", "approved", "rejected"))
+_DECISION = {
+    "status": Key(_STATUS, "Set to approved, or to rejected with feedback, and build again."),
+    "feedback": Key(Text(), "With rejected: what the next build should change."),
+    "content": Key(Text(), "The hash of the exact text that this decision is about. Leave it as it is."),
+    "approvers": Key(MapOf(_STATUS), "Each role's own decision. All must approve."),
+    "signed": Key(MapOf(Text()), "Who approved for each role, and when."),
+    "approved_by": Key(Text(), "Who approved, from git's user."),
+    "approved_at": Key(Text(), "When."),
+    "rejected_by": Key(Text(), "Who rejected, from git's user."),
+    "rejected_at": Key(Text(), "When."),
+}
+
+CHECKPOINT = Object(
+    {
+        **_DECISION,
+        "reason": Key(Text(), "Why the text needs a decision again."),
+        "findings": Key(ListOf(Text()), "What the checks found in the text."),
+        "version": Key(Version(), "The format version."),
+        "history": Key(ListOf(Object(_DECISION)), "Earlier decisions, oldest first."),
+    }
+)

@@ -1,0 +1,68 @@
+"""Which files under out/ each step will make, and whether two would collide."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Iterator
+
+from embercore_build.campaign import names
+from embercore_build.campaign.deliverables import planned_outputs
+from embercore_build.campaign.expansion import ExpandedStep
+from embercore_build.campaign.plan import key_line
+from embercore_build.errors import Finding
+
+_ARCHIVE_EXTENSIONS = (".zip", ".json", ".md")
+
+
+def outputs_of(step: ExpandedStep) -> tuple[str, ...]:
+    """Paths under out/, the main one first; a folder ends in "/". Raises ValueError for what makes no sense."""
+    if step.agent == "Hephaestus":
+        return planned_outputs(step.slug, step.type, step.template, step.format, step.outputs)
+    if step.agent == "Hestia":
+        for path in step.outputs:
+            if not path.casefold().endswith(_ARCHIVE_EXTENSIONS):
+                raise ValueError(f'Hestia cannot make "{path}". End it in .zip, or in .json or .md for the list alone.')
+        return step.outputs or (f"{step.slug}.zip",)
+    if step.outputs:
+        return planned_outputs(step.slug, None, None, None, step.outputs)
+    return () if step.agent == "Hermes" and not step.checkpoint else (f"{step.slug}.md",)
+
+
+def output_mistakes(steps: Iterable[ExpandedStep], file: str) -> Iterator[Finding]:
+    # Each path and each folder on the way to one, with the step that claimed it.
+    taken: dict[str, ExpandedStep] = {}
+    folders: dict[str, ExpandedStep] = {}
+    reported: set[str] = set()
+    for step in steps:
+        for code, message in _mistakes(step, taken, folders):
+            if step.planned.name not in reported:
+                reported.add(step.planned.name)
+                yield Finding("error", code, message, file, key_line(step, "outputs" if step.outputs else "format"))
+
+
+def _mistakes(
+    step: ExpandedStep, taken: dict[str, ExpandedStep], folders: dict[str, ExpandedStep]
+) -> Iterator[tuple[str, str]]:
+    try:
+        paths = outputs_of(step)
+    except ValueError as error:
+        yield "bad-output", f'Step "{step.name}": {error}'
+        return
+    for path in paths:
+        if problem := names.why_not_an_output(path):
+            yield "bad-output", f'Step "{step.name}" cannot write "{path}": {problem}. Choose another name.'
+            return
+        folded = names.folded(path).removesuffix("/")
+        parents = list(_parents(folded))
+        claims = [taken.get(folded), folders.get(folded), *map(taken.get, parents)]
+        rival = next((other for other in claims if other and other is not step), None)
+        if rival or folded in taken:
+            both = f'"{(rival or step).name}" and "{step.name}" would both write out/{path}'
+            yield "duplicate-output", f"{both} (letter case aside). Give one of them other outputs."
+        taken[folded] = step
+        folders.update(dict.fromkeys(parents, step))
+
+
+def _parents(path: str) -> Iterator[str]:
+    while path := posixpath.dirname(path):
+        yield path

@@ -1,0 +1,146 @@
+"""The keys of plan.yaml, in both spellings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from yaml.nodes import MappingNode, Node, ScalarNode
+
+from embercore_build.campaign import plan
+from embercore_build.campaign.shapes import (
+    Choice,
+    Either,
+    Flag,
+    Key,
+    ListOf,
+    MapOf,
+    Number,
+    Object,
+    Schema,
+    Text,
+    Version,
+)
+from embercore_build.campaign.strict_yaml import Document, pairs
+
+_TEXTS = ListOf(Text())
+LOCALE_PATTERN = r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*"
+LOCALE = Text(LOCALE_PATTERN, "a language code such as en-US or de")
+
+
+class _Platform(Choice):
+    """A platform, or a placeholder that `for_each` or an input fills in."""
+
+    def read(self, node: Node, document: Document, name: str) -> str | None:
+        if isinstance(node, ScalarNode) and "${" in node.value:
+            return str(node.value).strip()
+        return super().read(node, document, name)
+
+    def schema(self) -> Schema:
+        return {"anyOf": [super().schema(), {"type": "string", "pattern": r"\$\{"}]}
+
+
+class _Inputs(ListOf):
+    """A list of inputs, one input, or `name: default` lines."""
+
+    def read(self, node: Node, document: Document, name: str) -> Any:
+        if isinstance(node, MappingNode) and not {key.value for key, _ in pairs(node)} & {"name", "type", "required"}:
+            return MapOf(Text()).read(node, document, name)
+        return super().read(node, document, name)
+
+    def schema(self) -> Schema:
+        return {"anyOf": [super().schema(), MapOf(Text()).schema()]}
+
+
+_INPUT = Object(
+    {
+        "name": Key(Text(), "Its name in ${placeholders}.", required=True),
+        "type": Key(Choice(("string", "file")), "A file input is filled in by the file's contents."),
+        "required": Key(Flag(), "Whether a build stops when it has no value."),
+        "description": Key(Text(), "What to give it."),
+        "default": Key(Text(), "Its value unless inputs.yaml or --input gives another."),
+    }
+)
+
+_CONSTRAINTS = Object(
+    {
+        "min_words": Key(Number(), "The fewest words."),
+        "max_words": Key(Number(), "The most words."),
+        "platform": Key(_Platform(plan.PLATFORMS, plan.PLATFORM_ALIASES), "Whose limits a post or an ad must keep."),
+        "format": Key(Choice(plan.COPY_FORMATS, {"plaintext": "plain"}), "How the body is written."),
+        "keywords": Key(_TEXTS, "Words that the copy should contain."),
+        "cta_text": Key(Text(), "The call to action, word for word."),
+    }
+)
+_ASSET = Object(
+    {
+        "path": Key(Text(), "The file, relative to the campaign.", required=True),
+        "alt": Key(Text(), "What the image shows, for people who cannot see it."),
+        "kind": Key(Choice(("image", "logo", "attachment")), "How it is used.", ("type",)),
+    }
+)
+_CONFIG = Object(
+    {
+        "inline": Key(Flag(), "Inline the CSS, as mail clients need."),
+        "responsive": Key(Flag(), "Adapt to small screens."),
+        "minify": Key(Flag(), "Make the HTML smaller.", ("minify_html",)),
+    }
+)
+
+STEP = Object(
+    {
+        "name": Key(Text(), "Its slug names the step's files.", ("id",), required=True),
+        "agent": Key(Choice(plan.AGENTS), f"One of {', '.join(plan.AGENTS)}.", required=True),
+        "type": Key(Choice(tuple(dict.fromkeys(plan.COPY_TYPES + plan.DELIVERABLE_TYPES))), "What it makes."),
+        "prompt": Key(Text(), "What to write. On other steps, a description.", ("action",)),
+        "depends_on": Key(_TEXTS, "The steps that it builds on."),
+        "checkpoint": Key(Flag(), "Wait for a person's approval."),
+        "approvers": Key(_TEXTS, "Roles that must all approve."),
+        "outputs": Key(_TEXTS, "Files under out/, in the formats that their extensions name."),
+        "ignore": Key(_TEXTS, "Codes of findings to silence."),
+        "locale": Key(Text(), "The language to write in, such as de-DE."),
+        "for_each": Key(Either(MapOf(_TEXTS), Text()), "A mapping of lists, a CSV file, a glob or another step."),
+        "manual": Key(Flag(), "A person writes the draft, and no model ever does."),
+        "model": Key(Text(), "A model or a tier."),
+        "escalate": Key(Text(), "The model or tier that takes over when repairs fail."),
+        "reviewer": Key(Text(), "A model or tier that reads the finished text, and may block it."),
+        "tone": Key(Text(), "professional, casual, playful, urgent, inspirational, or your own words."),
+        "audience": Key(Text(), "Who reads it."),
+        "constraints": Key(_CONSTRAINTS, "Length, platform, keywords and call to action."),
+        "context": Key(_TEXTS, "Files for the model to draw on."),
+        "translate": Key(ListOf(LOCALE), "Locales to translate the approved copy into."),
+        "template": Key(Text(), "A bundled template, or a file in templates/."),
+        "format": Key(Choice(plan.DELIVERABLE_FORMATS, {"plain": "plaintext"}), "The format of the result."),
+        "assembly": Key(Choice(("deterministic", "template", "llm")), "With llm, a model chooses the layout."),
+        "assets": Key(ListOf(Either(_ASSET, Text())), "Images, logos and attachments."),
+        "content": Key(MapOf(Text()), "Adds to, or overrides, what the dependencies supply."),
+        "config": Key(_CONFIG, "How HTML is finished."),
+    }
+)
+
+_PRICE = Object(
+    {
+        "input": Key(Number(whole=False), "US dollars per million tokens sent.", required=True),
+        "output": Key(Number(whole=False), "US dollars per million tokens received.", required=True),
+    }
+)
+# A workspace can set these for all of its campaigns.
+MODEL_KEYS = {
+    "model": Key(Text(), "The model or tier for steps that name none."),
+    "models": Key(MapOf(Text()), "Tiers, such as fast and strong. An agent's name sets that agent's default."),
+    "escalate": Key(Text(), "The model or tier that takes over when repairs fail."),
+    "prices": Key(MapOf(_PRICE), "Prices of models that embercore does not know."),
+    "budget": Key(Number(whole=False), "The most that one build may spend, in US dollars."),
+}
+
+PLAN = Object(
+    {
+        "name": Key(Text(), "The campaign's name."),
+        "description": Key(Text(), "What it is for."),
+        "version": Key(Version(), "The format version."),
+        "inputs": Key(_Inputs(_INPUT), "Values that are filled in before the model sees the text.", ("input",)),
+        "steps": Key(ListOf(STEP), "What to write and assemble."),
+        "checkpoints": Key(ListOf(STEP), "Like steps, but each is gated unless it says checkpoint: false."),
+        "agents_used": Key(ListOf(Choice(plan.AGENTS)), "For information only."),
+        **MODEL_KEYS,
+    }
+)

@@ -1,0 +1,147 @@
+"""The files that a campaign commits for each step: its draft, its record and its checkpoint."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from embercore_build import files, limits
+from embercore_build.campaign import names
+from embercore_build.campaign.location import Location
+from embercore_build.errors import CampaignError, Finding
+from embercore_build.store.checkpoints import Checkpoint, dump_checkpoint, parse_checkpoint
+from embercore_build.store.records import Record, dump_record, parse_record
+
+PLAN_SLUG = "_plan"
+
+
+@dataclass
+class StepFiles:
+    """One step's files as last read. A save raises ChangedMeanwhile if a person has saved that file since.
+
+    When `writable` is false, saves change only this object, so that a dry run can follow the same path as a build.
+    """
+
+    location: Location
+    slug: str
+    writable: bool
+    draft: str | None = None
+    offer_copy: str | None = None
+    record: Record = field(default_factory=Record)
+    checkpoint: Checkpoint | None = None
+    warnings: list[Finding] = field(default_factory=list)
+    # Whether anything was saved, or would have been.
+    changed: bool = False
+    _record_is_damaged: bool = False
+    _checkpoint_text: str | None = None
+
+    def read(self, *, has_draft: bool = True) -> None:
+        location = self.location
+        if has_draft:
+            self.draft = location.read(location.draft(self.slug))
+            self.offer_copy = location.read(location.offer(self.slug))
+        self._read_record()
+        self.read_checkpoint()
+
+    def read_checkpoint(self) -> None:
+        name = self.location.checkpoint(self.slug)
+        text = self.location.read(name)
+        if text != self._checkpoint_text:
+            self.checkpoint = None if text is None else parse_checkpoint(text, name)
+            self._checkpoint_text = text
+
+    def _read_record(self) -> None:
+        name = self.location.record(self.slug)
+        data = files.read_bytes(self.location.path(name), name, limits.RECORD_BYTES)
+        self.record, self.warnings, self._record_is_damaged = Record(), [], False
+        if data is None:
+            return
+        try:
+            self.record = parse_record(files.normalise(_decoded(data, name)), name)
+        except ValueError:
+            self._record_is_damaged = True
+            message = (
+                "This record is damaged, so the draft counts as an up-to-date hand edit. "
+                f"To get it back: git checkout -- {name}"
+            )
+            self.warnings = [Finding("warning", "damaged-record", message, name)]
+
+    def save_record(self, record: Record) -> None:
+        if record == self.record:
+            return
+        name = self.location.record(self.slug)
+        if self.writable:
+            path = self.location.path(name)
+            if self._record_is_damaged:
+                # It may hold the only copy of an earlier text.
+                damaged = files.read_bytes(path, name, limits.RECORD_BYTES) or b""
+                files.overwrite(self.location.path(f"{name}.damaged"), damaged, f"{name}.damaged")
+            files.overwrite(path, dump_record(record), name)
+        self.record, self.changed, self._record_is_damaged = record, True, False
+
+    def save_draft(self, text: str) -> None:
+        self._save(self.location.draft(self.slug), text, self.draft)
+        self.draft = text
+
+    def save_offer_copy(self, text: str | None) -> None:
+        self._save(self.location.offer(self.slug), text, self.offer_copy)
+        self.offer_copy = text
+
+    def save_checkpoint(self, checkpoint: Checkpoint, instructions: Sequence[str]) -> None:
+        if checkpoint == self.checkpoint:
+            return
+        text = dump_checkpoint(checkpoint, instructions)
+        self._save(self.location.checkpoint(self.slug), text, self._checkpoint_text)
+        self.checkpoint, self._checkpoint_text = checkpoint, text
+
+    def _save(self, name: str, text: str | None, replacing: str | None) -> None:
+        if text == replacing:
+            return
+        if self.writable and text is not None:
+            files.write_text(self.location.path(name), text, name, replacing=replacing)
+        elif self.writable:
+            if self.location.read(name) not in (replacing, None):
+                raise files.ChangedMeanwhile(name)
+            files.remove(self.location.path(name), name)
+        self.changed = True
+
+
+def _decoded(data: bytes, name: str) -> str:
+    try:
+        text = files.decode(data, name)
+    except CampaignError as error:
+        raise ValueError("not text") from error
+    files.refuse_conflict_markers(text.replace("\r\n", "\n"), name)
+    return text
+
+
+class Hestia:
+    def __init__(self, location: Location, *, writable: bool) -> None:
+        self.location = location
+        self.writable = writable
+
+    def open(self, slug: str, *, has_draft: bool = True) -> StepFiles:
+        step_files = StepFiles(self.location, slug, self.writable)
+        step_files.read(has_draft=has_draft)
+        return step_files
+
+    def orphans(self, slugs: Iterable[str]) -> dict[str, list[str]]:
+        """The files of steps that are not in the plan, by slug."""
+        known = {names.folded(slug) for slug in slugs} | {PLAN_SLUG, "readme"}
+        found: dict[str, list[str]] = {}
+        for folder, suffix in (("drafts", ".md"), ("records", ".json"), ("checkpoints", ".yaml")):
+            prefix = f"{self.location.prefix}{folder}/"
+            for name in files.walk(self.location.path(prefix.rstrip("/"))):
+                slug = name.removesuffix(suffix).removesuffix(".new")
+                if name.endswith(suffix) and names.folded(slug) not in known:
+                    found.setdefault(slug, []).append(prefix + name)
+        return found
+
+    def sweep(self) -> None:
+        """Remove the half-written files that a killed build left behind. The caller holds the lock."""
+        for folder in ("drafts", "records", "checkpoints", "out"):
+            for parent, _, leaves in os.walk(self.location.path(self.location.prefix + folder)):
+                for leaf in leaves:
+                    if leaf.endswith(files.TEMPORARY_SUFFIX):
+                        files.remove(self.location.folder / parent / leaf, leaf)
