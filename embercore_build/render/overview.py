@@ -16,6 +16,8 @@ class StepOverview:
     type: str | None = None
     platform: str | None = None
     locale: str | None = None
+    # The copy's own format: markdown (the default), html or plain.
+    format: str | None = None
     # ready, stale, waiting, blocked or failed
     state: str
     reason: str = ""

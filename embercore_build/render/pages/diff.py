@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -24,8 +25,8 @@ _JOINED = r"(?:[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u3099\u309a\ufe0f\U0001f3fb-\U0
 _WORD = re.compile(rf"\s*+(?:[$€£¥]?{_LETTERS}(?:['’.,]{_LETTERS})*+%?|[\U0001f1e6-\U0001f1ff]{{2}}|\S{_JOINED})|\s++")
 _RUN = 3
 _WINDOW = 100
-# Words that difflib may see in all. Past that, what lies between two pins counts as replaced whole.
-_EFFORT = 60_000
+# Words, and pairs of equal words, that difflib may see in all. Past that, what lies between pins is replaced whole.
+_EFFORT = 200_000
 
 
 def word_diff(before: str, after: str) -> list[tuple[Change, str]]:
@@ -65,7 +66,7 @@ def _matches(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int]]:
             if effort <= 0:
                 break
             left, right = old[i : min(i + _WINDOW, old_stop)], new[j : min(j + _WINDOW, new_stop)]
-            effort -= len(left) + len(right)
+            effort -= len(left) + len(right) + sum(map(Counter(right).__getitem__, left))
             blocks = SequenceMatcher(None, left, right, autojunk=False).get_matching_blocks()[:-1]
             yield from ((i + block.a, j + block.b, block.size) for block in blocks)
             i += blocks[-1].a + blocks[-1].size if blocks else len(left)

@@ -59,7 +59,7 @@ def make_inert(html: str, find_image: FindImage) -> InertPage:
 
 
 def _local_attributes(tag: Tag, find_image: FindImage) -> dict[str, str]:
-    kept = {}
+    kept: dict[str, str] = {}
     for name, value in tag.attributes.items():
         if name in _UNWANTED or name.startswith("on"):
             continue

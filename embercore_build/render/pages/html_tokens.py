@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from html import escape, unescape
+from html import escape
 from typing import NamedTuple
+
+from embercore_build.render.tree import attributes_of
 
 # Every branch that starts also matches, at worst at the end of the text, so nothing is scanned twice.
 _TOKEN = re.compile(
@@ -14,7 +16,6 @@ _TOKEN = re.compile(
       | (?P<text><?[^<]*+)""",
     re.VERBOSE | re.DOTALL,
 )
-_ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""")
 _RAW_TEXT_ENDS = {name: re.compile(rf"</{name}\b[^>]*+>?|\Z", re.IGNORECASE) for name in ("script", "style", "title")}
 _PLAIN_NAME = re.compile(r"[a-z][a-z0-9:-]*")
 
@@ -54,8 +55,4 @@ def tokens(html: str) -> Iterator[Tag | str]:
 
 
 def _attributes(source: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for name, double, single, bare in _ATTRIBUTE.findall(source):
-        if _PLAIN_NAME.fullmatch(name.lower()):
-            found.setdefault(name.lower(), unescape(double or single or bare))
-    return found
+    return {name: value for name, value in reversed(attributes_of(source).items()) if _PLAIN_NAME.fullmatch(name)}

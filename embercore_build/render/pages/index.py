@@ -111,20 +111,21 @@ def _heading(overview: Overview) -> Html:
 def _gallery(selector: str, steps: Sequence[StepOverview], previewer: Previewer) -> Child:
     if not steps:
         return None
-    shown = steps if len(steps) <= MOST_PREVIEWS else _sample(steps)
+    shown = steps if len(steps) <= MOST_PREVIEWS else _sample(steps, previewer.live)
     note = f"Showing {len(shown):,} of {len(steps):,} to keep this page quick. Steps, below, links to every file."
     cards = el(selector, (_card(step, previewer) for step in shown))
     return [el("p.note", note) if len(shown) < len(steps) else None, cards]
 
 
-def _sample(steps: Sequence[StepOverview]) -> list[StepOverview]:
-    """What waits, then one of every group, then a few more of each."""
+def _sample(steps: Sequence[StepOverview], live: bool) -> list[StepOverview]:
+    """What waits (if it may be shown), then one of every group, then a few more of each."""
     seen: Counter[str] = Counter()
     ranked = []
-    for position, step in sorted(enumerate(steps), key=lambda item: item[1].state != "waiting"):
+    for position, step in enumerate(steps):
+        urgent = live and step.state == "waiting"
         seen[group := group_name(step.name)] += 1
-        if step.state == "waiting" or seen[group] <= MOST_PREVIEWS_OF_A_GROUP:
-            ranked.append((step.state != "waiting", seen[group], position))
+        if urgent or seen[group] <= MOST_PREVIEWS_OF_A_GROUP:
+            ranked.append((not urgent, seen[group], position))
     return [steps[position] for position in sorted(position for *_, position in sorted(ranked)[:MOST_PREVIEWS])]
 
 

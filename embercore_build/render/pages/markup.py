@@ -24,7 +24,7 @@ Child = str | None | Iterable["Child"]
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; font-src data:; base-uri 'none'; form-action 'none'"
 SELF_CONTAINED = f"{_POLICY}; img-src data:"
 BESIDE_FILES = f"{_POLICY}; img-src 'self' file: data:"
-SERVED_LIVE = f"{_POLICY}; img-src 'self' data:; script-src 'self' 'unsafe-inline'; connect-src 'self'"
+SERVED_LIVE = f"{BESIDE_FILES}; script-src 'self' 'unsafe-inline'; connect-src 'self'"
 
 _FLAME = "M12 1c1 5 8 7.5 8 14a8 8 0 0 1-16 0c0-3 1.5-5 3.2-6.5C7.4 10.5 8.2 11.6 9.4 12 9 8 9.5 4 12 1z"
 _ICON = (

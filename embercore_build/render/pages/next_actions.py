@@ -43,7 +43,7 @@ def next_actions(overview: Overview, anchors: Mapping[str, str]) -> Html:
     broken = _action("failed", "Fix the campaign's files", "The errors are under Findings.", command("check"))
     actions = [
         broken if has_errors(overview.findings) else None,
-        about("failed", "failed", "Fix {}", "failed. Put it right, then build again.", build),
+        about("failed", "failed", "Fix {}", "failed. Findings and Steps say why.", build),
         about("choice", "waiting", "Choose the text of {}", "can keep your edit or take the new text.", choose),
         about("approval", "waiting", "Review {}", "must be read and approved before the build goes on.", approve),
         about(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from html import unescape
 
 from embercore_build.campaign.draft import Draft
 from embercore_build.render.overview import Overview, StepOverview
@@ -16,6 +17,7 @@ from embercore_build.render.pages.prose import as_typed, label_of, prose, read_d
 
 LARGEST_PREVIEW_BYTES = 400_000
 _MOST_PICTURES = 6
+_MOST_IN_A_PACK = 24
 _SHOWN_AS_CARDS = {
     "social": ("platform", "variants"),
     "ad": ("platform", "variants", "headlines", "descriptions", "paths", "meta_headline", "meta_description"),
@@ -86,7 +88,7 @@ class Previewer:
             cards = el("div.posts", self._cards(step, draft, variants=True))
             others = _fields(draft, leave_out=_SHOWN_AS_CARDS[step.type])
             return [cards, _sheet(step, others) if others else None]
-        return _sheet(step, _fields(draft), prose(draft.body, self._images.seen_from(path)))
+        return _sheet(step, _fields(draft), prose(draft.body, step.format, self._images.seen_from(path)))
 
     def _cards(self, step: StepOverview, draft: Draft, *, variants: bool) -> Iterator[Html]:
         from embercore_build.render.pages.posts import ad_cards, post_cards
@@ -96,7 +98,7 @@ class Previewer:
     def _pack(self, pack: StepOverview) -> list[Html]:
         sources = [step for step in self._copy_behind(pack) if step.type in _SHOWN_AS_CARDS]
         # An outdated pack was made from other words than its steps hold now.
-        if pack.outdated or len(sources) > 24:
+        if pack.outdated or len(sources) > _MOST_IN_A_PACK:
             return []
         drafts = [(step, read_draft(self._text_of(step) or "")) for step in sources]
         return [card for step, draft in drafts if draft for card in self._cards(step, draft, variants=False)]
@@ -129,8 +131,6 @@ class Previewer:
         ]
 
     def _inbox_row(self, page: InertPage) -> Html:
-        from html import unescape
-
         hidden = _PREHEADER.search(page.html, max(0, page.html.find("<body")))
         preheader = (
             unescape(hidden[1] or hidden[2]).strip(" \n\xa0\u034f\u200b\u200c\u2007\ufeff\xad") if hidden else ""

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.errors import CampaignError
+from embercore_build.render import markdown, tags, tree
 from embercore_build.render.pages.frames import FindImage
 from embercore_build.render.pages.html_tokens import Tag, tokens
 from embercore_build.render.pages.markup import Html, el
@@ -30,7 +31,7 @@ def read_draft(text: str) -> Draft | None:
 
 
 def label_of(path: str) -> str:
-    """ "headlines.0" is "Headline 1", and "questions.1.answer" is "Answer 2"."""
+    """The path "headlines.0" is "Headline 1", and "questions.1.answer" is "Answer 2"."""
     field, *rest = path.split(".")
     if field == "questions" and len(rest) == 2 and rest[1] in ("question", "answer"):
         field = rest.pop()
@@ -45,23 +46,22 @@ def as_typed(text: str) -> Html:
 
 
 @lru_cache(maxsize=64)
-def _markdown_tokens(text: str) -> tuple[Tag | str, ...]:
+def _rendered(text: str, format: str | None) -> tuple[Tag | str, ...]:
     # Remembered because `watch` renders the same texts again after every save.
-    from embercore_build.render.markdown import to_html
+    html = "\n".join(tree.to_html([passage.node]) for passage in markdown.read(text, format))
+    return tuple(tokens(tags.unmask_html(html)))
 
-    return tuple(tokens(to_html(text)))
 
-
-def prose(text: str, find_image: FindImage, *, spell_out_links: bool = False) -> Html:
+def prose(text: str, format: str | None, find_image: FindImage, *, spell_out_links: bool = False) -> Html:
     parts: list[str] = []
     address = ""
-    for token in _markdown_tokens(text):
+    for token in _rendered(text, format):
         if isinstance(token, str):
             parts.append(token)
         elif token.name == "img":
             parts.append(_image(token, find_image))
         elif token.name == "a" and not token.closing:
-            address = token.attributes.get("href", "")
+            address = " ".join(filter(None, map(token.attributes.get, ("href", "title"))))
             parts.append(str(Tag("span", {"class": "link", "title": address})))
         elif token.name == "a":
             parts += ["</span>", el("span.address", f" ({address})") if spell_out_links else ""]

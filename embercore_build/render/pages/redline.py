@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from embercore_build.render.pages.diff import word_diff
 from embercore_build.render.pages.markup import Child, Html, el
 from embercore_build.render.pages.prose import label_of, read_draft
@@ -36,7 +38,7 @@ def _fields(text: str) -> dict[str, str] | None:
     return fields if len(fields) == len(texts) else None
 
 
-def _marked(before: str, after: str) -> Child:
+def _marked(before: str, after: str) -> Iterator[str]:
     for change, text in word_diff(before, after):
         if change == "same":
             yield text

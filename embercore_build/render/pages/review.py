@@ -90,7 +90,7 @@ def _item(step: StepOverview, number: int, total: int, reader: _Reader) -> Html:
     if offer is not None:
         about = el("p.note", "This would replace the text above. The content hash does not cover it.")
         difference = _part("How the new text differs", redline(text, offer), legend()) if text else None
-        offered = [_part("New text on offer", [about, reader.text(offer)]), difference]
+        offered = [_part("New text on offer", [about, reader.text(offer, step.format)]), difference]
     return el(
         "article.card.paper",
         el(
@@ -102,7 +102,7 @@ def _item(step: StepOverview, number: int, total: int, reader: _Reader) -> Html:
         _fields(facts.items(), "dl.fields.facts"),
         _part("Findings", findings_list(step.findings)),
         changes,
-        _part("Full text", reader.text(text)) if text is not None else reader.files(step),
+        _part("Full text", reader.text(text, step.format)) if text is not None else reader.files(step),
         offered,
         _signature(step),
         id=f"item-{number}",
@@ -136,17 +136,23 @@ class _Reader:
         self._images = Images(overview, embed_from=read)
         self._frames = 0
 
-    def text(self, text: str, path: str = "") -> Html | None:
+    def text(self, text: str, format: str | None, path: str = "") -> Html | None:
         draft = read_draft(text)
         if draft is None:
             return as_typed(text)
         fields = [(label_of(name), value.strip("\n")) for name, value, _ in draft.texts()][:-1]
-        body = prose(draft.body, self._images.seen_from(path), spell_out_links=True) if draft.body else None
+        body = self._body(draft.body, format, path) if draft.body else None
         if not any(value for _, value in fields):
             return body or el("p.note", "The text is empty.")
         variants = [field for field in fields if field[0].startswith("Variant")]
         others = [field for field in fields if not field[0].startswith("Variant")]
         return _fields([*others, ("Body", body), *variants])
+
+    def _body(self, body: str, format: str | None, path: str) -> Html:
+        if format == "html":
+            # Rendering would leave out hidden text, which the reviewer approves too.
+            return as_typed(wording_of(body)[1])
+        return prose(body, format, self._images.seen_from(path), spell_out_links=True)
 
     def files(self, step: StepOverview) -> Child:
         if not step.files:
@@ -164,7 +170,7 @@ class _Reader:
             return _part(name, el("p.note", f"A file of {count(len(data), 'byte')} that this page cannot show."))
         text = data.decode("utf-8-sig", "replace")
         if kind in _TEXT_FILES:
-            return _part(name, self.text(text, path) if kind == "md" else as_typed(text))
+            return _part(name, self.text(text, None, path) if kind == "md" else as_typed(text))
         fields, body = wording_of(text)
         if is_deliverable(step) and step.type in ("email-html", "newsletter-html"):
             fields = {"Subject" if label == "Title" else label: value for label, value in fields.items()}

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from embercore_build.render.overview import StepOverview
 from embercore_build.render.pages.groups import grouped, tally
@@ -11,46 +12,44 @@ from embercore_build.render.pages.markup import Child, Html, count, el
 from embercore_build.render.pages.parts import PENDING, STATES, approval_of, kind_of, marks, state_badge, state_of
 
 _UNFOLDED = 60
-_FOLD = 250
+_FOLD = 500
+_RANKS = {state: rank for rank, state in enumerate(STATES)}
 
 
 def step_list(steps: Sequence[StepOverview], anchors: Mapping[str, str], *, live: bool) -> Html:
-    def row(step: StepOverview) -> Html:
-        return _row(step, anchors[step.name], live)
+    def rows(members: Sequence[StepOverview]) -> Child:
+        return (_row(step, anchors[step.name], live) for step in members)
 
-    def entry(name: str, members: list[StepOverview]) -> Html:
-        if len(members) == 1 and members[0].name == name:
-            return row(members[0])
-        rows = [row(step) for step in sorted(members, key=_urgency)]
-        content = el("ul", rows) if len(rows) <= _FOLD else el("ul", _folded(rows, 0))
-        title = el("div", el("b", name), el("p.label", f"{kind_of(members[0])} · {count(len(members), 'instance')}"))
-        states = el(
-            "div.tally", (state_badge(state, f"{number:,} {state}") for state, number in tally(members).items())
-        )
-        return el("li", el("details", el("summary", title, states), content))
+    def by_state(members: Sequence[StepOverview]) -> Iterator[Child]:
+        for _, same in groupby(sorted(members, key=_urgency), key=_urgency):
+            alike = list(same)
+            for start in range(0, len(alike), _FOLD):
+                part = alike[start : start + _FOLD]
+                span = f"{part[0].name} to {part[-1].name}"
+                yield rows(part) if len(part) <= 5 else _fold(count(len(part), "step"), span, part, rows(part))
 
-    groups = list(grouped(steps).items())
+    def group(name: str, members: list[StepOverview]) -> Child:
+        if members[0].name == name and len(members) == 1:
+            return rows(members)
+        content = rows(sorted(members, key=_urgency)) if len(members) <= _UNFOLDED else by_state(members)
+        return _fold(name, f"{kind_of(members[0])} · {count(len(members), 'instance')}", members, content)
+
+    groups = grouped(steps)
     if len(groups) <= _UNFOLDED:
-        return el("ul.card.steps", (entry(*group) for group in groups))
-    groups.sort(key=lambda group: min(map(_urgency, group[1])))
-    entries = [entry(*group) for group in groups]
-    note = el("li.footnote", "Steps that need attention come first.")
-    return el("ul.card.steps", note, entries[: _UNFOLDED // 3], _folded(entries, _UNFOLDED // 3))
-
-
-_RANKS = {state: rank for rank, state in enumerate(STATES)}
+        return el("ul.card.steps", (group(name, members) for name, members in groups.items()))
+    families = (group(name, members) for name, members in groups.items() if len(members) > 1)
+    return el("ul.card.steps", by_state([members[0] for members in groups.values() if len(members) == 1]), families)
 
 
 def _urgency(step: StepOverview) -> int:
     return _RANKS[state_of(step)]
 
 
-def _folded(rows: Sequence[Html], first: int) -> Child:
+def _fold(title: str, about: str, members: Sequence[StepOverview], content: Child) -> Html:
     # A browser does not lay out what a closed <details> holds.
-    for start in range(first, len(rows), _FOLD):
-        part = rows[start : start + _FOLD]
-        summary = el("summary", f"{start + 1:,} to {start + len(part):,} of {len(rows):,}")
-        yield el("li", el("details", summary, el("ul", part)))
+    states = (state_badge(state, f"{number:,} {state}") for state, number in tally(members).items())
+    summary = el("summary", el("div", el("b", title), el("p.label", about)), el("div.tally", states))
+    return el("li", el("details", summary, el("ul", content)))
 
 
 def _row(step: StepOverview, anchor: str, live: bool) -> Html:
