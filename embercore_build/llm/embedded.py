@@ -16,9 +16,8 @@ from typing import Any
 
 from embercore_build.errors import ModelError, ModelUnavailable
 from embercore_build.llm import settings
-from embercore_build.llm.exchange import Cancelled, Hooks, Reply, too_long
+from embercore_build.llm.exchange import Cancelled, Ending, Hooks, Reply, too_long
 from embercore_build.llm.model import Request
-from embercore_build.llm.weights import gguf_file
 
 _OTHERWISE = "Set a provider's API key, or use Ollama."
 # A stop is noticed between batches, so they are small.
@@ -50,12 +49,15 @@ class Embedded:
 
     def send(self, name: str, request: Request, attempt: int) -> Reply:
         with self._turn:
+            # Those who queued behind a declined or failed download must not ask for it again.
             if name in self._unavailable:
                 raise self._unavailable[name]
             if self._cancelled.is_set():
                 raise Cancelled
             try:
                 if self._loaded != name:
+                    from embercore_build.llm.weights import gguf_file
+
                     self._load(name, gguf_file(name, self._hooks, self._cancelled))
             except ModelUnavailable as error:
                 self._unavailable[name] = error
@@ -108,7 +110,7 @@ class Embedded:
         body: dict[str, Any] = {
             "messages": [{"role": role, "content": text} for role, text in roles if text],
             "max_tokens": request.max_tokens,
-            "seed": zlib.crc32(f"{attempt} {request.prompt}".encode(errors="replace")) >> 1,
+            "seed": zlib.crc32(f"{attempt} {request.max_tokens} {request.prompt}".encode(errors="replace")) >> 1,
             "stream": True,
             "stream_options": {"include_usage": True},
             "return_progress": True,
@@ -150,7 +152,7 @@ def _reply_from(name: str, request: Request, events: list[Any]) -> Reply:
     read, written = usage.get("prompt_tokens", 0), usage.get("completion_tokens", 0)
     if finish == "length" and written < request.max_tokens and read > written:
         raise too_long(name, f" ({read} tokens, which leaves no room to answer)")
-    ending: Any = "complete" if finish == "stop" else "cut-off"
+    ending: Ending = "complete" if finish == "stop" else "cut-off"
     return Reply(text="".join(text), ending=ending, input_tokens=read, output_tokens=written)
 
 

@@ -8,6 +8,11 @@ from typing import Literal
 
 from embercore_build.errors import ModelError
 
+Ending = Literal["complete", "cut-off", "broken-off", "refused"]
+FailureKind = Literal["fault", "crowded", "timeout", "unreachable"]
+# How often a thread that waits for another looks whether the build was cancelled.
+CANCEL_CHECK_SECONDS = 0.1
+
 
 @dataclass(frozen=True, kw_only=True)
 class Hooks:
@@ -23,7 +28,7 @@ class Reply:
     """What came back and was billed, usable or not. Cached tokens are part of `input_tokens`."""
 
     text: str
-    ending: Literal["complete", "cut-off", "refused"] = "complete"
+    ending: Ending = "complete"
     input_tokens: int = 0
     output_tokens: int = 0
     cache_read_tokens: int = 0
@@ -31,15 +36,12 @@ class Reply:
 
 
 class TryAgain(Exception):
-    """A failure that may pass. `crowded` is a 429; `maybe_billed` means the provider may have done the work."""
+    """A failure that may pass. `reason` follows the model's name in a sentence; `after` is the wait it asked for."""
 
-    def __init__(
-        self, reason: str, *, after: float | None = None, crowded: bool = False, maybe_billed: bool = False
-    ) -> None:
+    def __init__(self, reason: str, kind: FailureKind = "fault", after: float | None = None) -> None:
         super().__init__(reason)
+        self.kind = kind
         self.after = after
-        self.crowded = crowded
-        self.maybe_billed = maybe_billed
 
 
 class Cancelled(ModelError):

@@ -1,51 +1,160 @@
-"""The one way to a model."""
+"""The one way to a model: answer from the cache if possible, else pay once for a reply that its reader accepts."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TypeVar
 
+from embercore_build import limits
 from embercore_build.errors import ModelError
+from embercore_build.llm.budget import Budget
+from embercore_build.llm.cache import Answer, ReplyCache, request_key
+from embercore_build.llm.caller import Caller
+from embercore_build.llm.choice import is_local
 from embercore_build.llm.cleaning import clean
-from embercore_build.llm.embedded import Embedded
-from embercore_build.llm.exchange import Hooks
+from embercore_build.llm.exchange import CANCEL_CHECK_SECONDS, Cancelled, Hooks, Reply
 from embercore_build.llm.model import Request, UnusableReply, Usage
+from embercore_build.llm.prices import NO_PRICES, THINKING_TOKENS, Prices, cost_of, output_room
 
 T = TypeVar("T")
 
+_UNUSABLE_REPLIES = 3
+
 
 class Gateway:
-    def __init__(self, *, notify: Any = None, confirm: Any = None, progress: Any = None) -> None:
-        hooks = Hooks(notify=notify or (lambda _: None), confirm=confirm, progress=progress or (lambda *_: None))
-        self._cancelled = threading.Event()
-        self.embedded = Embedded(hooks, self._cancelled)
+    """One per build, shared by its threads and campaigns.
 
-    def session(self, name: str, *, attempt: int = 0, budgets: Any = (), prices: Any = None) -> Session:
-        return Session(self, name, attempt)
+    `notify` gets one-line notices. `confirm` is asked before a download; without it the download goes ahead.
+    `progress(label, done, total)` follows a download or a conversion. All three are called on the asking thread.
+    """
+
+    def __init__(
+        self,
+        *,
+        notify: Callable[[str], None] | None = None,
+        confirm: Callable[[str], bool] | None = None,
+        progress: Callable[[str, int, int], None] | None = None,
+    ) -> None:
+        hooks = Hooks(notify=notify or _ignore, confirm=confirm, progress=progress or _ignore)
+        self._cancelled = threading.Event()
+        self._cache = ReplyCache(hooks.notify)
+        self._caller = Caller(hooks, self._cancelled)
+        self._asking: dict[str, threading.Lock] = {}
+
+    def session(
+        self, name: str, *, attempt: int = 0, budgets: Sequence[Budget] = (), prices: Prices = NO_PRICES
+    ) -> Session:
+        """`name` is as `choose_model` returned it."""
+        return Session(self, name, attempt, tuple(budgets), prices)
 
     def cancel(self) -> None:
+        """Wake every sleeper and start no new call. A reply that still arrives is cached."""
         self._cancelled.set()
 
     def close(self) -> None:
-        self.embedded.close()
+        self.cancel()
+        self._caller.close()
+        self._cache.close()
+
+    @contextmanager
+    def _one_at_a_time(self, key: str) -> Iterator[None]:
+        """A second asker of the same thing waits, and then finds the answer in the cache."""
+        lock = self._asking.setdefault(key, threading.Lock())
+        while not lock.acquire(timeout=CANCEL_CHECK_SECONDS):
+            if self._cancelled.is_set():
+                raise Cancelled
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _ignore(*_: object) -> None:
+    pass
 
 
 class Session:
-    def __init__(self, gateway: Gateway, name: str, attempt: int) -> None:
-        self._gateway, self.name, self._attempt = gateway, name, attempt
-        self.is_small = True
-        self.paid = self.worth = Usage()
+    """One step's use of one model.
+
+    `paid` is what was spent through it, on unusable replies too. `worth` is what its accepted answers cost when
+    they were first made, whether they came from the cache or not.
+    """
+
+    def __init__(self, gateway: Gateway, name: str, attempt: int, budgets: Sequence[Budget], prices: Prices) -> None:
+        self.name = name
+        self.is_small = is_local(name)
+        self.paid = Usage()
+        self.worth = Usage()
+        self._gateway = gateway
+        self._attempt = attempt
+        self._budgets = budgets
+        self._prices = prices
+        self._counting = threading.Lock()
 
     def ask(self, request: Request, read: Callable[[str], T]) -> T:
-        for again in range(3):
-            reply = self._gateway.embedded.send(self.name, request, self._attempt * 3 + again)
-            self.paid += Usage(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
-            self.worth = self.paid
+        key = request_key(self.name, request, self._attempt)
+        with self._gateway._one_at_a_time(key):
+            answer, value = self._recall(key, read) or self._obtain(key, request, read)
+        with self._counting:
+            self.worth += answer.usage
+        return value
+
+    def _recall(self, key: str, read: Callable[[str], T]) -> tuple[Answer, T] | None:
+        if answer := self._gateway._cache.get(key):
+            with suppress(UnusableReply):
+                return answer, read(answer.text)
+        return None
+
+    def _obtain(self, key: str, request: Request, read: Callable[[str], T]) -> tuple[Answer, T]:
+        asking, spent, unusable = request, Usage(), 0
+        while True:
+            reply, usage = self._call(asking)
+            spent += usage
+            self._refuse_hopeless(reply, had_more_room=asking.max_tokens != request.max_tokens)
+            if reply.ending == "cut-off":
+                # It may be a model that we did not know to think first.
+                more = request.max_tokens + (0 if self.is_small else THINKING_TOKENS)
+                asking = replace(asking, max_tokens=request.max_tokens + more)
+                continue
             try:
-                if reply.ending != "complete":
-                    raise UnusableReply("it was cut off")
-                return read(clean(reply.text, as_json=request.schema is not None))
+                if reply.ending == "broken-off":
+                    raise UnusableReply("it broke off with an error")
+                answer = Answer(clean(reply.text, as_json=request.schema is not None), spent)
+                value = read(answer.text)
             except UnusableReply as error:
-                reason = str(error)
-        raise ModelError(f"{self.name} gave no usable reply: {reason}")
+                unusable += 1
+                why = str(error)[:1000].rstrip(".")
+                if unusable == _UNUSABLE_REPLIES:
+                    message = f"{self.name} gave no usable reply in {unusable} tries: {why}. Try another model."
+                    raise ModelError.at("unusable-reply", message) from None
+                complaint = f"Answer {unusable} to this could not be used: {why}. Answer again, in full."
+                asking = replace(asking, prompt=f"{request.prompt}\n\n{complaint}")
+            else:
+                self._gateway._cache.put(key, answer)
+                return answer, value
+
+    def _call(self, request: Request) -> tuple[Reply, Usage]:
+        roomy = replace(request, max_tokens=output_room(self.name, request.max_tokens))
+        reply = self._gateway._caller.call(
+            self.name, roomy, attempt=self._attempt, budgets=self._budgets, prices=self._prices
+        )
+        cost = cost_of(self.name, reply, self._prices)
+        usage = Usage(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens, cost_usd=cost)
+        with self._counting:
+            self.paid += usage
+        return reply, usage
+
+    def _refuse_hopeless(self, reply: Reply, *, had_more_room: bool) -> None:
+        """Asking again would only cost more."""
+        if len(reply.text) > limits.REPLY_CHARACTERS:
+            message = f"The reply of {self.name} is over the limit of {limits.REPLY_CHARACTERS:,} characters."
+            raise ModelError.at("too-large", f"{message} Ask for less.")
+        if reply.ending == "refused":
+            message = f"{self.name} refused this request, or its filter stopped the reply. Reword the prompt or brief."
+            raise ModelError.at("refused-reply", message)
+        if reply.ending == "cut-off" and had_more_room:
+            message = f"The reply of {self.name} was cut off, even with more room. Ask for less, or try another model."
+            raise ModelError.at("cut-off-reply", message)

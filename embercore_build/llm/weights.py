@@ -89,11 +89,12 @@ class _Fetch:
             lock.release()
 
     def _make(self, chosen: str) -> Path:
+        from huggingface_hub import constants, try_to_load_from_cache
+
+        constants.HF_HUB_DISABLE_TELEMETRY = True
         if chosen or not self._repository.startswith("HuggingFaceTB/SmolLM2-") or "gguf" in self._repository.lower():
             (path,) = self._download([chosen or self._pick_gguf()]).values()
             return path
-        from huggingface_hub import try_to_load_from_cache
-
         cached = {name: try_to_load_from_cache(self._repository, name) for name in SOURCE_FILES}
         sources = {name: Path(path) for name, path in cached.items() if isinstance(path, str)}
         sources |= self._download([name for name in SOURCE_FILES if name not in sources])

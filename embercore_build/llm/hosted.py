@@ -1,0 +1,162 @@
+"""One call to a hosted model or to Ollama, through litellm, with its own retries and look-ups turned off."""
+
+from __future__ import annotations
+
+import functools
+import gc
+import json
+import logging
+import os
+import re
+import threading
+from dataclasses import replace
+from typing import Any
+
+from embercore_build.errors import ModelUnavailable
+from embercore_build.llm import settings
+from embercore_build.llm.choice import PROVIDERS, endpoint_of, key_of, provider_of
+from embercore_build.llm.exchange import Ending, Reply
+from embercore_build.llm.failures import explain, key_variable
+from embercore_build.llm.model import Request
+from embercore_build.llm.prices import listing, most_input_tokens, thinks
+from embercore_build.llm.schemas import response_format
+
+# Without these, importing litellm fetches lists from the web and loads any .env file it finds.
+_KEEP_TO_ITSELF = {
+    "LITELLM_OFFLINE_MODE": "true",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_MODE": "PRODUCTION",
+}
+_ABOUT_SCHEMAS = re.compile(r"response_format|output_format|output_config\.format|schema|tool_choice", re.IGNORECASE)
+_importing = threading.Lock()
+
+
+class Hosted:
+    def __init__(self) -> None:
+        self._takes_no_schema: set[str] = set()
+
+    def send(self, name: str, request: Request) -> Reply:
+        """Raises TryAgain or a ModelError, with no cause attached: litellm's errors can hold the key."""
+        if name in self._takes_no_schema and request.schema is not None:
+            told = f"{request.prompt}\n\nAnswer with JSON only, following this schema:\n{json.dumps(request.schema)}"
+            request = replace(request, prompt=told, schema=None)
+        arguments = _arguments(name, request)
+        with _importing:
+            litellm = _import_litellm()
+        try:
+            response = litellm.completion(**arguments)
+        except Exception as error:  # litellm's errors share no base class of its own
+            failure = explain(name, error)
+            rejected = getattr(error, "status_code", None) in (400, 422) and _ABOUT_SCHEMAS.search(str(error))
+        else:
+            return _reply_from(response)
+        if rejected and request.schema is not None:
+            self._takes_no_schema.add(name)
+            return self.send(name, request)
+        raise failure
+
+
+@functools.cache
+def _import_litellm() -> Any:
+    os.environ.update(_KEEP_TO_ITSELF)
+    # The import makes a million objects that live for good. Searching them for garbage, now and at exit, finds none.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        import litellm
+    finally:
+        gc.freeze()
+        if was_collecting:
+            gc.enable()
+    litellm.suppress_debug_info = True
+    litellm.disable_hf_tokenizer_download = True
+    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+    return litellm
+
+
+def _arguments(name: str, request: Request) -> dict[str, Any]:
+    provider = provider_of(name)
+    system = [{"role": "system", "content": _system_content(name, request.system)}] if request.system else []
+    arguments = {
+        "model": name,
+        "messages": [*system, {"role": "user", "content": request.prompt}],
+        "max_tokens": request.max_tokens,
+        "timeout": settings.number("EMBERCORE_TIMEOUT", 300, least=0.01),
+        "max_retries": 0,
+        "drop_params": True,
+        **_access(name),
+    }
+    if request.schema is not None:
+        arguments["response_format"] = response_format(request.schema)
+    if thinks(name) and listing(name).get("supports_low_reasoning_effort", provider in ("openai", "gemini")):
+        arguments["reasoning_effort"] = "low"
+    if provider == "ollama":
+        arguments["model"] = f"ollama_chat/{name.partition('/')[2]}"
+        # Ollama silently drops what does not fit a small default window. A new size reloads the model.
+        arguments["num_ctx"] = max(8192, 1 << (most_input_tokens(request) + request.max_tokens).bit_length())
+        arguments["extra_body"] = {"truncate": False}
+    return arguments
+
+
+def _system_content(name: str, system: str) -> Any:
+    # Anthropic ignores the mark on a text that turns out too short, so this errs towards marking.
+    if provider_of(name) == "anthropic" and len(system) / 3 >= listing(name).get("prompt_cache_min_tokens", 1024):
+        return [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]
+    return system
+
+
+def _access(name: str) -> dict[str, str]:
+    """For providers other than ours, litellm reads the environment itself."""
+    provider = provider_of(name)
+    key, endpoint = key_of(provider), endpoint_of(provider)
+    access = {"api_base": endpoint} if endpoint else {}
+    if endpoint and not endpoint.lower().startswith(("http://", "https://")):
+        variable = next(filter(settings.setting, PROVIDERS[provider].endpoints))
+        raise ModelUnavailable.at("bad-setting", f"{variable} must start with http:// or https://.")
+    if provider not in PROVIDERS or not PROVIDERS[provider].keys:
+        return access
+    if not key and not endpoint:
+        message = f"{name} needs an API key. Set {key_variable(name)}, or use the embedded model with --model local."
+        raise ModelUnavailable.at("no-key", message)
+    if not re.fullmatch(r"[!-~]*", key):
+        message = f"{key_variable(name)} holds a space or a character that no key has. Copy the key again."
+        raise ModelUnavailable.at("bad-key", message)
+    # A server of one's own often needs no key, but the client insists on one.
+    return {**access, "api_key": key or "none"}
+
+
+def _reply_from(response: Any) -> Reply:
+    usage = getattr(response, "usage", None)
+    details = getattr(usage, "prompt_tokens_details", None)
+    text, ending = _outcome(response.choices[0]) if response.choices else ("", "complete")
+    return Reply(
+        text=text,
+        ending=ending,
+        input_tokens=_count(usage, "prompt_tokens"),
+        output_tokens=_count(usage, "completion_tokens"),
+        cache_read_tokens=_count(details, "cached_tokens"),
+        cache_write_tokens=_count(usage, "cache_creation_input_tokens") or _count(details, "cache_write_tokens"),
+    )
+
+
+def _count(holder: Any, name: str) -> int:
+    return max(0, int(getattr(holder, name, 0) or 0))
+
+
+def _outcome(choice: Any) -> tuple[str, Ending]:
+    message = choice.message
+    extras = {
+        **(getattr(message, "provider_specific_fields", None) or {}),
+        **(getattr(choice, "provider_specific_fields", None) or {}),
+    }
+    text = message.content if isinstance(message.content, str) else ""
+    # litellm calls any ending that it does not know "stop", and keeps the real one aside.
+    endings = {choice.finish_reason, str(extras.get("native_finish_reason")).lower()}
+    if "content_filter" in endings or getattr(message, "refusal", None) or extras.get("refusal"):
+        return text, "refused"
+    if endings & {"length", "model_context_window_exceeded"}:
+        return text, "cut-off"
+    if endings & {"error", "abort", "network_error", "insufficient_system_resource"} or extras.get("error"):
+        return text, "broken-off"
+    return text, "complete"

@@ -1,0 +1,142 @@
+"""What a model costs and how much it reads and writes, from the list that litellm ships, without importing litellm."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import json
+import re
+import string
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from embercore_build.campaign.plan import Price
+from embercore_build.llm.choice import provider_of
+from embercore_build.llm.exchange import Reply
+from embercore_build.llm.model import Request
+
+# Those that a plan or a workspace gives. They outrank the list.
+Prices = Mapping[str, Price]
+NO_PRICES: Prices = {}
+
+THINKING_TOKENS = 2000
+_FREE_PROVIDERS = ("local", "ollama")
+_LONG_PROMPT_PRICE = re.compile(r"input_cost_per_token_above_(\d+)k_tokens")
+_PROSE_BYTES = (string.ascii_letters + " ").encode()
+
+
+@dataclass(frozen=True)
+class _Rates:
+    """USD per token."""
+
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+
+
+@functools.cache
+def _price_list() -> dict[str, Any]:
+    package = importlib.util.find_spec("litellm")
+    try:
+        path = Path(package.origin or "" if package else "").with_name("model_prices_and_context_window_backup.json")
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError):
+        return {}  # every price is then unknown, which caps refuse
+
+
+def listed_providers() -> set[str]:
+    return {
+        provider
+        for name, entry in _price_list().items()
+        for provider in (name.partition("/")[0] if "/" in name else None, entry.get("litellm_provider"))
+        if provider
+    }
+
+
+def listing(name: str) -> Mapping[str, Any]:
+    """What the list says of this very name. A name that only looks familiar gets nothing."""
+    provider = provider_of(name)
+    if provider in _FREE_PROVIDERS:
+        return {}
+    bare = _price_list().get(name.partition("/")[2], {})
+    return _price_list().get(name) or (bare if bare.get("litellm_provider", "").startswith(provider) else {})
+
+
+def thinks(name: str) -> bool:
+    """Whether the model spends output tokens on thinking without being asked to."""
+    listed = listing(name)
+    if "claude" in name:
+        return bool(listed.get("thinking_always_on") or listed.get("thinking_on_by_default"))
+    return bool(listed.get("supports_reasoning")) and listed.get("default_reasoning_effort") != "none"
+
+
+def output_room(name: str, answer_tokens: int) -> int:
+    room = answer_tokens + (THINKING_TOKENS if thinks(name) else 0)
+    return min(room, int(listing(name).get("max_output_tokens") or room))
+
+
+def most_input_tokens(request: Request) -> int:
+    """English runs near four letters a token, and this allows two. Any other byte may be a token of its own."""
+    data = _sent_text(request).encode(errors="replace")
+    others = len(data.translate(None, _PROSE_BYTES))
+    # Providers add their own framing, and instructions for following a schema.
+    return others + (len(data) - others) // 2 + (50 if request.schema is None else 500)
+
+
+def worst_cost(name: str, request: Request, prices: Prices) -> float | None:
+    """For a request whose `max_tokens` is already all the room it gets."""
+    tokens = most_input_tokens(request)
+    rates = _rates(name, prices, tokens)
+    return rates and tokens * max(rates.input, rates.cache_write) + request.max_tokens * rates.output
+
+
+def estimate_cost(name: str, request: Request, prices: Prices = NO_PRICES) -> float | None:
+    """The likely cost of one call, taking the answer to fill half of its room. None if the price is unknown."""
+    tokens = len(_sent_text(request).encode(errors="replace")) // 4
+    rates = _rates(name, prices, tokens)
+    return rates and tokens * rates.input + output_room(name, request.max_tokens) / 2 * rates.output
+
+
+def cost_of(name: str, reply: Reply, prices: Prices) -> float | None:
+    rates = _rates(name, prices, reply.input_tokens)
+    if rates is None or (not reply.input_tokens and (rates.input or rates.output)):
+        return None  # some servers send no counts, which does not make the call free
+    uncached = max(0, reply.input_tokens - reply.cache_read_tokens - reply.cache_write_tokens)
+    return (
+        uncached * rates.input
+        + reply.cache_read_tokens * rates.cache_read
+        + reply.cache_write_tokens * rates.cache_write
+        + reply.output_tokens * rates.output
+    )
+
+
+def _sent_text(request: Request) -> str:
+    return request.system + request.prompt + ("" if request.schema is None else json.dumps(request.schema))
+
+
+def _rates(name: str, prices: Prices, input_tokens: int) -> _Rates | None:
+    if given := prices.get(name) or prices.get(name.partition("/")[2]):
+        reading = given.input / 1e6
+        surcharge = 1.25 if provider_of(name) == "anthropic" else 1
+        return _Rates(reading, given.output / 1e6, reading, reading * surcharge)
+    if provider_of(name) in _FREE_PROVIDERS:
+        return _Rates(0, 0, 0, 0)
+    listed = listing(name)
+    if listed.get("input_cost_per_token") is None or listed.get("output_cost_per_token") is None:
+        return None
+    steps = [int(match[1]) for match in map(_LONG_PROMPT_PRICE.fullmatch, listed) if match]
+    step = max((thousands for thousands in steps if input_tokens > thousands * 1000), default=0)
+
+    def rate(key: str) -> float:
+        return float(listed.get(f"{key}_above_{step}k_tokens") or listed.get(key) or 0)
+
+    reading = rate("input_cost_per_token")
+    return _Rates(
+        reading,
+        max(rate("output_cost_per_token"), rate("output_cost_per_reasoning_token")),
+        rate("cache_read_input_token_cost") or reading,
+        rate("cache_creation_input_token_cost") or reading,
+    )
