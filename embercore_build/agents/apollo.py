@@ -15,7 +15,7 @@ from embercore_build.agents.copy_fields import (
     platform_of,
     schema_of,
 )
-from embercore_build.agents.copy_replies import as_reply, read_copy, readable, tidy
+from embercore_build.agents.copy_replies import as_reply, read_copy, readable, text_over, tidy
 from embercore_build.agents.prompt_files import own_prompt_file, prompt_text
 from embercore_build.agents.repair import Attempt, best_of, repair_draft
 from embercore_build.agents.requests import Revision, WritingRequest, Written
@@ -35,10 +35,7 @@ def write_draft(request: WritingRequest, model: Model, escalation: Model | None 
     if has_errors(obstacles := impossible(request.standard)):
         raise StepError.of(obstacles)
     attempt, name = best_of(model, escalation, lambda writer: _write(request, writer))
-    present = _present(request)
-    # A revision that changes nothing keeps the file as it was typed, so that its approval holds.
-    is_unchanged = request.revision and present == attempt.draft
-    return Written(text=request.revision.text if request.revision and is_unchanged else attempt.text, model=name)
+    return Written(text=text_over(attempt.draft, request.revision.text if request.revision else ""), model=name)
 
 
 def first_request(request: WritingRequest, *, small: bool) -> Request:
@@ -144,7 +141,10 @@ def _completed(written: Draft, request: WritingRequest, asked: Sequence[Field], 
             fields["cta_text"] = tidy(standard.constraints.cta_text, standard)
         if small and not present and "cta_text" in fields and (link := _only_link(standard)):
             fields["cta_url"] = link
-    return Draft(fields, written.body)
+    body, link = written.body, _only_link(standard)
+    if small and not present and standard.type == "social" and link and link not in body:
+        body = body if _platform(request) == "instagram" else f"{body} {link}"
+    return Draft(fields, body)
 
 
 def _still_wanted(present: Draft, request: WritingRequest) -> dict[str, Data]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from embercore_build.agents.body_formats import format_of
+from embercore_build.agents.copy_fields import platform_of
 from embercore_build.agents.languages import language_of
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import Material, WritingRequest
 from embercore_build.campaign import placeholders
+from embercore_build.checks.brand import required_texts
 from embercore_build.checks.standard import Standard
 
 # The characters of each kind of material that a small model is shown. It reads slowly, in a short window.
@@ -124,12 +126,12 @@ def requirements(request: WritingRequest, *, small: bool) -> str:
     if constraints.platform:
         lines.append(f"Platform: {constraints.platform}")
     if length := _word_range(constraints.min_words, constraints.max_words):
-        lines.append(f"Length: {length}")
+        lines.append(f"Length: {length}{' in each headline' if standard.type == 'headline' else ''}")
     if constraints.keywords:
         lines.append(f"Use each of these keywords, word for word: {quoted(constraints.keywords)}")
     if constraints.cta_text:
         lines.append(f'The call to action is, word for word: "{constraints.cta_text}"')
-    if required := required_texts(standard):
+    if required := required_of(standard):
         lines.append(f"Include, word for word: {quoted(required)}")
     if not small:
         lines.append(_FORMATS[format_of(standard)])
@@ -143,10 +145,10 @@ def language_rule(standard: Standard, *, small: bool) -> str:
     return "" if small else "Write in the language of the brief, unless the task names another."
 
 
-def required_texts(standard: Standard) -> list[str]:
-    platform = standard.constraints.platform or ("x" if standard.type == "social" else None)
-    keys = ("all", standard.type, platform) if standard.agent == "Apollo" else ()
-    return list(dict.fromkeys(text for key in keys if key for text in standard.rules.required.get(key, ())))
+def required_of(standard: Standard) -> list[str]:
+    platform = platform_of(standard)
+    networks = ("google", "meta") if standard.type == "ad" and not platform else ()
+    return required_texts(standard, standard.constraints.platform, platform, *networks)
 
 
 def _word_range(least: int | None, most: int | None) -> str:
@@ -159,11 +161,11 @@ def _material(tag: str, materials: Sequence[Material], request: WritingRequest, 
     if not small:
         return join(*(block(tag, material.text, material.title, small=False) for material in materials))
     share = _SMALL_SHARE[tag] // max(len(materials), 1)
-    texts = (_opening(placeholders.fill(material.text, request.standard.facts), share) for material in materials)
+    texts = (opening(placeholders.fill(material.text, request.standard.facts), share) for material in materials)
     return block("notes" if tag == "upstream" else tag, join(*texts), small=True)
 
 
-def _opening(text: str, characters: int) -> str:
+def opening(text: str, characters: int) -> str:
     if len(text) <= characters:
         return text.strip()
     end = max(text.rfind("\n", 0, characters), text.rfind(". ", 0, characters) + 1)

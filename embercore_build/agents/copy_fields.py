@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +15,7 @@ META_FIELDS = ("meta_headline", "meta_description", "variants")
 # A small model is asked for variants under these fixed labels, as it cannot think of its own.
 VARIANT_LABELS = ("shorter", "question")
 _WORDS_IN_A_SMALL_PARAGRAPH = 35
+_MONEY = re.compile(r"[$€£¥₹] ?\d|\d ?[€円]")
 _LABELLED = ("label", "text")
 _ANSWERED = ("question", "answer")
 _HEADED = ("heading", "text")
@@ -40,7 +42,7 @@ def fields_of(standard: Standard, platform: str, *, small: bool, revising: bool 
         # A text that exists has a shape of its own, which fixed counts of paragraphs would break.
         whole = [field for field in _full_fields(standard, platform) if field.name == "body"]
         kept = [field for field in fields if field.name not in ("body", "sections")]
-        fields = [replace(field, count=(1, 15)) if field.count else field for field in kept] + whole
+        fields = [replace(field, count=(field.count[0], 15)) if field.count else field for field in kept] + whole
     if standard.type == "ad":
         unwanted = {"google": (*META_FIELDS, "body"), "meta": GOOGLE_FIELDS}.get(platform, ())
         fields = [field for field in fields if field.name not in unwanted]
@@ -140,9 +142,11 @@ def _small_fields(standard: Standard, platform: str) -> list[Field]:
     constraints = standard.constraints
     needed = -(-(constraints.min_words or 0) // _WORDS_IN_A_SMALL_PARAGRAPH)
 
-    def sections(usual: int, hint: str) -> Field:
+    def sections(usual: int, hint: str, spare: int = 0) -> Field:
         count = min(max(usual, needed - 1), 10)
-        return Field("sections", f"{hint}, each with a heading and a text of two sentences", (count, count), _HEADED)
+        return Field(
+            "sections", f"{hint}, each with a heading and a text of two sentences", (count, count + spare), _HEADED
+        )
 
     subject = Field("subject", "subject line, 6 words", is_essential=True)
     preheader = Field("preheader", "one short sentence")
@@ -159,7 +163,9 @@ def _small_fields(standard: Standard, platform: str) -> list[Field]:
             ]
         case "email":
             count = min(max(2, needed), 10)
-            body = _body("short paragraphs: what is new, how it helps, what it costs", (count, count + 1))
+            prices = [value for value in standard.facts.values() if _MONEY.search(value)]
+            offer = f", and the price of {prices[0]}" if len(prices) == 1 else ""
+            body = _body(f"short paragraphs: what is new, how it helps{offer}", (count, count + 1))
             return [subject, preheader, Field("headline", "the main benefit, 6 words"), body, *button]
         case "social":
             is_long = limit_of(platform, standard.rules.limits) > 1000
@@ -176,7 +182,6 @@ def _small_fields(standard: Standard, platform: str) -> list[Field]:
                 Field("headlines", "3 slogans of only 2 or 3 words each", (3, 3), None, True),
                 Field("descriptions", "2 sentences of only 8 words each", (2, 2), None, True),
                 Field("meta_headline", "4 words"),
-                Field("meta_description", "2 words"),
                 _body("one sentence of 12 words"),
                 *([] if platform == "google" else [Field("question", "a short question for the reader")]),
             ]
@@ -191,7 +196,5 @@ def _small_fields(standard: Standard, platform: str) -> list[Field]:
                 *button,
             ]
         case _:
-            items = sections(1, "the news items")
-            assert items.count
-            items = replace(items, count=(items.count[0], items.count[0] + 2))
+            items = sections(1, "one for each piece of news above and no more", spare=2)
             return [subject, preheader, _body("one opening sentence"), items]

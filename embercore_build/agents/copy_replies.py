@@ -10,7 +10,7 @@ from typing import Any
 from embercore_build import files
 from embercore_build.agents.body_formats import in_format
 from embercore_build.agents.copy_fields import VARIANT_LABELS, Field
-from embercore_build.campaign.draft import Draft, parse_draft
+from embercore_build.campaign.draft import Draft, parse_draft, split_front_matter
 from embercore_build.campaign.strict_yaml import Data
 from embercore_build.checks.facts import to_placeholders
 from embercore_build.checks.standard import Standard
@@ -18,7 +18,7 @@ from embercore_build.errors import CampaignError
 from embercore_build.llm.model import UnusableReply
 
 _LIST_MARK = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+")
-_NEAR_PLACEHOLDER = re.compile(r"(?<![{\\$])(\${0,2})\{([\w.-]{1,100})\}(?!\})")
+_ADDRESS = re.compile(r"https?://\S|mailto:|tel:|\$\{|\{[{%]|\*\|")
 _LONE_SURROGATE_OR_CONTROL = re.compile("[\ud800-\udfff\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -99,16 +99,9 @@ def map_texts(draft: Draft, change: Callable[[str, str], str]) -> Draft:
 
 
 def tidy(text: str, standard: Standard) -> str:
-    """A model's text with facts as placeholders, whether it typed their values or near misses such as `$${price}`."""
-
-    def mended(found: re.Match[str]) -> str:
-        value = standard.facts.get(found[2])
-        if value is None or (found[1] == "$$" and not value.startswith("$")):
-            return found[0]
-        return f"${{{found[2]}}}"
-
+    """A model's text with facts as placeholders, and nothing that a file cannot hold."""
     text = _LONE_SURROGATE_OR_CONTROL.sub("", files.normalise(text)).strip("\n").rstrip()
-    return to_placeholders(_NEAR_PLACEHOLDER.sub(mended, text), standard.facts)
+    return to_placeholders(text, standard.facts)
 
 
 def tidy_body(text: str, standard: Standard) -> str:
@@ -130,6 +123,21 @@ def readable(draft: Draft) -> Draft:
         raise UnusableReply(error.findings[0].message) from error
 
 
+def text_over(draft: Draft, earlier: str) -> str:
+    """The draft's text, typed as before where it says the same, so that approvals and comments hold."""
+    before, front = parse_draft(earlier), split_front_matter(earlier, "draft")
+    if before == draft:
+        return files.normalise(earlier)
+    if front and before.fields == draft.fields:
+        return files.normalise(f"---\n{front.source}---\n\n{draft.body}")
+    return draft.to_text()
+
+
+def has_comments(text: str) -> bool:
+    front = split_front_matter(text, "draft")
+    return bool(front and any(line.startswith("#") for line in front.source.split("\n")))
+
+
 def as_text(value: object) -> str:
     if isinstance(value, list):
         return "\n\n".join(item.strip() for item in value if isinstance(item, str) and item.strip())
@@ -146,9 +154,12 @@ def one_line(text: str) -> str:
 
 def _field_value(value: object, field: Field) -> Data:
     if field.count is None:
-        return one_line(as_text(value))
+        text = one_line(as_text(value))
+        # With no link to give, models write "N/A", "#" or a description.
+        return "" if field.name == "cta_url" and not _ADDRESS.match(text) else text
     if field.keys is None:
-        return list(as_lines(value))
+        # A display path is optional, and cannot hold a space.
+        return [line for line in as_lines(value) if field.name != "paths" or " " not in line]
     pairs = _pairs(value, field.keys)
     if field.name != "variants":
         return [{field.keys[0]: one_line(first), field.keys[1]: second} for first, second in pairs if first]

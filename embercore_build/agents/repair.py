@@ -23,14 +23,17 @@ from embercore_build.agents.copy_replies import (
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import WritingRequest
 from embercore_build.campaign.draft import Draft
-from embercore_build.checks.lengths import limit_of
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import BudgetReached, Finding, ModelError, ModelUnavailable
 from embercore_build.llm.model import Model, Request, UnusableReply
 
 REPAIRS = 2
-_LENGTH_CODES = ("too-long", "word-count")
+OVER_LIMIT = ("over-limit", "over-advised-length")
+_TOO_LONG = (*OVER_LIMIT, "too-many-words")
+# Rewording a text that is there cannot clear these.
+_FOR_A_PERSON = ("unknown-platform", "bad-field", "missing-field")
+_DISTANCE = re.compile(r": (?:cut|add) at least (\d+)")
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,17 @@ class Attempt:
         errors = sum(finding.severity == "error" for finding in self.findings)
         return errors, len(self.findings) - errors
 
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """Of two attempts with as many faults, the one nearer to its lengths is better."""
+        distances = (_DISTANCE.search(finding.message) for finding in self.findings)
+        return *self.faults, sum(int(distance[1]) for distance in distances if distance)
+
 
 class _Scored(Protocol):
     @property
-    def faults(self) -> tuple[int, int]: ...
+    def faults(self) -> tuple[int, ...]:
+        """Counts from the gravest kind down. All but the last are errors."""
 
 
 Scored = TypeVar("Scored", bound=_Scored)
@@ -68,7 +78,7 @@ def best_of(model: Model, escalation: Model | None, work: Callable[[Model], Scor
         raise
     except ModelError:
         return work(escalation), escalation.name
-    if not first.faults[0]:
+    if not any(first.faults[:-1]):
         return first, model.name
     try:
         second = work(escalation)
@@ -77,9 +87,9 @@ def best_of(model: Model, escalation: Model | None, work: Callable[[Model], Scor
     return (second, escalation.name) if second.faults < first.faults else (first, model.name)
 
 
-def worth_repairing(attempt: Attempt, done: int, *, small: bool) -> bool:
+def worth_repairing(faults: tuple[int, ...], done: int, *, small: bool) -> bool:
     # A small model is slow, and seldom clears a warning at the second try.
-    errors, warnings = attempt.faults
+    errors, warnings = sum(faults[:-1]), faults[-1]
     return done < REPAIRS and bool(errors or (warnings and not (small and done)))
 
 
@@ -89,13 +99,14 @@ def repair_draft(draft: Draft, request: WritingRequest, model: Model) -> Attempt
 
     def checked(draft: Draft) -> Attempt:
         findings = check_draft(draft.to_text(), standard)
-        return Attempt(draft, tuple(finding for finding in findings if finding.message not in accepted))
+        ours = (finding for finding in findings if finding.code not in _FOR_A_PERSON)
+        return Attempt(draft, tuple(finding for finding in ours if finding.message not in accepted))
 
     best, done = checked(draft), 0
-    while worth_repairing(best, done, small=model.is_small):
+    while worth_repairing(best.faults, done, small=model.is_small):
         done += 1
         try:
-            fixes = _ask_for_fixes(_faulty_parts(best, standard), request, model, done)
+            fixes = _ask_for_fixes(_faulty_parts(best), request, model, done)
         except ModelError:
             break
         for path, fix in fixes.items():
@@ -103,7 +114,7 @@ def repair_draft(draft: Draft, request: WritingRequest, model: Model) -> Attempt
                 candidate = checked(readable(_with_fix(best.draft, path, fix)))
             except UnusableReply:
                 continue
-            best = candidate if candidate.faults < best.faults else best
+            best = candidate if candidate.rank < best.rank else best
     return best
 
 
@@ -124,15 +135,18 @@ class _Part:
     findings: list[Finding]
 
 
-def _faulty_parts(attempt: Attempt, standard: Standard) -> dict[str, _Part]:
+def _faulty_parts(attempt: Attempt) -> dict[str, _Part]:
     """By the name that each has in the reply."""
     draft = attempt.draft
     texts = [entry for entry in draft.texts() if entry[1]]
+    miscounted = {
+        _place_of(found, texts)[0].partition(".")[0] for found in attempt.findings if found.code == "item-count"
+    }
     by_path: dict[str, _Part] = {}
     for finding in attempt.findings:
         path, text = _place_of(finding, texts)
         whole = draft.fields.get(name := path.partition(".")[0])
-        if isinstance(whole, list) and _has_wrong_count(name, len(whole), standard):
+        if isinstance(whole, list) and name in miscounted:
             by_path.setdefault(name, _Part(name, [as_text(item) for item in whole], [])).findings.append(finding)
         else:
             by_path.setdefault(path, _Part(path, text, [])).findings.append(finding)
@@ -144,21 +158,15 @@ def _faulty_parts(attempt: Attempt, standard: Standard) -> dict[str, _Part]:
 
 
 def _place_of(finding: Finding, texts: Sequence[tuple[str, str, int]]) -> tuple[str, str]:
-    """A finding about the whole draft, such as a missing keyword, goes to the body, or else to the last sentence."""
-    line = finding.line or 0
-    for path, text, first in texts:
-        if first <= line <= first + text.count("\n"):
-            return path, text
-    below = [entry for entry in texts if entry[2] == line + 1 and entry[0].endswith(".0")]
-    path, text, _ = below[0] if below else [entry for entry in texts if not entry[0].startswith("paths.")][-1]
+    """A finding about the whole draft, such as a missing keyword, goes to the body, or to a Google description."""
+    if not finding.code.startswith("missing-") or finding.code == "missing-cta":
+        for path, text, first in texts:
+            if first <= (finding.line or 0) <= first + text.count("\n"):
+                return path, text
+    descriptions = [entry for entry in texts if entry[0].startswith("descriptions.")]
+    is_for_google = descriptions and (texts[-1][0] != "body" or "Google" in finding.message)
+    path, text, _ = min(descriptions, key=lambda entry: len(entry[1])) if is_for_google else texts[-1]
     return path, text
-
-
-def _has_wrong_count(name: str, count: int, standard: Standard) -> bool:
-    if standard.type != "ad" or name not in ("headlines", "descriptions", "paths"):
-        return False
-    least = 0 if name == "paths" else limit_of(f"google_min_{name}", standard.rules.limits)
-    return not least <= count <= limit_of(f"google_max_{name}", standard.rules.limits)
 
 
 def _ask_for_fixes(
@@ -207,7 +215,7 @@ def problems_of(findings: Iterable[Finding]) -> str:
 
 
 def _small_problems(part: _Part, number: int) -> str:
-    if isinstance(part.text, str) and any(finding.code == "too-long" for finding in part.findings):
+    if isinstance(part.text, str) and any(finding.code in OVER_LIMIT for finding in part.findings):
         words = max(2, len(part.text.split()) // (number + 1))
         return f"Problem: too long. Say it in only {words} words."
     return problems_of(part.findings)
@@ -242,7 +250,7 @@ def _nested(data: Any, path: str) -> Any:
 
 def _keeps_enough(part: _Part, fix: str | list[str]) -> bool:
     # A reply that holds only the mended sentence passes every check, and loses the rest of the text.
-    may_shrink = len(part.text) < 300 or any(finding.code in _LENGTH_CODES for finding in part.findings)
+    may_shrink = len(part.text) < 300 or any(finding.code in _TOO_LONG for finding in part.findings)
     return bool(fix) and (may_shrink or len(fix) * 2 >= len(part.text))
 
 
