@@ -98,10 +98,12 @@ def glossary(copy: Copy) -> Iterator[Finding]:
     rules = copy.standard.rules
     # A term such as Notion is also a plain word, so one that is only kept from translation may be in lower case.
     kept = {term: () for term in rules.never_translate if any(map(str.isupper, term[1:])) and " " not in term}
-    everything = joined(passage.folded for passage in copy.passages)
+    # An ad's path is part of an address, and is written like one.
+    passages = [passage for passage in copy.sent + copy.of("variants") if passage.field != "paths"]
+    everything = joined(passage.folded for passage in passages)
     for preferred, others in {**kept, **rules.spellings}.items():
         spellings = [other for other in (*others, preferred) if other.strip() and _first_word(other) in everything]
-        for passage in copy.passages if spellings else ():
+        for passage in passages if spellings else ():
             for found in _misspelt(preferred, others, spellings, passage.prose):
                 message = f'Write "{preferred}", not "{found[0]}", in {passage.name}: that is the brand\'s spelling.'
                 yield copy.finding("warning", "glossary", message, passage.line_at(passage.prose, found.start()))

@@ -26,6 +26,7 @@ _TRACKING = re.compile(r"(?<=[?&])utm_\w++=[^&]*+&?")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
+@lru_cache(maxsize=1024)
 def _address(link: str) -> str:
     """A link without what does not change where it leads."""
     link = re.sub(r"\A(?:https?://|mailto:)?(?:www\.)?", "", link.partition("#")[0], flags=re.IGNORECASE)
@@ -88,6 +89,9 @@ class _Evidence:
             *rules.spellings,
             *rules.never_translate,
         ]
+        # A former value has a finding of its own.
+        if "former-fact" not in standard.ignore:
+            written += [old for olds in standard.former_facts.values() for old in olds]
         values = self._copy.values
         return [_source(text) for text in [*values.values(), *(fill(text, values) for text in written)] if text]
 
@@ -108,7 +112,10 @@ class _Evidence:
         address = _address(link)
         if any(address in source.addresses or link == source.text.strip() for source in self._sources):
             return True
-        return "://" not in link and link.startswith(("/", "tel:")) and self._says(link.removeprefix("tel:"))
+        if link.startswith("tel:"):
+            return self._says(link.removeprefix("tel:"))
+        # A relative link has no form by which to spot it in a source.
+        return not any(find_links(link)) and any(link in source.text for source in self._sources)
 
     def backs_quotation(self, words: str) -> bool:
         # A writer may leave words out, and add some in brackets.
@@ -121,7 +128,7 @@ class _Evidence:
 
 def unsourced_claims(copy: Copy) -> Iterator[Finding]:
     evidence = _Evidence(copy)
-    for passage in copy.passages:
+    for passage in copy.sent + copy.of("variants"):
         for kind, text, line in _unsourced(passage, evidence):
             message = (
                 f'The {kind} "{excerpt(text, 80)}" in {passage.name} is not in the brief, facts, inputs or context. '

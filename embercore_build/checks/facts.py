@@ -25,10 +25,9 @@ _NUMBER_BEGAN = re.compile(r"\d[.,:/'’–-]")
 _PRICE_WORDS = frozenset({"price", "cost", "fee", "amount", "preis", "prix", "precio"})
 _PERCENT_WORDS = frozenset({"discount", "percent", "percentage", "pct", "off", "rate", "rabatt", "remise"})
 # Names of plans, months and days, which copy also uses as plain words.
-_EVERYDAY_WORDS = frozenset(
-    "free basic plus team teams starter standard premium business growth personal enterprise launch spring summer "
-    "autumn fall winter march april june july august today tomorrow monday tuesday wednesday thursday friday saturday "
-    "sunday".split()
+_EVERYDAY_WORD = re.compile(
+    "free|basic|plus|teams?|starter|standard|premium|business|growth|personal|enterprise|launch|spring|summer|autumn"
+    "|fall|winter|march|april|june|july|august|tomorrow|[a-z]+day"
 )
 _NEAR_MISS = re.compile(
     r"(?<![\\\w])(?:\$ ?\\?\{(?P<braced>[^{}\n]{1,120}?)\\?\}|(?<!\{)\{(?P<no_dollar>[\w .-]{1,100}+)\}"
@@ -124,7 +123,7 @@ def _without_doubled_units(text: str, facts: Mapping[str, str]) -> str:
 
 def _ends_unit(text: str, end: int) -> bool:
     following = text[end : end + 1]
-    return following != "{" and not following.isdigit() and not joins(text[end - 1], following)
+    return following != "{" and not joins("a", following)
 
 
 @lru_cache(maxsize=4096)
@@ -209,7 +208,7 @@ class Spellings:
         if figure and cuts_figure and not (figure.kind == "date" and _figure_of(value) and figure.start == start):
             return None
         if value.isalpha() and value.isascii():
-            return len(value) > 3 and not value.islower() and value.lower() not in _EVERYDAY_WORDS
+            return len(value) > 3 and not value.islower() and not _EVERYDAY_WORD.fullmatch(value.lower())
         return len(value) > 1
 
     def _is_part_of_address(self, value: str, start: int, end: int, address: tuple[int, int]) -> bool:

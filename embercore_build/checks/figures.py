@@ -69,12 +69,15 @@ def _any_of(names: Iterable[str]) -> str:
 
 _SPACE = r"[ \u00a0\u202f\u2009]"
 _NUMBER = re.compile(
-    rf"\d(?:\d{{0,2}}+(?:{_SPACE}\d{{3}}(?!\d)){{1,5}}+|\d*+)(?:[.,'’]\d++)*+",
+    rf"\d(?:\d{{0,2}}+(?:{_SPACE}\d{{3}}(?!\d)){{1,5}}+|\d*+)(?:[.,'’]\d++|(?<=[０-９])，\d{{3}})*+",
 )
 _UNIT_BEFORE = re.compile(rf"(?:[$€£¥￥＄₹₩₽₺]|\b(?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN)){_SPACE}?\Z")
 _SCALE = re.compile(rf"{_SPACE}?({_any_of(_SCALES)})(?![A-Za-zÀ-ÿ])", re.IGNORECASE)
+_REST = re.compile(r"(\d[\d,，]{0,4}+)([千万]?)")
 _UNIT_AFTER = re.compile(
-    rf"(?:[,.][-–]{{1,2}})?(?:{_SPACE}(?:d['’]|de )?|-)?({_any_of(_UNITS)})(?:(?<![A-Za-z])|(?![A-Za-zÀ-ÿ]))(?!\d)",
+    rf"(?:[,.][-–]{{1,2}})?(?:{_SPACE}(?:d['’]|de )?|-)?({_any_of(_UNITS)})"
+    # Not the start of a longer word, in either script, nor the sign of the next number.
+    r"(?:(?<![A-Za-z])|(?![A-Za-zÀ-ÿ]))(?![\d素気号滑])",
     re.IGNORECASE,
 )
 _UNTIL = r"\s?(?:[-–—~〜&]|to|through|and|bis(?: zum)?|und|au|à|et|al?)\s?"
@@ -110,7 +113,7 @@ def find_figures(text: str, *, generous: bool = False) -> Iterator[Figure]:
     previous: re.Match[str] | None = None
     latest: Figure | None = None
     while number := _NUMBER.search(text, position):
-        figure = _money(text, number) or _date(text, number, generous)
+        figure = _money(text, number, position) or _date(text, number, generous)
         if generous and previous and _RANGE.match(text[previous.end() : min(number.start(), previous.end() + 20)]):
             if figure and not latest:
                 yield from _other_end(figure, previous)
@@ -129,11 +132,18 @@ def _other_end(figure: Figure, number: re.Match[str]) -> Iterator[Figure]:
         yield Figure(figure.kind, *number.span(), (other,))
 
 
-def _money(text: str, number: re.Match[str]) -> Figure | None:
+def _money(text: str, number: re.Match[str], floor: int) -> Figure | None:
+    before = _UNIT_BEFORE.search(text, max(floor, number.start() - 4), number.start())
+    if before and before[0] in "$£" and " " in number[0]:
+        # English does not group thousands with spaces: "$29 100 seats".
+        number = _NUMBER.match(text, number.start(), text.index(" ", number.start())) or number
     start, end = number.span()
     scale = _SCALE.match(text, end)
     end = scale.end() if scale else end
-    if before := _UNIT_BEFORE.search(text, max(0, start - 4), start):
+    # Japanese and Chinese write 198,000 as 19万8,000.
+    rest = _REST.match(text, end) if scale and scale[1] in "万億亿" else None
+    end = rest.end() if rest else end
+    if before:
         start, name = before.start(), before[0].strip()
     elif after := _UNIT_AFTER.match(text, end):
         end, name = after.end(), after[1]
@@ -143,6 +153,8 @@ def _money(text: str, number: re.Match[str]) -> Figure | None:
     if value is None or unit is None:
         return None
     value *= _SCALES.get(scale[1].lower(), 1) if scale else 1
+    if rest:
+        value += (amount(rest[1]) or 0) * _SCALES.get(rest[2], 1)
     return Figure("percentage" if unit == "%" else "price", start, end, ((unit, value),))
 
 

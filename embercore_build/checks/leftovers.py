@@ -37,10 +37,11 @@ _SLOT = re.compile(
 # Japanese uses 【】 for labels, as in 【価格】 and 【会社名】株式会社…: only one with nothing after it is a blank.
 _AFTER_BLANK = re.compile(r"[様のをはがにで、。]|さん|\Z")
 _DUMMY = re.compile(
-    r"(?i:lorem ipsum|\b(?:your|insert) (?:company |product )?(?:name|text|link|url|logo) (?:goes )?here\b)"
+    r"(?i:lorem ipsum|\binsert \w{1,20}+ here\b|\b(?:name|text|copy|link|url|headline) goes here\b)"
+    r"|\bYour (?:Company |Product )?(?:Name|Text|Link|URL) Here\b"
     r"|[$€£]X+\b|\bXX+ ?[%€]|\bX%|[〇○]{2,}+(?=様|さん|株式会社|円|%|％)|株式会社[〇○]{2,}+"
 )
-_DUMMY_HINTS = ("lorem", " here", "$x", "€x", "£x", "xx", "x%", "〇", "○")
+_MAY_BE_DUMMY = re.compile(r"lorem| here|\$x|€x|£x|xx|x%|〇|○")
 _UNDECIDED = re.compile(r"\b(?:TODO(?=:|[ \t]*+$)|FIXME\b|TBD\b|TKTK\b)", re.MULTILINE)
 _NO_TARGET = re.compile(r"#?|(?:(?:your|insert|cta)[ _-])?(?:link|url)(?:[ _-]here)?|\.\.\.|…|https?://", re.IGNORECASE)
 
@@ -78,19 +79,15 @@ def filler(copy: Copy) -> Iterator[Finding]:
 
 def _filler_in(passage: Passage, *, undecided: bool) -> Iterator[re.Match[str]]:
     prose = passage.prose
-    slots = [found for found in _BRACKETED.finditer(prose) if _is_blank(found)] if _has_brackets(prose) else []
+    slots = [found for found in _BRACKETED.finditer(prose) if _is_blank(found)]
     yield from slots
     others: list[re.Match[str]] = []
-    if any(hint in passage.folded for hint in _DUMMY_HINTS):
+    if _MAY_BE_DUMMY.search(passage.folded):
         others += _DUMMY.finditer(prose)
-    if undecided and any(hint in prose for hint in ("TODO", "FIXME", "TBD", "TKTK")):
+    if undecided and ("TODO" in prose or "FIXME" in prose or "TBD" in prose or "TKTK" in prose):
         others += _UNDECIDED.finditer(prose)
     covered = {offset for slot in slots for offset in range(*slot.span())} if others else set()
     yield from (found for found in others if found.start() not in covered)
-
-
-def _has_brackets(prose: str) -> bool:
-    return any(mark in prose for mark in "[<{【［")
 
 
 def _is_blank(found: re.Match[str]) -> bool:

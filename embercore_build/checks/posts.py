@@ -12,7 +12,6 @@ from embercore_build.checks import markup
 from embercore_build.checks.lengths import NO_OVERRIDES, limit_of, post_length
 
 _SEPARATOR = re.compile(r"^[ \t]*+-{3,}+[ \t]*+$", re.MULTILINE)
-_NUMBERED = re.compile(r"\A\W{0,3}\d{1,3}(?:/\d{0,3}|[.)])(?!\d)|\b\d{1,3}/\d{1,3}\W{0,3}\Z")
 _HAS_MARKS = re.compile(r"[*_`~\[<>\\&]|^[ \t]*+[#+]", re.MULTILINE)
 _FENCED = re.compile(r"^[ ]{0,3}(?:`{3,}+|~{3,}+)[^`\n]*+$\n?", re.MULTILINE)
 _CODE = re.compile(r"(?<![`\\])(`{1,3}+)((?:[^`\n]|(?!\1)`){1,500}+)\1")
@@ -42,11 +41,15 @@ def split_thread(body: str) -> list[str]:
 def thread_posts(body: str, platform: str, overrides: Mapping[str, int] = NO_OVERRIDES) -> list[str]:
     """The plain posts. A thread is numbered if its writer did not do so and every post still fits."""
     posts = [post for part in split_thread(body) if (post := plain_post(part))]
-    if len(posts) < 2 or all(_NUMBERED.search(post) for post in posts[1:]):
+    if len(posts) < 2 or all(_is_numbered(post, number) for number, post in enumerate(posts[1:], 2)):
         return posts
     numbered = [f"{post} {number}/{len(posts)}" for number, post in enumerate(posts, 1)]
     limit = limit_of(platform, overrides)
     return numbered if all(post_length(post, platform) <= limit for post in numbered) else posts
+
+
+def _is_numbered(post: str, number: int) -> bool:
+    return bool(re.search(rf"\A\W{{0,3}}{number}/|\b{number}/\w{{0,3}}\W{{0,3}}\Z", post))
 
 
 def plain_post(markdown: str) -> str:

@@ -15,12 +15,10 @@ GAP = "\ufffc"
 URL = re.compile(r"(?:https?://|www\.)[^\s<>\"“”«»\]\u3000-\u303f\u3040-\u9fff\uff00-\ufffc]++")
 
 _HIDDEN_ELEMENT = re.compile(r"<(?P<closes>/?)(?P<name>code|pre|style|script)(?:\s[^<>]{0,1000}+)?>", re.IGNORECASE)
-_INLINE = frozenset(
-    {"a", "abbr", "b", "del", "em", "font", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"}
-)
-_BLOCK = frozenset(
-    "address article aside blockquote body br button center cite dd details div dl dt figcaption figure footer h1 h2 "
-    "h3 h4 h5 h6 head header hr html img li main meta nav ol p q section summary table tbody td tfoot th thead tr ul".split()
+_INLINE = re.compile("a|abbr|b|del|em|font|i|mark|s|small|span|strong|sub|sup|u")
+_BLOCK = re.compile(
+    "article|aside|blockquote|body|br|button|center|cite|d[dlt]|details|div|figcaption|figure|footer|h[1-6r]|head"
+    "|header|html|img|li|main|meta|nav|[ou]l|p|q|section|summary|table|tbody|t[dhr]|tfoot|thead"
 )
 _DEFINITION = re.compile(r"^[ ]{0,3}\[(?!\^)(?P<label>[^\[\]\n]{1,200}+)\]:[ \t]*+(?P<target>\S++)(?: [\"(].*)?$", re.M)
 _BRACKETED = re.compile(r"\[([^\[\]\n]{1,200}+)\](?:\[([^\[\]\n]{0,200}+)\])?")
@@ -100,14 +98,14 @@ class Prose:
 
         def replacement(tag: re.Match[str]) -> str:
             name = tag["name"].lower()
-            if only_known and name not in _INLINE and name not in _BLOCK:
+            if only_known and not _INLINE.fullmatch(name) and not _BLOCK.fullmatch(name):
                 return tag[0]
             for address in markup.ADDRESS.finditer(tag[0]):
                 target = markup.ENTITY.sub(_character, address[address.lastindex or 0])
                 if name != "img" or "://" in target:
                     self.links.append((target, lines.before(tag.start())))
             # A carriage return ends a sentence without counting as a line of the draft.
-            return ("" if name in _INLINE else "\r") + _breaks(tag[0])
+            return ("" if _INLINE.fullmatch(name) else "\r") + _breaks(tag[0])
 
         return markup.TAG.sub(replacement, text)
 

@@ -25,7 +25,9 @@ _SPEAKER_AFTER = re.compile(
     r"|と[^。\n]{0,20}(?:語|話し|話す|述べ|コメント|の声|いう声)|（[^）\n]{0,30}(?:様|さん|氏)）"
 )
 # "Say goodbye to ..." and "you say ..." put words in nobody's mouth but the reader's.
-_READER_SPEAKS = re.compile(r"(?:\A|[.!?]\s|\n|\b(?:you|you've|just|to|never|ever) )sa(?:y|id)\b[^.!?\n]*\Z", re.I)
+_READER_SPEAKS = re.compile(
+    r"(?:\A|[.!?:][\"”]?\s|\n|[#>-] |\b(?:you|you've|just|to|never|ever) )sa(?:y|id)\b[^.!?\n]*\Z", re.I
+)
 _FEWEST_WITH_SPEAKER = 2
 _FEWEST_AS_SENTENCE = 5
 _FEWEST_ANYWHERE = 10
