@@ -70,11 +70,11 @@ def reserve(
 def _all_have_room(budgets: Sequence[Budget], model: str, worst: float) -> bool:
     for budget in budgets:
         if not budget.fits(worst):
+            advice = "Finished steps are kept. Build again to go on." if budget.spent_usd else "Raise the cap."
             raise BudgetReached.at(
                 "budget-reached",
                 f"Stopped by {budget.label} of {_dollars(budget.limit_usd)}: {_dollars(budget.spent_usd)} is spent, "
-                f"and the next call to {model} could cost up to {_dollars(worst)}. "
-                "Finished steps are kept. Raise the cap, or build again to go on.",
+                f"and the next call to {model} could cost up to {_dollars(worst)}. {advice}",
             )
     return all(budget.fits(worst + sum(budget.in_flight)) for budget in budgets)
 

@@ -84,9 +84,10 @@ def _full_name(name: str, provider: str) -> str:
         return f"local/{name}"
     family = next((each for each, start in _FAMILIES.items() if not slash and re.match(start, name)), "")
     # A compatible server may serve any model under any name; otherwise the name knows its provider best.
-    if family and not (provider == "openai" and endpoint_of(provider)):
+    is_own_server = provider == "openai" and endpoint_of(provider)
+    if family and not is_own_server:
         return f"{family}/{name}"
-    if provider:
+    if provider and (not slash or is_own_server or provider not in _FAMILIES):
         return f"{provider}/{name}"
     if not slash:
         message = f'Whose model is "{name}"? Write its provider first, as in openai/{name} or ollama/{name}.'

@@ -16,7 +16,7 @@ from typing import Any
 
 from embercore_build.errors import ModelError, ModelUnavailable
 from embercore_build.llm import settings
-from embercore_build.llm.exchange import Cancelled, Ending, Hooks, Reply, too_long
+from embercore_build.llm.exchange import CANCEL_CHECK_SECONDS, Cancelled, Ending, Hooks, Reply, too_long
 from embercore_build.llm.model import Request
 
 _OTHERWISE = "Set a provider's API key, or use Ollama."
@@ -126,11 +126,25 @@ class Embedded:
             events.extend(parsed if isinstance(parsed, list) else [parsed])
             return self._cancelled.is_set()
 
+        def work() -> None:
+            try:
+                # As text, because the schema's key order is the order in which the model writes.
+                self._server.handle_chat_completions(json.dumps(body), receive)
+            except (RuntimeError, ValueError) as error:
+                events.append({"error": {"message": str(error)}})
+            finally:
+                finished.set()
+
+        # On a thread of its own, because Ctrl-C would be swallowed inside the callback.
+        finished = threading.Event()
+        threading.Thread(target=work, daemon=True).start()
         try:
-            # As text, because the schema's key order is the order in which the model writes.
-            self._server.handle_chat_completions(json.dumps(body), receive)
-        except (RuntimeError, ValueError) as error:
-            raise ModelError.at("model-failed", f"The embedded model failed: {str(error)[:300]}") from error
+            while not finished.wait(CANCEL_CHECK_SECONDS):
+                pass
+        except BaseException:
+            self._cancelled.set()
+            finished.wait()
+            raise
         reply = _reply_from(name, request, [event for event in events if event])
         if reply.ending != "complete" and self._cancelled.is_set():
             raise Cancelled
@@ -138,7 +152,8 @@ class Embedded:
 
 
 def _reply_from(name: str, request: Request, events: list[Any]) -> Reply:
-    text, finish, usage = [], None, {}
+    text, finish = [], None
+    usage: dict[str, int] = {}
     for event in events:
         error = event.get("error", event if "code" in event else None)
         if error and error.get("type") == "exceed_context_size_error":
@@ -161,6 +176,8 @@ def _import_llama() -> Any:
         if platform.machine() == "x86_64" and "avx2" not in Path("/proc/cpuinfo").read_text():
             message = f"The embedded model needs a processor with AVX2, and this one has none. {_OTHERWISE}"
             raise ModelUnavailable.at("model-unavailable", message)
+    # By default, waiting threads spin for so long that they starve the working one whenever the cores are shared.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
         import xllamacpp
     except ImportError as error:

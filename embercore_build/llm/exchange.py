@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from embercore_build.errors import ModelError
+from embercore_build.errors import EmbercoreError, ModelError
 
 Ending = Literal["complete", "cut-off", "broken-off", "refused"]
 FailureKind = Literal["fault", "crowded", "timeout", "unreachable"]
@@ -49,7 +49,7 @@ class Cancelled(ModelError):
         super().__init__("Stopped before the model answered.")
 
 
-def too_long(name: str, detail: str = "") -> ModelError:
+def too_long(name: str, detail: str = "") -> EmbercoreError:
     message = (
         f"The brief and this step's context are too long for {name}{detail}. Nothing was cut. "
         "Shorten them, or choose a model that reads more."

@@ -60,7 +60,7 @@ class Hosted:
 @functools.cache
 def _import_litellm() -> Any:
     os.environ.update(_KEEP_TO_ITSELF)
-    # The import makes a million objects that live for good. Searching them for garbage, now and at exit, finds none.
+    # The import makes a great many objects that live for good. Searching them for garbage, now and at exit, finds none.
     was_collecting = gc.isenabled()
     gc.disable()
     try:

@@ -90,14 +90,18 @@ def worst_cost(name: str, request: Request, prices: Prices) -> float | None:
     """For a request whose `max_tokens` is already all the room it gets."""
     tokens = most_input_tokens(request)
     rates = _rates(name, prices, tokens)
-    return rates and tokens * max(rates.input, rates.cache_write) + request.max_tokens * rates.output
+    if rates is None:
+        return None
+    return tokens * max(rates.input, rates.cache_write) + request.max_tokens * rates.output
 
 
 def estimate_cost(name: str, request: Request, prices: Prices = NO_PRICES) -> float | None:
     """The likely cost of one call, taking the answer to fill half of its room. None if the price is unknown."""
     tokens = len(_sent_text(request).encode(errors="replace")) // 4
     rates = _rates(name, prices, tokens)
-    return rates and tokens * rates.input + output_room(name, request.max_tokens) / 2 * rates.output
+    if rates is None:
+        return None
+    return tokens * rates.input + output_room(name, request.max_tokens) / 2 * rates.output
 
 
 def cost_of(name: str, reply: Reply, prices: Prices) -> float | None:

@@ -29,8 +29,7 @@ def test_each_source_outranks_those_before_it(monkeypatch):
         ("gemini-3.8-flash", None, "gemini/gemini-3.8-flash"),
         ("Google/gemini-3.8-flash", None, "gemini/gemini-3.8-flash"),
         ("gpt-oss:20b", "ollama", "ollama/gpt-oss:20b"),
-        ("Qwen/Qwen3-8B", "openai", "openai/Qwen/Qwen3-8B"),
-        ("groq/some-model", None, "groq/some-model"),
+        ("groq/some-model", "anthropic", "groq/some-model"),
         ("models/tiny.gguf", None, "local/models/tiny.gguf"),
         ("local//srv/tiny.gguf", None, "local//srv/tiny.gguf"),
     ],
@@ -51,6 +50,12 @@ def test_names_are_completed(named, provider, full):
 def test_an_unknown_provider_is_explained(named, provider, words):
     with pytest.raises(CampaignError, match=words):
         choose_model(named, provider)
+
+
+def test_a_server_of_ones_own_may_serve_any_name(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1/v1")
+    for name in ("Qwen/Qwen3-8B", "claude-sonnet-5-5"):
+        assert choose_model(name, "openai") == f"openai/{name}"
 
 
 def test_in_ci_the_embedded_model_must_be_named(monkeypatch):
