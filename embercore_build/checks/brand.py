@@ -74,7 +74,8 @@ def _parts(required: str) -> tuple[list[str], list[str]]:
     """A required text's runs of prose, and its links and merge tags, which prose leaves out."""
     seen = Prose(required)
     hidden = [link for link, _ in seen.links if GAP not in link] + MERGE_TAG.findall(required)
-    return [part for part in seen.text.split(GAP) if any(map(str.isalnum, part))], hidden
+    # A headline or a list item drops the last full stop, and says the same.
+    return [part.rstrip(".。 ") for part in seen.text.split(GAP) if any(map(str.isalnum, part))], hidden
 
 
 def _shows(required: str, passages: list[Passage]) -> bool:

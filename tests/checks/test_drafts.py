@@ -112,6 +112,10 @@ def test_required_text_may_hold_facts_links_and_merge_tags():
     assert codes("From $5. Terms:", **rule) == ["missing-required"] * 2
 
 
+def test_required_text_needs_no_last_full_stop():
+    assert codes("- Prices exclude VAT", required={"all": ("Prices exclude VAT.",)}) == []
+
+
 def test_each_ad_network_needs_the_required_text():
     (found,) = findings(AD + "Terms apply.", type="ad", required={"ad": ("Terms apply",)})
     assert "Google description" in found.message
