@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from embercore_build.campaign.placeholders import blank_code
+from embercore_build.checks import markup
 from embercore_build.render import tags, tree
 from embercore_build.render.tree import Element, Node
 
@@ -43,7 +45,18 @@ def read(text: str, format: str | None = None, removed: set[str] | None = None) 
         return [Passage(node) for node in _paragraphs(tree.link_bare_urls(tree.parse(text, removed)))]
     if format == "plain":
         return [Passage(_plain_paragraph(part.strip())) for part in re.split(r"\n[^\S\n]*+\n", text) if part.strip()]
-    return _read_markdown(text)
+    return _read_markdown(without_comments(text))
+
+
+def without_comments(markdown: str) -> str:
+    """A comment in a draft is a note to colleagues, which escaping would show to customers."""
+    if "<!--" not in markdown:
+        return markdown
+    parts, position = [], 0
+    for start, end in markup.comments(blank_code(markdown)):
+        parts.append(markdown[position:start])
+        position = end
+    return "".join([*parts, markdown[position:]])
 
 
 def _plain_paragraph(text: str) -> Node:

@@ -14,7 +14,7 @@ MASK = re.compile(r"zqtag([0-9a-f]{8,3300}+)qz", re.IGNORECASE)
 START_TAG = re.compile(r"""<([a-zA-Z][^\s/<>]*+)((?:"[^"<]*+"|'[^'<]*+'|[^"'<>])*+)>""")
 ATTRIBUTE = re.compile(r"""([^\s"'=/<>]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s"']*+))?""")
 
-_HARMFUL = re.compile(r"<[a-z/!?]|--!?>|(?:java|vb)script\s*:|data:\w+/", re.IGNORECASE)
+_HARMFUL = re.compile(r"<[a-z/!?]|--!?>|(?:java|vb)script\s*:|data:\w+/|zqtag", re.IGNORECASE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _OPENS = re.compile(r"(?:\{%-?|\{\{-?)\s*(?:if|unless|for|case|range|with)\s|\{\{~?\s*#|\*\|(?:IF|IFNOT|INTERESTED):")
 _CONTINUES = re.compile(r"(?:\{%-?|\{\{-?)\s*(?:else|elif|elsif|when|empty)\b|\*\|ELSE(?:IF)?:")

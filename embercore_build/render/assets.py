@@ -1,0 +1,102 @@
+"""The images and attachments that a deliverable uses: read, checked and given their place under out/assets/."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import struct
+from dataclasses import dataclass
+
+from embercore_build.campaign.plan import Asset
+from embercore_build.campaign.sources import Sources
+from embercore_build.errors import StepError
+
+IMAGE_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".avif": "image/avif",
+    ".svg": "image/svg+xml",
+}
+_IMAGE_START = re.compile(rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]", re.DOTALL)
+_JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+
+
+@dataclass(frozen=True)
+class AssetFile:
+    """`path` is under out/."""
+
+    path: str
+    data: bytes
+
+
+def kind_of(asset: Asset) -> str:
+    """Image, logo or attachment."""
+    if asset.kind:
+        return asset.kind
+    name = posixpath.basename(asset.path.partition("?")[0]).lower()
+    if posixpath.splitext(name)[1] not in IMAGE_TYPES:
+        return "attachment"
+    return "logo" if "logo" in re.split(r"[\W_]", name) else "image"
+
+
+class Assets:
+    def __init__(self, sources: Sources | None) -> None:
+        self._sources = sources
+        self._by_name: dict[str, AssetFile] = {}
+        self.files: dict[str, bytes] = {}
+
+    def add(self, name: str, *, is_image: bool) -> AssetFile:
+        """Raises StepError for a file that is missing, empty, or not the image it claims to be."""
+        if name not in self._by_name:
+            data = self._sources.asset(name) if self._sources else None
+            if data is None:
+                message = f'The asset "{name}" was not found. Its path starts at the campaign\'s folder.'
+                raise StepError.at("missing-asset", message)
+            if not data:
+                raise StepError.at("bad-asset", f'The asset "{name}" is an empty file. Replace it.')
+            path = _out_path(name)
+            if self.files.setdefault(path, data) != data:
+                raise StepError.at("bad-asset", f'Two different assets would both be out/{path}. Rename "{name}".')
+            self._by_name[name] = AssetFile(path, data)
+        file = self._by_name[name]
+        if is_image and not _is_image(file):
+            hint = "Run git lfs pull." if file.data.startswith(b"version https://git-lfs") else "Export it again."
+            raise StepError.at("bad-asset", f'"{name}" is not a PNG, JPEG, GIF, WebP, AVIF or SVG image. {hint}')
+        return file
+
+    def known(self, name: str) -> AssetFile | None:
+        return self._by_name.get(name)
+
+
+def _out_path(name: str) -> str:
+    name = posixpath.normpath(name.replace("\\", "/"))
+    parts = [part for part in name.split("/") if part != ".."]
+    if re.match(r"/|\w:", name):
+        parts = parts[-1:]
+    return "assets/" + "/".join(parts).removeprefix("assets/")
+
+
+def _is_image(file: AssetFile) -> bool:
+    return b"<svg" in file.data[:10_000] if file.path.lower().endswith(".svg") else bool(_IMAGE_START.match(file.data))
+
+
+def image_size(data: bytes) -> tuple[int, int] | None:
+    """Width and height of a PNG, GIF or JPEG. Outlook shows an image at full size unless told its width."""
+    try:
+        if data.startswith(b"\x89PNG"):
+            size = struct.unpack_from(">II", data, 16)
+        elif data.startswith(b"GIF"):
+            size = struct.unpack_from("<HH", data, 6)
+        elif data.startswith(b"\xff\xd8"):
+            position = 2
+            while data[position + 1] not in _JPEG_FRAMES:
+                position += 2 + struct.unpack_from(">H", data, position + 2)[0]
+            size = struct.unpack_from(">HH", data, position + 5)[::-1]
+        else:
+            return None
+    except (struct.error, IndexError):
+        return None
+    return (size[0], size[1]) if all(size) else None

@@ -1,0 +1,373 @@
+# The bundled templates' own words. A missing one is taken from English, and `labels` in brand.yaml overrides any.
+# A model translated these; no native speaker has checked them.
+
+en:
+  unsubscribe: Unsubscribe
+  questions: Common questions
+  learn_more: Learn more
+  downloads: Downloads
+  subject: Subject
+  logo: Logo
+  post: Post
+  variant: Variant
+  headline: Headline
+  headlines: Headlines
+  description: Description
+  path: Path
+  primary_text: Primary text
+  email: Email
+  newsletter: Newsletter
+  blog: Blog post
+  landing_page: Landing page
+  social: Posts and ads
+  campaign_kit: Campaign kit
+
+ar:
+  unsubscribe: إلغاء الاشتراك
+  questions: الأسئلة الشائعة
+  learn_more: اعرف المزيد
+  downloads: التنزيلات
+  subject: الموضوع
+  logo: الشعار
+  post: منشور
+  variant: نسخة بديلة
+  headline: العنوان
+  headlines: العناوين
+  description: الوصف
+  path: المسار
+  primary_text: النص الأساسي
+  email: بريد إلكتروني
+  newsletter: نشرة إخبارية
+  blog: تدوينة
+  landing_page: صفحة هبوط
+  social: منشورات وإعلانات
+  campaign_kit: حزمة الحملة
+
+cs:
+  unsubscribe: Odhlásit odběr
+  questions: Časté dotazy
+  learn_more: Více informací
+  downloads: Ke stažení
+  subject: Předmět
+
+da:
+  unsubscribe: Afmeld
+  questions: Ofte stillede spørgsmål
+  learn_more: Læs mere
+  downloads: Downloads
+  subject: Emne
+
+de:
+  unsubscribe: Abmelden
+  questions: Häufige Fragen
+  learn_more: Mehr erfahren
+  downloads: Downloads
+  subject: Betreff
+  logo: Logo
+  post: Beitrag
+  variant: Variante
+  headline: Überschrift
+  headlines: Überschriften
+  description: Beschreibung
+  path: Pfad
+  primary_text: Primärer Text
+  email: E-Mail
+  newsletter: Newsletter
+  blog: Blogbeitrag
+  landing_page: Landingpage
+  social: Beiträge und Anzeigen
+  campaign_kit: Kampagnenpaket
+
+el:
+  unsubscribe: Κατάργηση εγγραφής
+  questions: Συχνές ερωτήσεις
+  learn_more: Μάθετε περισσότερα
+  downloads: Λήψεις
+  subject: Θέμα
+
+es:
+  unsubscribe: Cancelar suscripción
+  questions: Preguntas frecuentes
+  learn_more: Más información
+  downloads: Descargas
+  subject: Asunto
+  logo: Logotipo
+  post: Publicación
+  variant: Variante
+  headline: Título
+  headlines: Títulos
+  description: Descripción
+  path: Ruta
+  primary_text: Texto principal
+  email: Correo electrónico
+  newsletter: Boletín
+  blog: Artículo de blog
+  landing_page: Página de destino
+  social: Publicaciones y anuncios
+  campaign_kit: Kit de campaña
+
+fa:
+  unsubscribe: لغو اشتراک
+  questions: پرسش‌های متداول
+  learn_more: بیشتر بدانید
+  downloads: دانلودها
+  subject: موضوع
+
+fi:
+  unsubscribe: Peru tilaus
+  questions: Usein kysyttyä
+  learn_more: Lue lisää
+  downloads: Ladattavat tiedostot
+  subject: Aihe
+
+fr:
+  unsubscribe: Se désabonner
+  questions: Questions fréquentes
+  learn_more: En savoir plus
+  downloads: Téléchargements
+  subject: Objet
+  logo: Logo
+  post: Publication
+  variant: Variante
+  headline: Titre
+  headlines: Titres
+  description: Description
+  path: Chemin
+  primary_text: Texte principal
+  email: E-mail
+  newsletter: Newsletter
+  blog: Article de blog
+  landing_page: Page de destination
+  social: Publications et annonces
+  campaign_kit: Kit de campagne
+
+he:
+  unsubscribe: הסרה מרשימת התפוצה
+  questions: שאלות נפוצות
+  learn_more: מידע נוסף
+  downloads: הורדות
+  subject: נושא
+  logo: לוגו
+  post: פוסט
+  variant: גרסה
+  headline: כותרת
+  headlines: כותרות
+  description: תיאור
+  path: נתיב
+  primary_text: טקסט ראשי
+  email: אימייל
+  newsletter: ניוזלטר
+  blog: פוסט בבלוג
+  landing_page: דף נחיתה
+  social: פוסטים ומודעות
+  campaign_kit: ערכת קמפיין
+
+hi:
+  unsubscribe: सदस्यता छोड़ें
+  questions: अक्सर पूछे जाने वाले सवाल
+  learn_more: और जानें
+  downloads: डाउनलोड
+  subject: विषय
+
+id:
+  unsubscribe: Berhenti berlangganan
+  questions: Pertanyaan umum
+  learn_more: Pelajari selengkapnya
+  downloads: Unduhan
+  subject: Subjek
+
+it:
+  unsubscribe: Annulla l’iscrizione
+  questions: Domande frequenti
+  learn_more: Scopri di più
+  downloads: Download
+  subject: Oggetto
+  logo: Logo
+  post: Post
+  variant: Variante
+  headline: Titolo
+  headlines: Titoli
+  description: Descrizione
+  path: Percorso
+  primary_text: Testo principale
+  email: Email
+  newsletter: Newsletter
+  blog: Articolo del blog
+  landing_page: Pagina di destinazione
+  social: Post e annunci
+  campaign_kit: Kit della campagna
+
+ja:
+  unsubscribe: 配信停止
+  questions: よくある質問
+  learn_more: 詳しく見る
+  downloads: ダウンロード
+  subject: 件名
+  logo: ロゴ
+  post: 投稿
+  variant: 別案
+  headline: 見出し
+  headlines: 見出し
+  description: 説明文
+  path: パス
+  primary_text: メインテキスト
+  email: メール
+  newsletter: ニュースレター
+  blog: ブログ記事
+  landing_page: ランディングページ
+  social: 投稿と広告
+  campaign_kit: キャンペーンキット
+
+ko:
+  unsubscribe: 수신 거부
+  questions: 자주 묻는 질문
+  learn_more: 자세히 알아보기
+  downloads: 다운로드
+  subject: 제목
+
+nb:
+  unsubscribe: Meld deg av
+  questions: Vanlige spørsmål
+  learn_more: Les mer
+  downloads: Nedlastinger
+  subject: Emne
+
+nl:
+  unsubscribe: Afmelden
+  questions: Veelgestelde vragen
+  learn_more: Meer informatie
+  downloads: Downloads
+  subject: Onderwerp
+  logo: Logo
+  post: Bericht
+  variant: Variant
+  headline: Kop
+  headlines: Koppen
+  description: Beschrijving
+  path: Pad
+  primary_text: Primaire tekst
+  email: E-mail
+  newsletter: Nieuwsbrief
+  blog: Blogartikel
+  landing_page: Landingspagina
+  social: Berichten en advertenties
+  campaign_kit: Campagnepakket
+
+pl:
+  unsubscribe: Wypisz się
+  questions: Częste pytania
+  learn_more: Dowiedz się więcej
+  downloads: Do pobrania
+  subject: Temat
+
+pt:
+  unsubscribe: Cancelar inscrição
+  questions: Perguntas frequentes
+  learn_more: Saiba mais
+  downloads: Downloads
+  subject: Assunto
+  logo: Logotipo
+  post: Publicação
+  variant: Variante
+  headline: Título
+  headlines: Títulos
+  description: Descrição
+  path: Caminho
+  primary_text: Texto principal
+  email: E-mail
+  newsletter: Newsletter
+  blog: Artigo de blog
+  landing_page: Página de destino
+  social: Publicações e anúncios
+  campaign_kit: Kit da campanha
+
+pt-pt:
+  unsubscribe: Anular subscrição
+  questions: Perguntas frequentes
+  learn_more: Saber mais
+  downloads: Transferências
+  subject: Assunto
+
+ro:
+  unsubscribe: Dezabonare
+  questions: Întrebări frecvente
+  learn_more: Află mai multe
+  downloads: Descărcări
+  subject: Subiect
+
+ru:
+  unsubscribe: Отписаться
+  questions: Частые вопросы
+  learn_more: Подробнее
+  downloads: Материалы
+  subject: Тема
+
+sv:
+  unsubscribe: Avsluta prenumerationen
+  questions: Vanliga frågor
+  learn_more: Läs mer
+  downloads: Nedladdningar
+  subject: Ämne
+
+tr:
+  unsubscribe: Abonelikten çık
+  questions: Sık sorulan sorular
+  learn_more: Daha fazla bilgi
+  downloads: İndirilebilir dosyalar
+  subject: Konu
+
+uk:
+  unsubscribe: Відписатися
+  questions: Поширені запитання
+  learn_more: Докладніше
+  downloads: Матеріали
+  subject: Тема
+
+vi:
+  unsubscribe: Hủy đăng ký
+  questions: Câu hỏi thường gặp
+  learn_more: Tìm hiểu thêm
+  downloads: Tải xuống
+  subject: Chủ đề
+
+zh:
+  unsubscribe: 退订
+  questions: 常见问题
+  learn_more: 了解更多
+  downloads: 下载
+  subject: 主题
+  logo: 标志
+  post: 帖子
+  variant: 备选版本
+  headline: 标题
+  headlines: 标题
+  description: 描述
+  path: 路径
+  primary_text: 正文
+  email: 电子邮件
+  newsletter: 简报
+  blog: 博客文章
+  landing_page: 落地页
+  social: 帖子和广告
+  campaign_kit: 营销活动资料包
+
+zh-hant:
+  unsubscribe: 取消訂閱
+  questions: 常見問題
+  learn_more: 瞭解詳情
+  downloads: 下載
+  subject: 主旨
+  logo: 標誌
+  post: 貼文
+  variant: 備選版本
+  headline: 標題
+  headlines: 標題
+  description: 說明
+  path: 路徑
+  primary_text: 主要文字
+  email: 電子郵件
+  newsletter: 電子報
+  blog: 部落格文章
+  landing_page: 到達網頁
+  social: 貼文和廣告
+  campaign_kit: 行銷活動資料包
