@@ -58,3 +58,5 @@ class Overview:
     notes: tuple[str, ...] = ()
     # Set if commands need `-C` to find the plan, as with weekly.yaml.
     plan_file: str | None = None
+    # None unless Athena wrote the plan; else pending, approved or rejected.
+    plan_approval: str | None = None

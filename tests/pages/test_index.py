@@ -101,6 +101,7 @@ def test_odd_front_matter_is_still_shown(kind, text):
         ({"state": "waiting", "offered_text": "New"}, 'embercore keep "My Copy" --new'),
         ({"state": "waiting", "approval": "rejected"}, 'embercore reject "My Copy" -m'),
         ({"approval": "unreviewed"}, "Review My Copy before you send"),
+        ({"state": "waiting", "draft_file": "drafts/my-copy.md"}, "Write My Copy"),
         ({"state": "blocked"}, "Some steps are held"),
     ],
 )
@@ -113,6 +114,10 @@ def test_the_page_says_what_to_do_next(fields, advice):
 def test_copy_is_read_in_its_own_format():
     assert "<strong>Bold</strong>" in page_of(step("copy", format="html", text="<p><b>Bold</b></p>"))
     assert "2 *free* gifts" in page_of(step("copy", format="plain", text="2 *free* gifts"))
+
+
+def test_a_plan_that_waits_comes_before_its_steps():
+    assert "embercore approve --plan" in page_of(step("copy", state="blocked"), plan_approval="pending")
 
 
 def test_a_missing_file_and_an_empty_plan_are_explained():
@@ -143,3 +148,14 @@ def test_a_chain_of_ten_thousand_lists_every_step_and_reads_few_files():
 def test_the_error_page_names_the_place():
     page = error_page([Finding("error", "unknown-step", 'Did you mean "<b>"?', "plan.yaml", 14, 3)])
     assert 'Did you mean "<b>"? plan.yaml:14:3' in words(page)
+
+
+def test_a_kits_cover_shows_its_own_pages_and_no_others():
+    files = {
+        "kit/index.html": b'<iframe src="a.html"></iframe><iframe src="../b.html"></iframe>',
+        "kit/a.html": b"Inside",
+    }
+    kit = step("kit", "Hephaestus", type="campaign-kit", files=tuple(files))
+    page = page_of(kit, files=files | {"kit/../b.html": b"Outside"})
+    assert "Inside" in page
+    assert "Outside" not in page

@@ -45,8 +45,21 @@ def test_a_waiting_deliverable_is_spelled_out_and_carries_its_pictures():
     assert "Offline sync &amp; instant search.\n\n[Image: Fieldnote] [Image: A hill]" in page
     assert "Start free (https://fieldnote.example/start)" in page
     assert page.count("data:image/png;base64,") == 2
-    assert "A file of 2 bytes that this page cannot show" in page
+    assert "not shown here: kit.zip (2 bytes)" in page
 
 
 def test_with_nothing_waiting_the_page_says_so():
     assert "Nothing waits" in review_page(campaign(step("done")), FILES.get)
+
+
+def test_a_joined_checkpoint_labels_each_parts_fields_and_shows_its_deliverables():
+    text = "# gate\n\n## copy\n\n---\nsubject: Hello\n---\n\n## Own heading\n\n## email\n\nout/email.html (9f2c)\n"
+    overview = campaign(
+        step("copy", type="email"),
+        step("email", "Hephaestus", type="email-html", files=("email.html",)),
+        step("gate", "Hermes", "waiting", text=text),
+    )
+    page = review_page(overview, FILES.get)
+    assert '<dt>Subject</dt><dd dir="auto">Hello</dd>' in page
+    assert "Own heading" in page
+    assert "Start free (https://fieldnote.example/start)" in page

@@ -17,6 +17,7 @@ from embercore_build.render.pages.markup import Html, el
 FindImage = Callable[[str], str | None]
 
 _DROPPED = frozenset({"script", "link", "meta", "base", "iframe", "frame", "object", "embed", "source", "track"})
+_FRAME_LOOK = ("class", "title", "width", "height", "tabindex", "scrolling")
 _LOADING = ("src", "background", "poster", "href", "xlink:href")
 _UNWANTED = frozenset({"srcset", "ping", "target", "autofocus", "autoplay", "action", "formaction", "download"})
 _CSS_REQUEST = re.compile(
@@ -35,7 +36,8 @@ class InertPage:
     images_left_out: int
 
 
-def make_inert(html: str, find_image: FindImage) -> InertPage:
+def make_inert(html: str, find_image: FindImage, find_page: Callable[[str], str | None] | None = None) -> InertPage:
+    """`find_page` gives the inert HTML for the address of a frame inside this page."""
     parts, title, left_out = ["<!doctype html>"], "", 0
     for token in tokens(html):
         if isinstance(token, str):
@@ -47,6 +49,9 @@ def make_inert(html: str, find_image: FindImage) -> InertPage:
             parts.append(f"{token}{css}</style>")
         elif token.name == "meta" and token.attributes.get("name") == "color-scheme":
             parts.append(str(Tag("meta", {"name": "color-scheme", "content": token.attributes.get("content", "")})))
+        elif token.name == "iframe" and find_page and (inner := find_page(token.attributes.get("src", ""))):
+            kept = {name: value for name, value in token.attributes.items() if name in _FRAME_LOOK}
+            parts.append(f"{Tag('iframe', kept | {'srcdoc': inner})}</iframe>")
         elif token.name not in _DROPPED:
             tag = token._replace(attributes=_local_attributes(token, find_image))
             if tag.name == "img" and not tag.closing and "src" not in tag.attributes:

@@ -41,16 +41,27 @@ def next_actions(overview: Overview, anchors: Mapping[str, str]) -> Html:
         return command("build")
 
     broken = _action("failed", "Fix the campaign's files", "The errors are under Findings.", command("check"))
+    unapproved = _action(
+        "waiting", "Review the plan", "No step runs until it is approved.", command("approve", "--plan")
+    )
     actions = [
         broken if has_errors(overview.findings) else None,
+        unapproved if overview.plan_approval in ("pending", "rejected") else None,
         about("failed", "failed", "Fix {}", "failed. Findings and Steps say why.", build),
-        about("choice", "waiting", "Choose the text of {}", "can keep your edit or take the new text.", choose),
+        about("draft", "waiting", "Write {}", "must be written by a person, under drafts/.", build),
+        about("choice", "waiting", "Keep your edit of {}?", "got new text while you had edited the old.", choose),
         about("approval", "waiting", "Review {}", "must be read and approved before the build goes on.", approve),
         about(
             "feedback", "waiting", "Say what to change in {}", "cannot be revised without feedback.", _reject(command)
         ),
         about("build", "stale", "Build {}", "will be brought up to date by the next build.", build),
-        about("unreviewed", "waiting", "Review {} before you send", "passed with nobody's approval.", build),
+        about(
+            "unreviewed",
+            "waiting",
+            "Review {} before you send",
+            "passed with nobody's approval. Build without --auto-approve.",
+            build,
+        ),
     ]
     return el("ol.card.actions", actions if any(actions) else _nothing_to_do(overview, command("status")))
 
@@ -65,7 +76,7 @@ def _need(step: StepOverview) -> str:
             return "choice"
         if step.approval == "rejected" and not step.feedback:
             return "feedback"
-        return "approval"
+        return "draft" if step.draft_file and not (step.text or step.approval or step.files) else "approval"
     if step.state == "stale":
         return "build"
     return "unreviewed" if step.state == "ready" and step.approval == "unreviewed" else step.state

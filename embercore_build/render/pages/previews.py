@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import unescape
+from urllib.parse import unquote
 
 from embercore_build.campaign.draft import Draft
 from embercore_build.render.overview import Overview, StepOverview
@@ -13,11 +15,11 @@ from embercore_build.render.pages.frames import InertPage, frame, make_inert
 from embercore_build.render.pages.images import Images, Read, extension, is_image, link_to
 from embercore_build.render.pages.markup import Child, Html, count, el, join
 from embercore_build.render.pages.parts import PENDING, is_deliverable
-from embercore_build.render.pages.prose import as_typed, label_of, prose, read_draft
+from embercore_build.render.pages.prose import as_typed, joined_sections, label_of, prose, read_draft
 
 LARGEST_PREVIEW_BYTES = 400_000
 _MOST_PICTURES = 6
-_MOST_IN_A_PACK = 24
+_MOST_PARTS = 24
 _SHOWN_AS_CARDS = {
     "social": ("platform", "variants"),
     "ad": ("platform", "variants", "headlines", "descriptions", "paths", "meta_headline", "meta_description"),
@@ -54,9 +56,17 @@ class Previewer:
 
     def preview(self, step: StepOverview) -> Child:
         text, files = self._text_of(step), self._files_of(step)
+        if text is not None and step.agent == "Hermes":
+            sections = joined_sections(text, self._steps)
+            if len(sections) > _MOST_PARTS:
+                return el("p.footnote", f"It joins {len(sections):,} texts, too many to preview here. Open the file.")
+            return [
+                [el("h4.part", name or step.name), self._copy(self._steps.get(name, step), part)]
+                for name, part in sections
+            ]
         if text is not None and not is_deliverable(step):
             offer = step.offered_text if self.live else None
-            offered = [el("h4.offer", "New text on offer"), self._copy(step, offer)] if offer is not None else None
+            offered = [el("h4.part", "New text on offer"), self._copy(step, offer)] if offer is not None else None
             return [self._copy(step, text), offered]
         if step.type == "social-pack" and (cards := self._pack(step)):
             return el("div.posts", cards)
@@ -96,9 +106,9 @@ class Previewer:
         return (ad_cards if step.type == "ad" else post_cards)(step, draft, self.overview, variants=variants)
 
     def _pack(self, pack: StepOverview) -> list[Html]:
-        sources = [step for step in self._copy_behind(pack) if step.type in _SHOWN_AS_CARDS]
+        sources = [step for step in self._copy_behind(pack) if step.agent != "Athena"]
         # An outdated pack was made from other words than its steps hold now.
-        if pack.outdated or len(sources) > _MOST_IN_A_PACK:
+        if pack.outdated or len(sources) > _MOST_PARTS or any(step.type not in _SHOWN_AS_CARDS for step in sources):
             return []
         drafts = [(step, read_draft(self._text_of(step) or "")) for step in sources]
         return [card for step, draft in drafts if draft for card in self._cards(step, draft, variants=False)]
@@ -115,7 +125,18 @@ class Previewer:
                     yield source
 
     def _page(self, step: StepOverview, path: str, html: str) -> Child:
-        page = make_inert(html, self._images.seen_from(path))
+        unused = set(self._files_of(step))
+
+        def inner_page(address: str) -> str | None:
+            """A kit's cover frames the pages beside it."""
+            inner = posixpath.join(posixpath.dirname(path), unquote(address))
+            data = self.read(inner) if inner in unused else None
+            unused.discard(inner)
+            if data is None or len(data) > LARGEST_PREVIEW_BYTES:
+                return None
+            return make_inert(data.decode("utf-8-sig", "replace"), self._images.seen_from(inner)).html
+
+        page = make_inert(html, self._images.seen_from(path), inner_page)
         is_email = step.type in ("email-html", "newsletter-html")
         top = self._inbox_row(page) if is_email else el("p.tab", page.title or path, dir="auto")
         desktop = frame(page, "desktop" if is_email else "wide", f"{step.name} at desktop width")

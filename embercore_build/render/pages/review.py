@@ -9,7 +9,7 @@ from embercore_build.render.pages.frames import frame, make_inert
 from embercore_build.render.pages.images import Images, Read, extension, is_image
 from embercore_build.render.pages.markup import SELF_CONTAINED, Child, Html, count, document, el, wordmark
 from embercore_build.render.pages.parts import PENDING, findings_list, is_deliverable, kind_of
-from embercore_build.render.pages.prose import as_typed, label_of, prose, read_draft
+from embercore_build.render.pages.prose import as_typed, joined_sections, label_of, prose, read_draft
 from embercore_build.render.pages.redline import legend, redline
 from embercore_build.render.pages.wording import wording_of
 
@@ -102,7 +102,7 @@ def _item(step: StepOverview, number: int, total: int, reader: _Reader) -> Html:
         _fields(facts.items(), "dl.fields.facts"),
         _part("Findings", findings_list(step.findings)),
         changes,
-        _part("Full text", reader.text(text, step.format)) if text is not None else reader.files(step),
+        reader.whole(step),
         offered,
         _signature(step),
         id=f"item-{number}",
@@ -134,7 +134,22 @@ class _Reader:
     def __init__(self, overview: Overview, read: Read) -> None:
         self._read = read
         self._images = Images(overview, embed_from=read)
+        self._steps = {step.name: step for step in overview.steps}
         self._frames = 0
+
+    def whole(self, step: StepOverview) -> Child:
+        if step.text is None:
+            return self._files(step)
+        if step.agent != "Hermes":
+            return _part("Full text", self.text(step.text, step.format))
+        return [self._joined(name, text) for name, text in joined_sections(step.text, self._steps)]
+
+    def _joined(self, name: str, text: str) -> Child:
+        source = self._steps.get(name)
+        if source is None:
+            return _part("Full text", self.text(text, None))
+        content = [self.text(text, source.format), findings_list(source.findings)]
+        return [_part(f"{name} · {kind_of(source)}", content), self._files(source) if is_deliverable(source) else None]
 
     def text(self, text: str, format: str | None, path: str = "") -> Html | None:
         draft = read_draft(text)
@@ -154,7 +169,7 @@ class _Reader:
             return as_typed(wording_of(body)[1])
         return prose(body, format, self._images.seen_from(path), spell_out_links=True)
 
-    def files(self, step: StepOverview) -> Child:
+    def _files(self, step: StepOverview) -> Child:
         if not step.files:
             return el("p.note", "There is nothing to read yet. Build the campaign, then make this page again.")
         return [self._file(step, path) for path in step.files]
@@ -167,7 +182,7 @@ class _Reader:
         if data is None:
             return _part(name, el("p.note", "This file is missing. Build the campaign, then make this page again."))
         if kind not in ("html", "htm", *_TEXT_FILES):
-            return _part(name, el("p.note", f"A file of {count(len(data), 'byte')} that this page cannot show."))
+            return el("p.note", f"Also included, but not shown here: {name} ({count(len(data), 'byte')}).")
         text = data.decode("utf-8-sig", "replace")
         if kind in _TEXT_FILES:
             return _part(name, self.text(text, None, path) if kind == "md" else as_typed(text))
