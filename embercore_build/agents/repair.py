@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
@@ -20,8 +21,10 @@ from embercore_build.agents.copy_replies import (
     tidy,
     tidy_body,
 )
+from embercore_build.agents.languages import language_of
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import WritingRequest
+from embercore_build.campaign import placeholders
 from embercore_build.campaign.draft import Draft
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
@@ -106,15 +109,12 @@ def repair_draft(draft: Draft, request: WritingRequest, model: Model) -> Attempt
     while worth_repairing(best.faults, done, small=model.is_small):
         done += 1
         try:
-            fixes = _ask_for_fixes(_faulty_parts(best), request, model, done)
+            for path, fix in _fixes(_faulty_parts(best), request, model, done):
+                with suppress(UnusableReply):
+                    candidate = checked(readable(_with_fix(best.draft, path, fix)))
+                    best = candidate if candidate.rank < best.rank else best
         except ModelError:
             break
-        for path, fix in fixes.items():
-            try:
-                candidate = checked(readable(_with_fix(best.draft, path, fix)))
-            except UnusableReply:
-                continue
-            best = candidate if candidate.rank < best.rank else best
     return best
 
 
@@ -169,6 +169,45 @@ def _place_of(finding: Finding, texts: Sequence[tuple[str, str, int]]) -> tuple[
     return path, text
 
 
+def _fixes(
+    parts: Mapping[str, _Part], request: WritingRequest, model: Model, number: int
+) -> Iterator[tuple[str, str | list[str]]]:
+    """Candidates for each faulty text, by path."""
+    overlong = [key for key, part in parts.items() if model.is_small and _is_overlong_line(part)]
+    for key in overlong:
+        yield from ((parts[key].path, text) for text in _shortened(str(parts[key].text), request, model, number))
+    if rest := {key: part for key, part in parts.items() if key not in overlong}:
+        yield from _ask_for_fixes(rest, request, model, number).items()
+
+
+def _is_overlong_line(part: _Part) -> bool:
+    is_line = isinstance(part.text, str) and "\n" not in part.text and not part.text.startswith("- ")
+    return is_line and len(part.text) < 600 and any(finding.code in OVER_LIMIT for finding in part.findings)
+
+
+def _shortened(text: str, request: WritingRequest, model: Model, number: int) -> list[str]:
+    """A small model cannot aim at a length, but with no brief to distract it, it can go shorter by steps."""
+    standard, steps = request.standard, ("short", "shorter", "shortest")
+    language = f" in {language_of(standard.locale, small=True)}" if standard.locale else ""
+    prompt = briefing.join(
+        f"Step: {request.name}",
+        f"Text: {placeholders.fill(text, standard.facts, final=False)}",
+        f"This is {'still ' * (number > 1)}too long. Give three versions{language}, each shorter than the last. "
+        f"The shortest has {max(2, len(text.split()) // (number + 1))} words.",
+    )
+
+    def read(reply: str) -> list[str]:
+        data = read_object(reply)
+        versions = [version for step in steps if (version := tidy(one_line(as_text(data.get(step))), standard))]
+        if not versions:
+            raise UnusableReply("the reply has no shorter version")
+        return versions
+
+    schema = object_schema({step: {"type": "string"} for step in steps})
+    room = briefing.room_for(len(text) * 2, least=200)
+    return model.ask(Request(system="You shorten text.", prompt=prompt, schema=schema, max_tokens=room), read)
+
+
 def _ask_for_fixes(
     parts: Mapping[str, _Part], request: WritingRequest, model: Model, number: int
 ) -> dict[str, str | list[str]]:
@@ -178,9 +217,9 @@ def _ask_for_fixes(
         key: part.text if isinstance(part.text, str) else briefing.bullets(part.text) for key, part in parts.items()
     }
     problems = [
-        briefing.join(briefing.block("text", shown[key], key, small=False), problems_of(part.findings))
+        briefing.join(briefing.block("text", shown[key], key, small=False), _problems_of(part.findings))
         if not small
-        else f"{key}: {shown[key]}\n{_small_problems(part, number)}"
+        else f"{key}: {shown[key]}\n{_problems_of(part.findings)}"
         for key, part in parts.items()
     ]
     prompt = briefing.join(
@@ -210,15 +249,8 @@ def _ask_for_fixes(
     )
 
 
-def problems_of(findings: Iterable[Finding]) -> str:
+def _problems_of(findings: Iterable[Finding]) -> str:
     return "Problems:\n" + briefing.bullets(dict.fromkeys(finding.message for finding in findings))
-
-
-def _small_problems(part: _Part, number: int) -> str:
-    if isinstance(part.text, str) and any(finding.code in OVER_LIMIT for finding in part.findings):
-        words = max(2, len(part.text.split()) // (number + 1))
-        return f"Problem: too long. Say it in only {words} words."
-    return problems_of(part.findings)
 
 
 def _read_fixes(data: Mapping[str, Any], parts: Mapping[str, _Part], standard: Standard) -> dict[str, str | list[str]]:

@@ -281,3 +281,10 @@ def test_a_revision_is_told_what_changed_in_the_brief():
 def test_a_new_type_drops_the_old_types_fields_and_keeps_a_persons():
     request = request_for("blog", revision=Revision(text=EDITED, changes=("type changed",)))
     assert draft_of(request, {"title": "Paid", "body": "Hello."}).fields == {"segment": "early", "title": "Paid"}
+
+
+def test_a_small_model_offers_three_shorter_versions_and_the_first_that_fits_is_taken():
+    ad = {"headlines": ["One", "Two", "Invoices that send themselves, for just $29"], "descriptions": ["A.", "B."]}
+    versions = {"short": "Invoices that send themselves for $29", "shorter": "Invoices for $29", "shortest": "Invoices"}
+    draft = draft_of(request_for("ad", constraints={"platform": "google"}), ad, versions, is_small=True)
+    assert draft.fields["headlines"] == ["One", "Two", "Invoices for ${price}"]
