@@ -28,6 +28,7 @@ from embercore_build.errors import StepError, has_errors
 from embercore_build.llm.model import Model, Request
 
 _BRIEF_CHANGE_LINES = 2000
+_NOT_A_DESTINATION = ("logo", "image", "unsubscribe", "privacy", "terms")
 
 
 def write_draft(request: WritingRequest, model: Model, escalation: Model | None = None) -> Written:
@@ -174,4 +175,5 @@ def _is_new_link(link: Data | None, request: WritingRequest) -> bool:
 def _only_link(standard: Standard) -> str | None:
     # A small model is not trusted to copy a link.
     links = [name for name, value in standard.facts.items() if value.startswith(("https://", "http://"))]
+    links = [name for name in links if not any(word in name.lower() for word in _NOT_A_DESTINATION)]
     return f"${{{links[0]}}}" if len(links) == 1 else None

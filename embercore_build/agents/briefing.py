@@ -131,10 +131,10 @@ def requirements(request: WritingRequest, *, small: bool) -> str:
         lines.append(f"Use each of these keywords, word for word: {quoted(constraints.keywords)}")
     if constraints.cta_text:
         lines.append(f'The call to action is, word for word: "{constraints.cta_text}"')
-    if required := required_of(standard):
+    if required := _required_of(standard):
         lines.append(f"Include, word for word: {quoted(required)}")
     if not small:
-        lines.append(_FORMATS[format_of(standard)])
+        lines.append(_FORMATS["plain" if standard.type == "headline" else format_of(standard)])
     text = bullets(lines)
     return placeholders.fill(text, standard.facts) if small else text
 
@@ -145,7 +145,7 @@ def language_rule(standard: Standard, *, small: bool) -> str:
     return "" if small else "Write in the language of the brief, unless the task names another."
 
 
-def required_of(standard: Standard) -> list[str]:
+def _required_of(standard: Standard) -> list[str]:
     platform = platform_of(standard)
     networks = ("google", "meta") if standard.type == "ad" and not platform else ()
     return required_texts(standard, standard.constraints.platform, platform, *networks)

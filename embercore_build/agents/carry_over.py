@@ -129,41 +129,60 @@ class Layout:
         are_texts = all(isinstance(item, str) for item in (*new, *old, *unedited, *present))
         latest = -1
         for run, now in align([*map(str, unedited)], [*map(str, present)], may_regroup=are_texts):
-            places = {index: place_of[index] for index in run if index in place_of}
-            kept = [index for index, place in places.items() if new[place] == old[index]]
+            places = [place_of[index] for index in run if index in place_of]
             items = [present[index] for index in now]
             if not run:
                 added[latest] += map(_fixed, items)
             elif len(run) == len(now) == len(places) == 1:
-                place = places[run[0]]
-                edited[place][0], plain[place] = self._value(new[place], old[run[0]], unedited[run[0]], items[0])
+                [place], [index] = places, run
+                edited[place][0], plain[place] = self._value(new[place], old[index], unedited[index], items[0])
             else:
-                for index in kept:
-                    plain[places[index]] = _fixed(unedited[index])
-                changed = [(unedited[index], new[places[index]]) for index in places if index not in kept]
-                if len(kept) == len(run):
-                    regrouped = [_fixed(item) for item in items]
-                    if are_texts and items:
-                        source = self.separator.join(str(old[index]) for index in run)
-                        regrouped = [Piece(source, self.separator.join(map(str, items)), is_edited=True)]
-                elif are_texts and len(kept) + 1 == len(places) == len(run) and (piece := _within(items, *changed[0])):
-                    regrouped = [piece]
-                    plain[next(place for index, place in places.items() if index not in kept)] = piece
-                else:
-                    self.displaces_edits |= items != [unedited[index] for index in run] and bool(items or places)
-                    regrouped = None
-                for number, place in enumerate(sorted(places.values())):
-                    edited[place] = [plain[place]] if regrouped is None else [] if number else regrouped
-            latest = max(places.values(), default=latest)
+                members = [
+                    _Member(old[index], unedited[index], new[place_of[index]] if index in place_of else None)
+                    for index in run
+                ]
+                together, apart = self._regrouped(members, items, are_texts)
+                for place, tree in zip(places, apart, strict=True):
+                    plain[place], edited[place] = tree, [tree] if together is None else []
+                if together:
+                    edited[min(places)] = together
+            latest = max(places, default=latest)
         return [*added[-1], *(tree for place, trees in enumerate(edited) for tree in (*trees, *added[place]))], plain
 
+    def _regrouped(
+        self, members: list[_Member], items: list[Data], are_texts: bool
+    ) -> tuple[list[Tree] | None, list[Tree]]:
+        """Paragraphs that a translator merged, split or removed: that version if it can stay, and the plain one."""
+        staying = [member for member in members if member.new is not None]
+        changed = [member for member in members if member.new != member.old]
+        apart = [_fresh(member.new or "") if member in changed else _fixed(member.unedited) for member in staying]
+        if not changed and are_texts and items:
+            source = self.separator.join(str(member.old) for member in members)
+            return [Piece(source, self.separator.join(map(str, items)), is_edited=True)], apart
+        if not changed:
+            return [*map(_fixed, items)], apart
+        if are_texts and len(changed) == 1 and staying == members and (piece := _within(items, changed[0])):
+            apart[members.index(changed[0])] = piece
+            return [piece], apart
+        self.displaces_edits |= items != [member.unedited for member in members] and bool(items or staying)
+        return None, apart
 
-def _within(items: list[Data], outdated: Data, source: Data) -> Piece | None:
+
+@dataclass(frozen=True, eq=False)
+class _Member:
+    """One paragraph of the earlier source, its translation, and what the source says now, if it is still there."""
+
+    old: Data
+    unedited: Data
+    new: Data | None
+
+
+def _within(items: list[Data], member: _Member) -> Piece | None:
     """The piece that replaces one paragraph inside a merged one, if the translator left its words alone."""
-    if len(items) != 1 or str(items[0]).count(str(outdated)) != 1:
+    if len(items) != 1 or str(items[0]).count(str(member.unedited)) != 1:
         return None
-    before, _, after = str(items[0]).partition(str(outdated))
-    return Piece(str(source), before=before, after=after)
+    before, _, after = str(items[0]).partition(str(member.unedited))
+    return Piece(str(member.new), before=before, after=after)
 
 
 def _markdown_paragraphs(body: str) -> list[str]:

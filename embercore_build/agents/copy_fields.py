@@ -10,6 +10,8 @@ from typing import Any
 from embercore_build.checks.lengths import limit_of
 from embercore_build.checks.standard import Standard
 
+# A small model writes the body in parts.
+BODY_PARTS = ("body", "sections", "offer")
 GOOGLE_FIELDS = ("headlines", "descriptions", "paths")
 META_FIELDS = ("meta_headline", "meta_description", "variants")
 # A small model is asked for variants under these fixed labels, as it cannot think of its own.
@@ -41,7 +43,7 @@ def fields_of(standard: Standard, platform: str, *, small: bool, revising: bool 
     if small and revising:
         # A text that exists has a shape of its own, which fixed counts of paragraphs would break.
         whole = [field for field in _full_fields(standard, platform) if field.name == "body"]
-        kept = [field for field in fields if field.name not in ("body", "sections")]
+        kept = [field for field in fields if field.name not in BODY_PARTS]
         fields = [replace(field, count=(field.count[0], 15)) if field.count else field for field in kept] + whole
     if standard.type == "ad":
         unwanted = {"google": (*META_FIELDS, "body"), "meta": GOOGLE_FIELDS}.get(platform, ())
@@ -151,7 +153,9 @@ def _small_fields(standard: Standard, platform: str) -> list[Field]:
     subject = Field("subject", "subject line, 6 words", is_essential=True)
     preheader = Field("preheader", "one short sentence")
     description = Field("description", "one short sentence")
-    button = [] if constraints.cta_text else [Field("cta_text", "button label, 3 words")]
+    # With no example it promises a free trial. In another language it would copy an English one.
+    example = ", such as Learn more" if (standard.locale or "en").lower().startswith("en") else ""
+    button = [] if constraints.cta_text else [Field("cta_text", f"2 words for a button{example}")]
     match standard.type:
         case "blog":
             title = Field("title", "8 words", is_essential=True)
@@ -164,9 +168,9 @@ def _small_fields(standard: Standard, platform: str) -> list[Field]:
         case "email":
             count = min(max(2, needed), 10)
             prices = [value for value in standard.facts.values() if _MONEY.search(value)]
-            offer = f", and the price of {prices[0]}" if len(prices) == 1 else ""
-            body = _body(f"short paragraphs: what is new, how it helps{offer}", (count, count + 1))
-            return [subject, preheader, Field("headline", "the main benefit, 6 words"), body, *button]
+            offer = [Field("offer", f"one sentence that gives the price, {prices[0]}")] if len(prices) == 1 else []
+            body = _body("short paragraphs: what is new, and how it helps", (count, count + 1))
+            return [subject, preheader, Field("headline", "the main benefit, 6 words"), body, *offer, *button]
         case "social":
             is_long = limit_of(platform, standard.rules.limits) > 1000
             body = _body("the post, three sentences" if is_long else "the post, one sentence of 20 words")

@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from embercore_build import files
+from embercore_build.agents import briefing
 from embercore_build.agents.body_formats import in_format
-from embercore_build.agents.copy_fields import VARIANT_LABELS, Field
+from embercore_build.agents.copy_fields import BODY_PARTS, VARIANT_LABELS, Field
 from embercore_build.campaign.draft import Draft, parse_draft, split_front_matter
 from embercore_build.campaign.strict_yaml import Data
 from embercore_build.checks.facts import to_placeholders
@@ -17,7 +18,7 @@ from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError
 from embercore_build.llm.model import UnusableReply
 
-_LIST_MARK = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+")
+_LIST_MARK = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+|^</?(?:[ou]l|li)>")
 _ADDRESS = re.compile(r"https?://\S|mailto:|tel:|\$\{|\{[{%]|\*\|")
 _LONE_SURROGATE_OR_CONTROL = re.compile("[\ud800-\udfff\x00-\x08\x0b\x0c\x0e-\x1f]")
 
@@ -43,13 +44,13 @@ def read_copy(reply: str, fields: Sequence[Field], standard: Standard) -> Draft:
         data = inner
     found: dict[str, Data] = {}
     for field in fields:
-        if field.name not in ("body", "sections") and (value := _field_value(data.get(field.name), field)):
+        if field.name not in BODY_PARTS and (value := _field_value(data.get(field.name), field)):
             found[field.name] = value
-        elif field.is_essential and field.name not in ("body", "sections"):
+        elif field.is_essential and field.name not in BODY_PARTS:
             raise UnusableReply(f'the reply has no "{field.name}"')
     if variants := {label: found.pop(label) for label in VARIANT_LABELS if label in found}:
         found["variants"] = variants
-    has_body = any(field.name in ("body", "sections") for field in fields)
+    has_body = any(field.name in BODY_PARTS for field in fields)
     body = body_of(data, standard.type) if has_body else ""
     if has_body and not body:
         raise UnusableReply('the reply has no "body"')
@@ -69,7 +70,7 @@ def body_of(data: Mapping[str, Any], type: str | None) -> str:
         return "\n\n---\n\n".join(parts)
     for heading, text in _pairs(data.get("sections"), ("heading", "text")):
         parts.append(f"## {one_line(heading).lstrip('# ')}\n\n{text}" if heading else text)
-    return "\n\n".join(dict.fromkeys(parts))
+    return briefing.join(*dict.fromkeys([*parts, as_text(data.get("offer"))]))
 
 
 def as_reply(draft: Draft, fields: Sequence[Field], type: str | None) -> str:
@@ -172,7 +173,7 @@ def _field_value(value: object, field: Field) -> Data:
 
 def as_lines(value: object) -> list[str]:
     items = value if isinstance(value, list) else as_text(value).splitlines()
-    lines = (one_line(_LIST_MARK.sub("", as_text(item))) for item in items)
+    lines = (one_line(_LIST_MARK.sub("", as_text(item)).removesuffix("</li>")) for item in items)
     return list(dict.fromkeys(line for line in lines if line))
 
 

@@ -28,7 +28,14 @@ _BATCH_CHARACTERS = 12_000
 _SAMPLE_CHARACTERS = 1200
 _LEADING_MARK = re.compile(r"(?:#{1,6}|[-*>]) +")
 # These hold for the source's wording. A translation is not stretched or reworded to meet them.
-_NOT_REPAIRED = ("too-few-words", "too-many-words", "missing-keyword", "missing-cta")
+_NOT_REPAIRED = (
+    "too-few-words",
+    "too-many-words",
+    "missing-keyword",
+    "missing-cta",
+    "missing-required",
+    "missing-field",
+)
 _AD_LIMITS = {
     "headlines": "google_headline",
     "descriptions": "google_description",
@@ -133,7 +140,6 @@ class _Job:
             prompt_text("translate.md", request.prompt_overrides, small=False),
             briefing.preferences(request, small=False),
             f"Audience: {request.audience}" if request.audience else "",
-            self._required(),
             self._sample(),
             briefing.block(
                 "source", _as_json(dict(zip(keys, (piece.source for piece in batch), strict=True))), small=False
@@ -191,10 +197,6 @@ class _Job:
         if self.standard.type == "social":
             return f"its post may have at most {limit_of(self.platform, self.standard.rules.limits)} characters"
         return ""
-
-    def _required(self) -> str:
-        required = briefing.required_of(self.standard)
-        return f"Where these occur, leave them untranslated: {briefing.quoted(required)}." if required else ""
 
     def _sample(self) -> str:
         """Some of the translation that stays, so that new pieces use its terms and its form of address."""
@@ -260,11 +262,6 @@ class _Job:
     def _blamed(self, finding: Finding, spans: Mapping[Piece, tuple[range, int]], texts: Texts) -> list[Piece]:
         """The newly translated pieces that could clear this finding."""
         new = [piece for piece in spans if piece in texts]
-        if finding.code == "missing-required":
-            quoting = [
-                piece for piece in new if any(text in piece.source for text in briefing.required_of(self.standard))
-            ]
-            return quoting[:1]
         piece = next((piece for piece, (lines, _) in spans.items() if finding.line in lines), None)
         if piece and finding.code in OVER_LIMIT and spans[piece][1] >= 0:
             return [other for other in new if spans[other][1] == spans[piece][1]]

@@ -173,7 +173,7 @@ def test_a_small_model_is_shown_the_opening_of_long_material():
 
 
 def test_a_small_models_button_and_link_come_from_the_plan_and_the_facts():
-    reply = {"subject": "Hi", "body": ["One.", "Two."]}
+    reply = {"subject": "Hi", "body": ["One."], "offer": "Two."}
     draft = draft_of(request_for(constraints={"cta_text": "Start free"}), reply, is_small=True)
     assert (draft.fields["cta_text"], draft.fields["cta_url"], draft.body) == ("Start free", "${url}", "One.\n\nTwo.")
 
@@ -288,3 +288,11 @@ def test_a_small_model_offers_three_shorter_versions_and_the_first_that_fits_is_
     versions = {"short": "Invoices that send themselves for $29", "shorter": "Invoices for $29", "shortest": "Invoices"}
     draft = draft_of(request_for("ad", constraints={"platform": "google"}), ad, versions, is_small=True)
     assert draft.fields["headlines"] == ["One", "Two", "Invoices for ${price}"]
+
+
+def test_headlines_in_html_are_one_list_after_a_revision_too():
+    request = request_for("headline", constraints={"format": "html"})
+    first = write_draft(request, Scripted({"body": ["One", "Two"]})).text
+    assert first == "<ul>\n<li>One</li>\n<li>Two</li>\n</ul>\n"
+    revising = replace(request, revision=Revision(text=first, feedback="Better."))
+    assert write_draft(revising, Scripted({"body": first})).text == first
