@@ -56,7 +56,7 @@ def _light(primary: str, secondary: str) -> dict[str, str]:
 def _dark(primary: str, secondary: str) -> dict[str, str]:
     surface = "#1b1e24"
     button = _shaded(primary, surface, 2.6)
-    tint = mix("#22252c", button, 0.09)
+    tint = mix("#242832", button, 0.025)
     return {
         "page": _NIGHT,
         "surface": surface,

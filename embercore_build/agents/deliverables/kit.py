@@ -9,14 +9,17 @@ from typing import Any
 from urllib.parse import quote
 
 from embercore_build.agents.assembly import Product
-from embercore_build.agents.deliverables.job import Job, one_line
+from embercore_build.agents.deliverables.job import Job, canonical, one_line
 from embercore_build.agents.deliverables.templating import Templating
 from embercore_build.campaign.deliverables import Output
 from embercore_build.campaign.draft import parse_draft
 from embercore_build.checks.posts import plain_post
 from embercore_build.errors import CampaignError, StepError
-from embercore_build.render import tags
+from embercore_build.files import normalise
+from embercore_build.render import tags, tree
 from embercore_build.render.archive import zip_bytes
+from embercore_build.render.assets import IMAGE_TYPES
+from embercore_build.render.writers import TextWriter
 
 _COVER = "index.html"
 _OUTSIDE = re.compile(
@@ -41,7 +44,6 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
         "deliverables": [_card(product, index, templating.labels) for index, product in enumerate(products)],
     }
     cover = templating.render("html", variables, job.links(Output(_COVER, "html")))
-    templating.warn_of_unused_content(set(_CONTENT_KEYS), _CONTENT_KEYS)
     files = {_COVER: templating.finish_page(cover).encode(), **job.assets.files, **files}
     # The kit carries its own copy of each asset.
     job.assets.files.clear()
@@ -55,15 +57,14 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
 
 
 def _products(job: Job) -> list[Product]:
-    """Athena's notes stay out of what goes to a client, unless there is nothing else."""
+    """Further content becomes a file each. Athena's notes stay out, unless there is nothing else."""
     products = [product for product in job.request.products if product.files]
-    if not products:
-        products = [
-            Product(
-                step=piece.step, agent=piece.agent, type=piece.type, files={_file_name(piece.step): piece.text.encode()}
-            )
-            for piece in job.pieces
-        ]
+    texts = [] if products else [(piece.step, piece.agent, piece.text) for piece in job.pieces]
+    extra = job.content.keys() - _CONTENT_KEYS
+    texts += [(key, "Apollo", text) for key, text in job.request.content.items() if canonical(key) in extra]
+    for name, agent, text in texts:
+        data = normalise(text).encode(errors="replace")
+        products.append(Product(step=name, agent=agent, type=None, files={_file_name(name): data}))
     return [product for product in products if product.agent != "Athena"] or products
 
 
@@ -88,6 +89,7 @@ def _card(product: Product, index: int, labels: dict[str, str]) -> dict[str, Any
         "files": [
             {"name": posixpath.basename(path), "url": quote(path), "size": _size(len(content))}
             for path, content in product.files.items()
+            if path == main or posixpath.splitext(path)[1].lower() not in IMAGE_TYPES
         ],
     }
 
@@ -96,9 +98,6 @@ def _opening(path: str, data: bytes) -> tuple[str, str]:
     """A title and the first words, masked."""
     text, title = data[:200_000].decode(errors="ignore"), ""
     if path.lower().endswith((".html", ".htm")):
-        from embercore_build.render import tree
-        from embercore_build.render.writers import TextWriter
-
         nodes = tree.parse(tags.mask(text))
         headings = [element for element in tree.elements(nodes) if element.tag == "h1"]
         paragraphs = [element for element in tree.elements(nodes) if element.tag == "p"]

@@ -75,13 +75,10 @@ class Variables:
         nodes = [passage.node for passage in passages]
         self._links.check(nodes)
         html = "\n".join(tree.to_html([node]) for node in nodes)
-        # Classes, because a selector such as "table" would reach an email's layout too.
-        html = html.replace("<table>", '<table class="data">')
-        if self._links.medium == "page":
-            # What scrolls sideways must be within reach of the keyboard.
-            html = html.replace("<pre>", '<pre tabindex="0">').replace("</table>", "</table></div>")
-            html = html.replace("<table ", '<div class="scroll" tabindex="0"><table ')
-        return Markup(html)
+        # A wide table scrolls by itself, within reach of the keyboard. Its class tells it from an email's layout.
+        html = html.replace("<table>", '<div tabindex="0" style="overflow-x:auto"><table class="data">')
+        html = html.replace("</table>", "</table></div>")
+        return Markup(html if self._job.is_email else html.replace("<pre>", '<pre tabindex="0">'))
 
     def _cta_url(self) -> str:
         text, typed = self._fields["cta_text"], self._fields["cta_url"]
