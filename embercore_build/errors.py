@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 Severity = Literal["error", "warning"]
 
@@ -33,11 +33,11 @@ class EmbercoreError(Exception):
         self.findings = tuple(findings) or (Finding("error", "error", message),)
 
     @classmethod
-    def at(cls, code: str, message: str, file: str | None = None, line: int | None = None) -> EmbercoreError:
+    def at(cls, code: str, message: str, file: str | None = None, line: int | None = None) -> Self:
         return cls.of([Finding("error", code, message, file, line)])
 
     @classmethod
-    def of(cls, findings: Iterable[Finding]) -> EmbercoreError:
+    def of(cls, findings: Iterable[Finding]) -> Self:
         found = tuple(findings)
         return cls("\n".join(str(finding) for finding in found), found)
 

@@ -96,7 +96,7 @@ def read_brief(text: str) -> tuple[Brief, list[Finding]]:
     body = without_comments(text[len(text) - len(front.body) :], FILE)
     prose = f"{strict_yaml.dump(dict(sorted(others.items())))}\n{body}".strip()
     brief = Brief(prose=prose, facts=dict(facts), locale=locale, in_place="\n" * (front.body_line - 1) + front.body)
-    return brief, document.findings + [*_fact_mistakes(facts)]
+    return brief, [*document.findings, *_fact_mistakes(facts)]
 
 
 def _facts_outside_front_matter(text: str) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""From a plan's steps to the ordinary steps that a build runs: `for_each` and `translate` expanded, inputs filled in."""
+"""From a plan's steps to the ordinary steps that run: `for_each` and `translate` expanded, inputs filled in."""
 
 from __future__ import annotations
 
@@ -32,6 +32,7 @@ class ExpandedStep(Step):
     # The instance's key and its own inputs, under `for_each`.
     key: str | None = None
     values: Mapping[str, str] = field(default_factory=dict)
+    follows: bool = False
     translation_of: str | None = None
     # The nearest writing steps upstream, and the nearest steps of any kind that make files.
     feeds: tuple[str, ...] = ()
@@ -142,6 +143,7 @@ class Expansion:
             planned=step,
             key=key,
             values=values,
+            follows=self._origin[slug] != slug,
             feeds=feeds,
             makers=makers,
         )

@@ -84,7 +84,7 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
             findings.extend(error.findings)
             return fallback
 
-    plan, plan_findings = attempt(lambda: read_plan(_plan_text(location), file), (Plan(), []))
+    plan, plan_findings = attempt(lambda: read_plan(_plan_text(location), file), None) or (Plan(), [])
     read_brief = attempt(lambda: briefs.read_brief(location.read(briefs.FILE) or ""), None)
     brief, brief_findings = read_brief or (Brief(), [])
     findings += plan_findings + brief_findings
@@ -104,8 +104,8 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
             steps = expansion.steps
             findings += [*expansion.findings, *output_mistakes(steps.values(), file)]
     context = _context(location, steps, findings)
-    guides = attempt(lambda: _guides(location), {})
-    overrides = attempt(lambda: _shared_texts(location, "templates/prompts"), {})
+    guides: dict[str, str] = attempt(lambda: _guides(location), {})
+    overrides: dict[str, str] = attempt(lambda: _shared_texts(location, "templates/prompts"), {})
     digest = attempt(lambda: memory.digest(_memories(location)), "")
     if has_errors(findings):
         raise CampaignError.of(sorted(dict.fromkeys(findings), key=lambda found: (found.file or "", found.line or 0)))

@@ -98,6 +98,10 @@ class Target:
             raise CampaignError.at("no-campaign", message)
         return self.locations[0]
 
+    def prefix(self, location: Location) -> str:
+        """What makes a campaign's file names start at the root."""
+        return "" if location.folder == self.root else f"{location.folder.relative_to(self.root).as_posix()}/"
+
     def label(self, location: Location) -> str:
         path = location.plan_file if location.prefix else location.folder
         return Path(os.path.relpath(path, self.root)).as_posix()

@@ -33,7 +33,7 @@ def plan_mistakes(plan: Plan, file: str) -> list[Finding]:
     for step in plan.steps:
         for key, code, message in (*_name_mistakes(step, by_slug), *_key_mistakes(step)):
             findings.append(Finding("error", code, message, file, key_line(step, key)))
-    return findings + [*_dependency_mistakes(plan, by_slug, file)]
+    return [*findings, *_dependency_mistakes(plan, by_slug, file)]
 
 
 def followed_by(step: Step, by_slug: dict[str, Step]) -> Step | None:

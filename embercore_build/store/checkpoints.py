@@ -110,7 +110,7 @@ def _feedback_as_typed(line: re.Match[str]) -> str:
 
 def _decision(values: Mapping[str, Any]) -> Decision:
     known = {name: value for name, value in values.items() if name in Decision.__dataclass_fields__}
-    return Decision(**{name: dict(value) if isinstance(value, dict) else value for name, value in known.items()})
+    return Decision(**known | {name: dict(known.get(name, {})) for name in ("approvers", "signed")})
 
 
 def dump_checkpoint(checkpoint: Checkpoint, instructions: Sequence[str]) -> str:

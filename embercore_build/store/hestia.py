@@ -37,12 +37,14 @@ class StepFiles:
     _checkpoint_text: str | None = None
 
     def read(self, *, has_draft: bool = True) -> None:
-        location = self.location
         if has_draft:
-            self.draft = location.read(location.draft(self.slug))
-            self.offer_copy = location.read(location.offer(self.slug))
+            self.draft = self.location.read(self.location.draft(self.slug))
+            self.read_offer_copy()
         self._read_record()
         self.read_checkpoint()
+
+    def read_offer_copy(self) -> None:
+        self.offer_copy = self.location.read(self.location.offer(self.slug))
 
     def read_checkpoint(self) -> None:
         name = self.location.checkpoint(self.slug)

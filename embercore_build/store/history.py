@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -62,10 +61,6 @@ class Run:
     status: str
     options: dict[str, Any]
     costs: tuple[Cost, ...]
-
-
-def new_run_id() -> str:
-    return secrets.token_hex(4)
 
 
 class History:

@@ -81,7 +81,7 @@ def parse_manifest(text: str, file: str) -> tuple[dict[str, Entry], dict[str, st
 
 
 def _entry(values: dict[str, Any]) -> Entry:
-    known = {key: tuple(value) if key in ("files", "pending") else value for key, value in values.items()}
+    known = values | {key: tuple(values.get(key, ())) for key in ("files", "pending")}
     if not all(isinstance(value, type(getattr(_BLANK, key))) for key, value in known.items()):
         raise TypeError("a value is of the wrong kind")
     return Entry(**known)

@@ -55,7 +55,7 @@ class Out:
                     self._journal.setdefault(str(path), set()).add(str(found))
         # The manifest no longer tells the truth about these steps, so their files are made again or removed.
         for name, entry in list(self.entries.items()):
-            if any(path in self._journal for path in (*entry.files, *entry.pending)):
+            if any(path in self._journal for path in entry.files):
                 del self.entries[name]
 
     def _path(self, path: str) -> Path:
@@ -71,9 +71,11 @@ class Out:
         ours = {self.hashes.get(path), *self._journal.get(path, ())}
         return files.digest(data) in ours or files.digest(_as_text(data)) in ours
 
-    def is_intact(self, paths: tuple[str, ...]) -> bool:
-        """Whether these files are as the manifest lists them."""
-        return all((data := self.read(path)) and files.digest(data) == self.hashes.get(path) for path in paths)
+    def intact(self, paths: tuple[str, ...]) -> dict[str, bytes] | None:
+        """These files, if all are as the manifest lists them."""
+        found = {path: data for path in paths if (data := self._on_disk(path)) is not None}
+        is_intact = all(path in found and files.digest(found[path]) == self.hashes.get(path) for path in paths)
+        return found if is_intact else None
 
     def refuse_edits(self, paths: tuple[str, ...], edit_belongs: str) -> None:
         for path in () if self._force else paths:
@@ -85,7 +87,7 @@ class Out:
         message = f"This file {what}. An edit belongs in {edit_belongs}. Then delete this file, or build with --force."
         return StepError.at("edited-output", message, self._location.out(path))
 
-    def write(self, step: str, contents: Mapping[str, bytes], edit_belongs: str) -> bool:
+    def write(self, step: str, contents: Mapping[str, bytes], edit_belongs: str, *, pretend: bool = False) -> bool:
         """Write all of a step's files, or none if one is in the way. Returns whether any changed."""
         hashes = {path: files.digest(data) for path, data in contents.items()}
         due = {}
@@ -103,12 +105,14 @@ class Out:
             if not (is_replaceable or self._force):
                 raise self._in_the_way(path, edit_belongs)
             due[path] = present
-        if due and self._writable:
+        if pretend or not self._writable:
+            self.unwritten.update({path: contents[path] for path in due})
+            if pretend and due:
+                return True
+        elif due:
             self._note({path: hashes[path] for path in due})
             for path, present in due.items():
                 files.write_bytes(self._path(path), contents[path], self._location.out(path), replacing=present)
-        elif due:
-            self.unwritten.update({path: contents[path] for path in due})
         self.hashes.update(hashes)
         self.changed |= bool(due)
         return bool(due)

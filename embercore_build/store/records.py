@@ -50,8 +50,8 @@ class Record:
     answered: list[str] = field(default_factory=list)
     # Hand edits that `keep --new` took out of the draft.
     displaced: list[str] = field(default_factory=list)
-    # By fact: values that the draft has spelled out, and former values that `keep` accepted.
-    spelled: dict[str, list[str]] = field(default_factory=dict)
+    # By fact: values that it had while this draft could spell them out, and former values that `keep` accepted.
+    seen_facts: dict[str, list[str]] = field(default_factory=dict)
     accepted: dict[str, list[str]] = field(default_factory=dict)
     # By content hash: the reviewing model, its verdict and its findings.
     reviews: dict[str, Any] = field(default_factory=dict)
@@ -85,10 +85,10 @@ def parse_record(text: str, file: str) -> Record:
     if not isinstance(data, dict) or not isinstance(data.get("version"), int):
         raise ValueError("no format version")
     refuse_newer(data["version"], file)
-    versions = {name: _version(data.pop(name)) for name in _VERSIONS if name in data}
+    versions: dict[str, Any] = {name: _version(data.pop(name)) for name in _VERSIONS if name in data}
     record = Record(**_checked(data, _BLANK_RECORD), **versions)
     lists = [record.approved_recipes, record.feedback, record.answered, record.displaced]
-    for values in (*lists, *record.spelled.values(), *record.accepted.values()):
+    for values in (*lists, *record.seen_facts.values(), *record.accepted.values()):
         _expect_texts(values if isinstance(values, list) else [None])
     for review in record.reviews.values():
         if not (isinstance(review, dict) and "verdict" in review and isinstance(review.get("findings"), list)):

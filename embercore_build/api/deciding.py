@@ -1,0 +1,235 @@
+"""Approve, reject, keep and freeze, for the steps that a person names. Each says what it did, a line a step."""
+
+from __future__ import annotations
+
+import getpass
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from embercore_build import files
+from embercore_build.api.building import look, only
+from embercore_build.campaign import memory
+from embercore_build.campaign.expansion import ExpandedStep
+from embercore_build.campaign.location import Location
+from embercore_build.campaign.plan import has_draft, is_writing
+from embercore_build.engine import decisions
+from embercore_build.engine.decisions import Signature
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.freshness import decide, is_edited, present_text
+from embercore_build.engine.outcome import Outcome
+from embercore_build.errors import CampaignError, Finding
+from embercore_build.store.hestia import PLAN_SLUG, Hestia
+from embercore_build.store.lock import locked
+
+
+@dataclass
+class Decided:
+    steps: list[str] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    def add(self, step: ExpandedStep, message: str) -> None:
+        self.steps.append(step.name)
+        self.messages.append(message)
+
+
+def _refusal(message: str) -> CampaignError:
+    return CampaignError.at("bad-usage", message)
+
+
+def signature_at(location: Location, role: str | None = None) -> Signature:
+    def git_config(key: str) -> str:
+        with suppress(OSError):
+            asked = subprocess.run(["git", "config", key], cwd=location.folder, capture_output=True, check=False)
+            return " ".join(asked.stdout.decode("utf-8", "replace").split())
+        return ""
+
+    name, email = git_config("user.name"), git_config("user.email")
+    with suppress(OSError, KeyError):
+        name = name or getpass.getuser()
+    who = f"{name} <{email}>" if email else name or "unknown"
+    return Signature(who, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), role)
+
+
+@contextmanager
+def _opened(location: Location) -> Iterator[tuple[Desk, dict[str, Outcome]]]:
+    """The campaign's files under its lock, and what a build would make of each step."""
+    with locked(location):
+        (seen,) = look(only(location)).runs
+        try:
+            yield Desk(seen.campaign, writable=True), seen.outcomes
+        except files.ChangedMeanwhile as error:
+            message = "This file was saved while the command ran, and was left as saved. Run the command again."
+            raise CampaignError.at("changed-meanwhile", message, str(error)) from error
+
+
+def _to_decide_on(
+    desk: Desk, seen: Mapping[str, Outcome], patterns: Sequence[str] | None, shown: str | None, *, rejecting: bool
+) -> list[Outcome]:
+    """With no patterns: all that wait for a decision."""
+    if patterns is None:
+        waiting = [o for o in seen.values() if o.needs == "decision" and o.state == "waiting"]
+        present = [(o, decisions.as_it_is_now(desk, o)) for o in waiting]
+        return [now for o, now in present if now and now.content == o.content]
+    found: dict[str, Outcome] = {}
+    for pattern in patterns:
+        steps = desk.named([pattern])
+        has_gate = [s for s in steps if s.checkpoint or seen[s.name].gate or desk.files[s.name].checkpoint]
+        eligible = has_gate or ([step for step in steps if is_writing(step)] if rejecting else [])
+        if not eligible:
+            raise _refusal(
+                f'"{pattern}" has no checkpoint, so there is nothing to decide. Add "checkpoint: true" to gate it.'
+            )
+        ready = [now for step in eligible if (now := decisions.as_it_is_now(desk, seen[step.name]))]
+        if not ready:
+            raise _refusal(f'"{pattern}" has nothing to read yet ({seen[eligible[0].name].reason}). Build first.')
+        found |= {outcome.step.name: outcome for outcome in ready}
+    if shown and any(outcome.content != shown for outcome in found.values()):
+        raise CampaignError.at(
+            "changed-meanwhile", "The text changed after it was shown, so nothing was decided. Read it again."
+        )
+    return list(found.values())
+
+
+def approve(
+    location: Location, patterns: Sequence[str] | None, role: str | None = None, shown: str | None = None
+) -> Decided:
+    """`shown` is the content hash that the person read: any other content is refused."""
+    decided, signature = Decided(), signature_at(location, role)
+    with _opened(location) as (desk, seen):
+        outcomes = _to_decide_on(desk, seen, patterns, shown, rejecting=False)
+        if patterns is None:
+            mine = [o for o in outcomes if _is_for(o.step, role)]
+            others = (o.step for o in outcomes if o.step.approvers and not _is_for(o.step, role))
+            decided.messages += [
+                f"Left {step.name} for {' and '.join(step.approvers)}: use --as ROLE." for step in others
+            ]
+            outcomes = mine
+        for outcome in outcomes:
+            decisions.role_of(outcome.step, role, required=True)
+        for outcome in outcomes:
+            step = outcome.step
+            decision = decisions.approve(desk, outcome, signature)
+            still = _still(seen[step.name], decision.awaited(step.approvers))
+            decided.add(step, f"Approved {step.name}{f' as {role}' if role else ''}.{still}")
+            decided.findings += [finding for finding in outcome.findings if finding.severity == "error"]
+    return decided
+
+
+def _is_for(step: ExpandedStep, role: str | None) -> bool:
+    return role.casefold() in map(str.casefold, step.approvers) if role else not step.approvers
+
+
+def _still(seen: Outcome, awaited: tuple[str, ...]) -> str:
+    name = seen.step.name
+    if awaited:
+        return f" It still needs {' and '.join(awaited)}."
+    if seen.needs == "choice":
+        return f" New text is still on offer: settle that with embercore keep {name}"
+    if seen.to_write and not seen.to_write.rejection:
+        return f" It is stale ({seen.to_write.reason}); to stay with this text, run: embercore keep {name}"
+    return ""
+
+
+def reject(
+    location: Location, patterns: Sequence[str] | None, feedback: str, role: str | None = None, shown: str | None = None
+) -> Decided:
+    decided, signature, feedback = Decided(), signature_at(location, role), files.normalise(feedback).strip()
+    with _opened(location) as (desk, seen):
+        outcomes = _to_decide_on(desk, seen, patterns, shown, rejecting=True)
+        outcomes = [o for o in outcomes if patterns or not role or _is_for(o.step, role)]
+        for outcome in outcomes:
+            decisions.role_of(outcome.step, role, required=False)
+        for outcome in outcomes:
+            step = outcome.step
+            decisions.reject(desk, outcome, feedback, signature)
+            is_revised = feedback and has_draft(step) and not step.manual and not desk.files[step.name].record.frozen
+            decided.add(
+                step,
+                f"Rejected {step.name}. {'The next build revises it.' if is_revised else 'It waits until it changes.'}",
+            )
+    return decided
+
+
+def decide_on_plan(location: Location, *, approved: bool, feedback: str = "") -> Decided:
+    with locked(location):
+        plan_files = Hestia(location, writable=True).open(PLAN_SLUG, has_draft=False)
+        decisions.decide_on_plan(plan_files, signature_at(location), approved=approved, feedback=feedback.strip())
+    return Decided([PLAN_SLUG], ["Approved the plan." if approved else "Rejected the plan."])
+
+
+def remember(location: Location, preference: str, supersedes: int | None = None, *, shared: bool = False) -> str:
+    """Add a standing preference to the campaign's memory.md, or to the workspace's. Returns the file's name."""
+    if shared and location.workspace_file is None:
+        raise _refusal("This campaign is in no workspace: there is no embercore.yaml above it. Leave out --workspace.")
+    name = location.shown(location.folders[-1 if shared else 0] / memory.FILE)
+    with locked(location):
+        present = location.read(name)
+        files.write_text(
+            location.path(name), memory.with_entry(present, preference, supersedes), name, replacing=present
+        )
+    return name
+
+
+def keep(location: Location, patterns: Sequence[str] | None, *, new: bool = False) -> Decided:
+    decided = Decided()
+    with _opened(location) as (desk, seen):
+        named = desk.campaign.steps.values() if patterns is None else desk.named(patterns)
+        steps = [step for step in named if has_draft(step)]
+        if not steps and patterns:
+            raise _refusal(
+                f'"{patterns[0]}" has no draft, so there is nothing to keep. Name the step that writes its copy.'
+            )
+        # In dependency order, so that each is up to date with what was kept above it.
+        for step in steps:
+            is_named = patterns is not None and len(steps) == 1
+            if new and (is_named or _has_offer(desk, step)):
+                decisions.take_new(desk, step)
+                decided.add(
+                    step, f"Took the new text for {step.name}. What it displaced is in {location.record(step.slug)}."
+                )
+            elif not new and (is_named or _is_in_question(desk, seen[step.name])):
+                kept = decisions.keep(desk, step)
+                left = (
+                    f" {location.offer(step.slug)} has your edits too, so it stays." if _has_offer(desk, step) else ""
+                )
+                decided.add(step, f"Kept {kept} for {step.name}.{left}")
+    return decided
+
+
+def _has_offer(desk: Desk, step: ExpandedStep) -> bool:
+    step_files = desk.files[step.name]
+    return step_files.record.offer is not None or step_files.offer_copy is not None
+
+
+def _is_in_question(desk: Desk, seen: Outcome) -> bool:
+    step, step_files = seen.step, desk.files[seen.step.name]
+    if present_text(step_files) is None:
+        return False
+    approved = step_files.record.approved
+    was_rewritten = approved is not None and not is_edited(step_files) and approved.text != step_files.draft
+    is_stale = decide(step_files, desk.recipe(step), manual=step.manual).action in ("write", "offer", "return")
+    return was_rewritten or is_stale or any(finding.code == "former-fact" for finding in seen.findings)
+
+
+def freeze(location: Location, patterns: Sequence[str], *, undo: bool = False) -> Decided:
+    """Freezing a deliverable freezes its copy."""
+    decided = Decided()
+    with _opened(location) as (desk, seen):
+        named = desk.named(patterns)
+        feeds = [desk.campaign.steps[name] for step in named if not is_writing(step) for name in step.feeds]
+        steps = {step.name: step for step in (*(feed for feed in feeds if feed.agent == "Apollo"), *named)}.values()
+        for step in () if undo else steps:
+            outcome = seen[step.name]
+            if outcome.flow != "go" and not desk.files[step.name].record.frozen:
+                raise _refusal(
+                    f'"{step.name}" is {outcome.state} ({outcome.reason}), so this is not what was sent. '
+                    "Settle that first; embercore keep stays with the approved text."
+                )
+        for step in steps:
+            (decisions.thaw if undo else decisions.freeze)(desk, step)
+            decided.add(step, f"{step.name} follows the brief again." if undo else f"Froze {step.name}.")
+    return decided

@@ -1,0 +1,143 @@
+"""What every command shares: -C, --json, exit codes and where messages go."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from embercore_build.api.reports import empty_report
+from embercore_build.errors import Finding
+
+if TYPE_CHECKING:
+    from embercore_build.campaign.location import Location, Target
+
+DONE, FAILED, BAD_USAGE, WAITING, INTERRUPTED = 0, 1, 2, 3, 130
+F = TypeVar("F", bound=Callable[..., Any])
+# Text from a model or a file must not be able to move the cursor or recolour the terminal.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_MOST_FINDINGS_SHOWN = 200
+
+
+def safe(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
+
+
+def coloured(text: str, colour: str | None = None, *, bold: bool = False) -> str:
+    """Text that is safe to print. click drops the colour where the output is no terminal."""
+    if os.environ.get("NO_COLOR") or not (colour or bold):
+        return safe(text)
+    return click.style(safe(text), fg=colour, bold=bold or None)
+
+
+def from_here(location: Location, name: str) -> str:
+    """A campaign's file as the user would type it, and as an editor can open it."""
+    path = location.folder / name
+    try:
+        relative = os.path.relpath(path)
+    except ValueError:
+        return str(path)
+    return str(path) if relative.startswith(os.path.join("..", "..", "..")) else Path(relative).as_posix()
+
+
+def command_for(location: Location, *words: str) -> str:
+    """A command line that works from the current folder."""
+    here = Path(os.path.realpath("."))
+    is_inside = (
+        not location.prefix
+        and location.folder in (here, *here.parents)
+        and location.workspace_file != here / "embercore.yaml"
+    )
+    where = [] if is_inside else ["-C", from_here(location, location.plan_file.name if location.prefix else "")]
+    return shlex.join(["embercore", *words, *where])
+
+
+def finding_line(finding: Finding, location: Location | None) -> str:
+    if finding.file and location:
+        finding = replace(finding, file=from_here(location, finding.file))
+    line = str(finding) if finding.file else f"{finding.severity}: {finding.message}"
+    word = f"{finding.severity}:"
+    return safe(line).replace(word, coloured(word, "red" if finding.severity == "error" else "yellow", bold=True), 1)
+
+
+@dataclass
+class Invocation:
+    arguments: list[str]
+    as_json: bool = False
+    folder: str | None = None
+    # The campaign that errors are about, once it is known.
+    location: Location | None = None
+    printed: list[str] = field(default_factory=list)
+
+    def target(self, path: str | None = None) -> Target:
+        from embercore_build.campaign.location import locate
+
+        found = locate(path, Path(self.folder)) if path and self.folder else locate(path or self.folder)
+        self.location = found.locations[0] if len(found.locations) == 1 else None
+        return found
+
+    def campaign(self, path: str | None = None) -> Location:
+        return self.target(path).one()
+
+    def say(self, line: str = "") -> None:
+        """Print a line for people. It must have been through `safe` or `coloured`."""
+        if not self.as_json:
+            self._print(line)
+
+    def emit(self, report: dict[str, Any]) -> None:
+        if self.as_json:
+            self._print(json.dumps(report, indent=2))
+
+    def _print(self, line: str) -> None:
+        self.printed.append(line)
+        encoding = sys.stdout.encoding or "utf-8"
+        click.echo(line.encode(encoding, "replace").decode(encoding))
+
+    def fail(self, findings: Iterable[Finding]) -> None:
+        findings = list(findings)
+        self.emit(empty_report("failed", findings))
+        for finding in findings[:_MOST_FINDINGS_SHOWN]:
+            click.echo(finding_line(finding, self.location), err=True)
+        if len(findings) > _MOST_FINDINGS_SHOWN:
+            click.echo(f"... and {len(findings) - _MOST_FINDINGS_SHOWN} more.", err=True)
+
+
+def _set_folder(context: click.Context, _: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        context.obj.folder = value
+
+
+def campaign_command(function: F) -> F:
+    """Adds -C, and passes the Invocation as the first argument."""
+    about = "The campaign folder, plan file or plan name."
+    folder = click.option("-C", "folder", metavar="PATH", expose_value=False, callback=_set_folder, help=about)
+    decorated: Any = folder(click.pass_obj(function))
+    return decorated  # type: ignore[no-any-return]
+
+
+json_option = click.option("--json", is_flag=True, expose_value=False, help="Print one JSON object.")
+model_option = click.option("--model", metavar="NAME", help="The model or tier to use, in place of the plan's.")
+provider_option = click.option(
+    "--provider",
+    type=click.Choice(["anthropic", "openai", "gemini", "ollama", "local"], case_sensitive=False),
+    help="Use this provider's default model.",
+)
+
+
+def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 <= value < float("inf"):
+        raise click.BadParameter("give US dollars, such as 2.50")
+    return value
+
+
+max_cost_option = click.option(
+    "--max-cost", type=float, metavar="USD", callback=_finite, help="A hard cap on spending."
+)

@@ -1,0 +1,138 @@
+"""embercore approve, reject, keep and freeze."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from embercore_build.cli.common import (
+    DONE,
+    Invocation,
+    campaign_command,
+    coloured,
+    command_for,
+    finding_line,
+    json_option,
+    safe,
+)
+
+if TYPE_CHECKING:
+    from embercore_build.api.deciding import Decided
+    from embercore_build.campaign.location import Location
+
+_steps_argument = click.argument("steps", nargs=-1, metavar="STEP...")
+_plan_option = click.option("--plan", is_flag=True, help="Decide on the plan that Athena wrote.")
+_role_option = click.option("--as", "role", metavar="ROLE", help="Your role, where a checkpoint has approvers.")
+
+
+def _patterns(steps: tuple[str, ...], everything: bool) -> tuple[str, ...] | None:
+    if bool(steps) == everything:
+        raise click.UsageError("Name the steps, or use --all. To see what waits: embercore status")
+    return steps or None
+
+
+def _plan_location(invocation: Invocation, steps: tuple[str, ...], everything: bool) -> Location:
+    """With --plan, the one argument is the plan's name."""
+    if everything or len(steps) > 1:
+        raise click.UsageError("--plan decides on the plan alone. Decide on steps with another command.")
+    return invocation.campaign(steps[0] if steps else None)
+
+
+def _show(invocation: Invocation, location: Location, decided: Decided, nothing: str, then: str = "build") -> int:
+    from embercore_build.api.building import look, only
+    from embercore_build.api.reports import build_report
+
+    for message in decided.messages:
+        invocation.say(safe(message))
+    for finding in decided.findings:
+        invocation.say(finding_line(finding, location))
+    if decided.steps:
+        invocation.say(f"{coloured('Next:', bold=True)} {safe(command_for(location, then))}")
+    else:
+        invocation.say(f"{nothing} See: {safe(command_for(location, 'status'))}")
+    if invocation.as_json:
+        invocation.emit({**build_report(look(only(location))), "decided": decided.steps})
+    return DONE
+
+
+@click.command()
+@_steps_argument
+@click.option("--all", "everything", is_flag=True, help="Every step that waits for approval.")
+@_plan_option
+@_role_option
+@json_option
+@campaign_command
+def approve(invocation: Invocation, steps: tuple[str, ...], everything: bool, plan: bool, role: str | None) -> int:
+    """Approve drafts as they are now, noting who and when."""
+    from embercore_build.api import deciding
+
+    if plan:
+        location = _plan_location(invocation, steps, everything)
+        return _show(invocation, location, deciding.decide_on_plan(location, approved=True), "")
+    patterns, location = _patterns(steps, everything), invocation.campaign()
+    return _show(invocation, location, deciding.approve(location, patterns, role), "No step waits for this approval.")
+
+
+@click.command()
+@_steps_argument
+@click.option("-m", "--message", default="", metavar="TEXT", help="What to change. The next build revises the draft.")
+@click.option("--all", "everything", is_flag=True, help="Every step that waits for approval.")
+@_plan_option
+@_role_option
+@click.option("--remember", is_flag=True, help="Also add the feedback to memory.md, for all later prompts.")
+@click.option("--supersedes", type=int, metavar="N", help="With --remember: retire entry N.")
+@click.option("--workspace", is_flag=True, help="With --remember: use the workspace's memory.md.")
+@json_option
+@campaign_command
+def reject(
+    invocation: Invocation,
+    steps: tuple[str, ...],
+    message: str,
+    everything: bool,
+    plan: bool,
+    role: str | None,
+    remember: bool,
+    supersedes: int | None,
+    workspace: bool,
+) -> int:
+    """Reject drafts, with feedback for the next build to act on."""
+    from embercore_build.api import deciding
+
+    if (remember and not message.strip()) or (not remember and (supersedes or workspace)):
+        raise click.UsageError("--remember needs -m TEXT, and --supersedes and --workspace need --remember.")
+    location = _plan_location(invocation, steps, everything) if plan else invocation.campaign()
+    if plan:
+        decided = deciding.decide_on_plan(location, approved=False, feedback=message)
+    else:
+        decided = deciding.reject(location, _patterns(steps, everything), message, role)
+    if remember:
+        decided.messages.append(f"Remembered in {deciding.remember(location, message, supersedes, shared=workspace)}.")
+    return _show(invocation, location, decided, "No step waits for a decision.", "plan" if plan else "build")
+
+
+@click.command()
+@_steps_argument
+@click.option("--new", is_flag=True, help="Take the text on offer in STEP.new.md instead.")
+@click.option("--all", "everything", is_flag=True, help="Every step that is stale, was rewritten or has an offer.")
+@json_option
+@campaign_command
+def keep(invocation: Invocation, steps: tuple[str, ...], new: bool, everything: bool) -> int:
+    """Stay with your edit, else the last approved text, and count it as up to date."""
+    from embercore_build.api import deciding
+
+    patterns, location = _patterns(steps, everything), invocation.campaign()
+    return _show(invocation, location, deciding.keep(location, patterns, new=new), "There is nothing to settle.")
+
+
+@click.command()
+@click.argument("steps", nargs=-1, required=True, metavar="STEP...")
+@click.option("--undo", is_flag=True, help="Let the steps follow the brief again.")
+@json_option
+@campaign_command
+def freeze(invocation: Invocation, steps: tuple[str, ...], undo: bool) -> int:
+    """Mark what was sent: its text and facts no longer follow the brief."""
+    from embercore_build.api import deciding
+
+    location = invocation.campaign()
+    return _show(invocation, location, deciding.freeze(location, steps, undo=undo), "")

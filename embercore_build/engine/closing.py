@@ -1,0 +1,95 @@
+"""The end of a campaign's build: what stays in out/, the manifest, the index page and the history."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from embercore_build import files
+from embercore_build.engine import gates
+from embercore_build.engine.making import release_digest
+from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.overview import overview_of
+from embercore_build.engine.run import Run
+from embercore_build.errors import EmbercoreError, Finding, has_errors
+from embercore_build.store.manifest import INDEX, NO_STEP, Entry
+
+
+def status_of(run: Run) -> str:
+    states = {run.outcomes[name].state for name in run.selected}
+    if "failed" in states or has_errors(run.findings) or (run.options.frozen and "stale" in states):
+        return "failed"
+    if "stale" in states:
+        return "stale"
+    return "paused" if states & {"waiting", "blocked"} else "completed"
+
+
+def close(run: Run, *, interrupted: bool = False) -> None:
+    for name, step in run.campaign.steps.items():
+        run.outcomes.setdefault(name, Outcome(step, "stale", "the build was interrupted"))
+    entries = _entries(run)
+    if not run.options.dry_run:
+        try:
+            entries |= _index_entry(run)
+            run.findings += run.out.finish(run.campaign.name, entries)
+        except EmbercoreError as error:
+            run.findings += error.findings
+        _log(run, interrupted)
+
+
+def _entries(run: Run) -> dict[str, Entry]:
+    on_rejected_text: set[str] = set()
+    entries = {}
+    for name, step in run.campaign.steps.items():
+        outcome, earlier = run.outcomes[name], run.out.entries.get(name)
+        is_rejected = earlier is not None and gates.was_rejected(run.desk.files[name], earlier.content)
+        if is_rejected or not on_rejected_text.isdisjoint(step.depends_on):
+            on_rejected_text.add(name)
+        if outcome.flow != "go" or (outcome.state == "stale" and name not in run.selected):
+            is_gone = name in on_rejected_text or (
+                earlier and (earlier.approval == "unreviewed" or run.out.was_half_written(earlier))
+            )
+            outcome.entry = _held(outcome.entry if outcome.flow != "go" else None, None if is_gone else earlier)
+        if outcome.entry:
+            entries[name] = outcome.entry
+    return entries
+
+
+def _held(waiting: Entry | None, earlier: Entry | None) -> Entry | None:
+    """A held or failed step keeps its earlier files, marked, beside whatever now waits in pending/."""
+    if earlier is None or not earlier.files:
+        return waiting and replace(waiting, approval=Entry.approval, content="")
+    if waiting:
+        return replace(waiting, files=earlier.files, approval=earlier.approval, content=earlier.content, outdated=True)
+    return replace(earlier, outdated=True, pending=(), made_from="" if earlier.pending else earlier.made_from)
+
+
+def _index_entry(run: Run) -> dict[str, Entry]:
+    overview = overview_of(run)
+    shown = [run.out.hashes[path] for step in overview.steps for path in step.files]
+    entry = Entry(files=(INDEX,), made_from=files.digest(repr((overview, shown, release_digest()))))
+    earlier = run.out.entries.get(NO_STEP)
+    if earlier != entry or run.out.intact((INDEX,)) is None:
+        from embercore_build.render.pages.index import index_page
+
+        page = index_page(overview, run.out.read).encode("utf-8", "replace")
+        try:
+            run.out.write(NO_STEP, {INDEX: page}, "the drafts")
+        except (EmbercoreError, files.ChangedMeanwhile) as error:
+            found = error.findings if isinstance(error, EmbercoreError) else ()
+            # Nothing that is sent rests on this page, so an edit to it stops no build.
+            run.findings += [replace(f, severity="warning") if f.code == "edited-output" else f for f in found]
+            return {NO_STEP: replace(earlier, outdated=True)} if earlier and earlier.files else {}
+    return {NO_STEP: entry}
+
+
+def _log(run: Run, interrupted: bool) -> None:
+    saved = run.options.commits and any(run.desk.files[name].changed for name in run.selected)
+    if saved or run.out.changed:
+        run.log.start()
+    if run.log.run_id is None:
+        return
+    outcomes = [run.outcomes[name] for name in run.campaign.steps if name in run.selected]
+    run.log.finish("interrupted" if interrupted else status_of(run), outcomes, run.out.hashes)
+    if run.log.history.was_damaged:
+        message = "The run history was damaged, so a new one was started. No draft or approval is kept there."
+        run.findings.append(Finding("warning", "damaged-history", message, run.location.shown(run.location.local())))

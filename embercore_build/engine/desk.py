@@ -1,0 +1,208 @@
+"""A campaign with its stored files open, and the requests that the agents get from it."""
+
+from __future__ import annotations
+
+import fnmatch
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from embercore_build.agents.assembly import AssemblyRequest, Piece
+from embercore_build.agents.requests import EarlierTranslation, Material, Revision, WritingRequest
+from embercore_build.campaign import names, placeholders
+from embercore_build.campaign.draft import finish
+from embercore_build.campaign.expansion import ExpandedStep
+from embercore_build.campaign.loader import Campaign
+from embercore_build.campaign.plan import has_draft
+from embercore_build.checks.standard import Standard
+from embercore_build.engine import recipe as recipes
+from embercore_build.engine.facts import former_values
+from embercore_build.engine.freshness import Verdict, present_text
+from embercore_build.errors import CampaignError, Finding, suggest
+from embercore_build.store.hestia import PLAN_SLUG, Hestia, StepFiles
+
+
+class Desk:
+    def __init__(self, campaign: Campaign, *, writable: bool) -> None:
+        """Raises CampaignError if any stored file has conflict markers, a newer format or a bad checkpoint."""
+        self.campaign = campaign
+        self.location = campaign.location
+        self.hestia = Hestia(campaign.location, writable=writable)
+        self.files: dict[str, StepFiles] = {}
+        self._facts: dict[str | None, dict[str, str]] = {}
+        findings: list[Finding] = []
+        for name, step in campaign.steps.items():
+            try:
+                self.files[name] = self.hestia.open(step.slug, has_draft=has_draft(step))
+            except CampaignError as error:
+                findings += error.findings
+        if findings:
+            raise CampaignError.of(findings)
+        self.plan_files = self.hestia.open(PLAN_SLUG, has_draft=False)
+
+    def matching(self, pattern: str) -> list[ExpandedStep]:
+        """The steps that a name, a slug, a glob or the name of a `for_each` step stands for."""
+        steps = self.campaign.steps
+        if pattern in steps:
+            return [steps[pattern]]
+        slug = "/".join(map(names.slug, pattern.split("/")))
+        if any(mark in pattern for mark in "*?["):
+            glob = pattern.casefold()
+            return [s for s in steps.values() if any(fnmatch.fnmatchcase(n, glob) for n in (s.name.casefold(), s.slug))]
+        exact = [step for step in steps.values() if slug in (step.slug, names.slug(step.name))]
+        return exact or [step for step in steps.values() if step.slug.startswith(f"{slug}/")]
+
+    def named(self, patterns: Iterable[str]) -> list[ExpandedStep]:
+        """In dependency order. Raises CampaignError for a pattern that matches nothing."""
+        found: set[str] = set()
+        for pattern in patterns:
+            matches = self.matching(pattern)
+            if not matches:
+                message = f'No step matches "{pattern}".{suggest(pattern, self.campaign.steps)}'
+                raise CampaignError.at("unknown-step", message)
+            found.update(step.name for step in matches)
+        return [step for name, step in self.campaign.steps.items() if name in found]
+
+    def draft_of(self, name: str) -> str:
+        return present_text(self.files[name]) or ""
+
+    def recipe(self, step: ExpandedStep) -> recipes.Recipe:
+        return recipes.recipe_of(self.campaign, step, {name: self.draft_of(name) for name in step.feeds})
+
+    def _frozen(self, step: ExpandedStep) -> Mapping[str, Mapping[str, str]]:
+        """What `freeze` noted. A deliverable made of frozen copy is frozen with it."""
+        own = self.files[step.name].record.frozen
+        if own or step.agent != "Hephaestus":
+            return own
+        copy = [self.files[name].record.frozen for name in step.feeds if self.campaign.steps[name].agent == "Apollo"]
+        return copy[0] if copy and all(copy) else {}
+
+    def facts(self, step: ExpandedStep) -> dict[str, str]:
+        if step.locale not in self._facts:
+            self._facts[step.locale] = self.campaign.brief.facts_for(step.locale)
+        facts = {**self._facts[step.locale], **self._frozen(step).get("facts", {})}
+        return {name: value for name, value in facts.items() if name not in step.values}
+
+    def inputs(self, step: ExpandedStep) -> dict[str, str]:
+        return {**self.campaign.inputs, **step.values, **self._frozen(step).get("inputs", {})}
+
+    def values(self, step: ExpandedStep) -> dict[str, str]:
+        return {**self.inputs(step), **self.facts(step)}
+
+    def finished(self, step: ExpandedStep, draft: str) -> str:
+        return finish(draft, self.values(step), self.location.draft(step.slug))
+
+    @cached_property
+    def brief(self) -> str:
+        return placeholders.fill(self.campaign.brief.prose, self.campaign.inputs, final=False)
+
+    def standard(self, step: ExpandedStep) -> Standard:
+        facts, rules, constraints = self.facts(step), self.campaign.rules, step.constraints
+        if constraints.keywords or constraints.cta_text:
+            keywords = tuple(placeholders.fill(keyword, facts) for keyword in constraints.keywords)
+            cta_text = constraints.cta_text and placeholders.fill(constraints.cta_text, facts)
+            constraints = replace(constraints, keywords=keywords, cta_text=cta_text)
+        if step.translation_of and rules.required:
+            # The brand's wording is for the source's language, and was checked there.
+            rules = replace(rules, required={})
+        return Standard(
+            file=self.location.draft(step.slug),
+            agent=step.agent,
+            type=step.type,
+            locale=step.locale,
+            constraints=constraints,
+            rules=rules,
+            facts=facts,
+            inputs=self.inputs(step),
+            former_facts=former_values(self.files[step.name].record, facts),
+            sources=self._sources(step),
+            ignore=step.ignore,
+        )
+
+    def _sources(self, step: ExpandedStep) -> tuple[str, ...]:
+        campaign, files = self.campaign, self.files[step.name]
+        typed = files.checkpoint.decision.feedback if files.checkpoint else ""
+        by_people = [self.draft_of(name) for name in step.feeds if self._is_by_a_person(name)]
+        own = [*map(campaign.context.__getitem__, step.context), *recipes.guides_of(campaign, step).values()]
+        inherited = self._sources(campaign.steps[step.translation_of]) if step.translation_of else ()
+        texts = (self.brief, step.prompt, step.audience, *own, *by_people, *files.record.feedback, typed, *inherited)
+        return tuple(text for text in texts if text)
+
+    def _is_by_a_person(self, name: str) -> bool:
+        written = self.files[name].record.written
+        return written is None or written.model is None
+
+    def writing_request(self, step: ExpandedStep, verdict: Verdict | None = None) -> WritingRequest:
+        campaign, record = self.campaign, self.files[step.name].record
+        inputs = recipes.unnamed_inputs(campaign, step).items()
+        text = present_text(self.files[step.name])
+        feedback = verdict.rejection.feedback if verdict and verdict.rejection else None
+        revision = None
+        if verdict and text and not verdict.starts_again:
+            earlier = record.written.brief if record.written else ""
+            changed = earlier if earlier and earlier != self.brief else None
+            revision = Revision(text=text, changes=verdict.changes, earlier_brief=changed, feedback=feedback)
+        return WritingRequest(
+            name=step.name,
+            standard=self.standard(step),
+            brief=self.brief,
+            prompt=step.prompt,
+            tone=step.tone,
+            audience=step.audience,
+            context=(
+                *(Material(name, campaign.context[name]) for name in step.context),
+                *(Material(name, value) for name, value in inputs),
+            ),
+            upstream=tuple(Material(name, self.draft_of(name)) for name in step.feeds),
+            guides=tuple(Material(f"{name}.md", guide) for name, guide in recipes.guides_of(campaign, step).items()),
+            memory=campaign.memory,
+            earlier_feedback=(*record.feedback, *([feedback] if feedback and not revision else [])),
+            revision=revision,
+            prompt_overrides=campaign.prompt_overrides,
+        )
+
+    def earlier_translation(self, step: ExpandedStep, verdict: Verdict) -> EarlierTranslation | None:
+        """What to carry over, unless more than the source has changed."""
+        written, present = self.files[step.name].record.written, present_text(self.files[step.name])
+        only_the_source = all(change.startswith("drafts/") for change in verdict.changes)
+        if not (written and written.source and present and only_the_source) or verdict.starts_again:
+            return None
+        return EarlierTranslation(source=written.source, unedited=written.unedited or written.text, present=present)
+
+    def piece(self, step: ExpandedStep, *, filled: bool = True) -> Piece:
+        draft = self.draft_of(step.name)
+        return Piece(
+            step=step.name,
+            agent=step.agent,
+            type=step.type,
+            text=self.finished(step, draft) if filled else draft,
+            file=self.location.draft(step.slug),
+            platform=step.constraints.platform,
+            locale=step.locale,
+            format=step.constraints.format,
+        )
+
+    def assembly_request(self, step: ExpandedStep, *, filled: bool = True) -> AssemblyRequest:
+        campaign = self.campaign
+        facts = self.facts(step) if filled else {}
+        has_layout = filled and step.assembly == "llm"
+        return AssemblyRequest(
+            name=step.name,
+            slug=step.slug,
+            campaign=campaign.name,
+            description=placeholders.fill(step.prompt, facts),
+            type=step.type,
+            pieces=tuple(self.piece(campaign.steps[name], filled=filled) for name in step.feeds),
+            content={key: placeholders.fill(text, facts) for key, text in step.content.items()},
+            facts=facts,
+            template=step.template,
+            format=step.format,
+            outputs=step.outputs,
+            assets=step.assets,
+            config=step.config,
+            brand=campaign.kit,
+            limits=campaign.rules.limits,
+            locale=step.locale,
+            layout=self.draft_of(step.name) if has_layout else None,
+            layout_file=self.location.draft(step.slug) if has_layout else None,
+        )

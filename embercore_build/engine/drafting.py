@@ -1,0 +1,154 @@
+"""Brings one step's draft up to date, without ever replacing a person's words."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from embercore_build.agents.requests import Written
+from embercore_build.campaign.expansion import ExpandedStep
+from embercore_build.campaign.plan import is_writing
+from embercore_build.engine import offers
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.freshness import (
+    Verdict,
+    decide,
+    is_edited,
+    offer_copy_is_edited,
+    present_text,
+    recorded_text,
+)
+from embercore_build.engine.hermes import Job
+from embercore_build.engine.models import stored_name
+from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.recipe import Recipe
+from embercore_build.engine.run import Run, Steps
+from embercore_build.files import digest, normalise
+from embercore_build.llm.model import Usage
+from embercore_build.store.records import Version
+
+if TYPE_CHECKING:
+    from embercore_build.llm.gateway import Session
+
+
+def verdict_on(run: Run, step: ExpandedStep, recipe: Recipe | None = None) -> Verdict:
+    recipe = run.desk.recipe(step) if recipe is None else recipe
+    return decide(run.desk.files[step.name], recipe, manual=step.manual, redo=step.name in run.redo)
+
+
+def version_of(desk: Desk, step: ExpandedStep, text: str, recipe: Recipe) -> Version:
+    """A text, with what the step is made from now."""
+    if step.translation_of:
+        return Version(text=text, recipe=recipe, facts=desk.facts(step), source=desk.draft_of(step.translation_of))
+    if is_writing(step):
+        return Version(text=text, recipe=recipe, facts=desk.facts(step), brief=desk.brief)
+    return Version(text=text, recipe=recipe)
+
+
+def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
+    """Afterwards the draft stands, or else the outcome says who must act: `to_write` a model, `needs` a person."""
+    step = outcome.step
+    files, recipe = run.desk.files[step.name], run.desk.recipe(step)
+    while True:
+        verdict = verdict_on(run, step, recipe)
+        record = files.record
+        if verdict.action == "use":
+            offers.drop_offer(files)
+            return
+        if verdict.action == "ask":
+            outcome.needs, outcome.reason = "draft", f"write {run.location.draft(step.slug)}"
+            return
+        if verdict.action == "adopt":
+            adopted = replace(version_of(run.desk, step, files.draft or "", recipe), edited=True)
+            files.save_record(replace(record, written=adopted))
+        elif verdict.action == "restore":
+            files.save_draft(recorded_text(record) or "")
+            _note_work(run, outcome, verdict)
+        elif verdict.action == "offer" and offers.can_take(files):
+            offers.take(files)
+            _note_work(run, outcome, verdict)
+        elif verdict.action == "offer":
+            offers.show(files)
+            offer_file = run.location.offer(step.slug)
+            outcome.needs, outcome.reason = (
+                "choice",
+                f"{verdict.reason}; your edit stays, and new text is in {offer_file}",
+            )
+            return
+        elif offer_copy_is_edited(files) and (record.offer or is_edited(files)):
+            outcome.needs = "choice"
+            outcome.reason = f"{verdict.reason}, but {run.location.offer(step.slug)} has your edits: take or delete it"
+            return
+        elif verdict.action == "return":
+            assert record.approved is not None
+            offers.drop_copy(files)
+            offer = replace(record.approved, recipe=recipe, reason=verdict.reason, facts=run.desk.facts(step))
+            files.save_record(replace(record, offer=offer))
+        elif run.options_for(step).calls:
+            yield from _have_written(run, step, recipe, verdict)
+            _note_work(run, outcome, verdict)
+        else:
+            outcome.to_write, outcome.reason = verdict, verdict.reason
+            return
+
+
+def _note_work(run: Run, outcome: Outcome, verdict: Verdict) -> None:
+    if not run.options.frozen:
+        outcome.state, outcome.reason = "built", verdict.reason or "first draft"
+
+
+def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict) -> Steps[None]:
+    desk, files = run.desk, run.desk.files[step.name]
+    record, before, was_edited = files.record, files.draft, is_edited(files)
+    attempt = record.attempt + verdict.starts_again
+    model = run.models.writer(run.campaign, step)
+    sessions = [run.models.session(run.campaign, model, attempt)]
+    stronger = run.campaign.models.escalation(step) if is_writing(step) else None
+    if stronger and (stronger := run.models.helper(run.campaign, stronger)) != model:
+        sessions.append(run.models.session(run.campaign, stronger, attempt, announce=False))
+    activity = (
+        "translating" if step.translation_of else "revising" if before and not verdict.starts_again else "writing"
+    )
+    written: Written = yield from run.ask(step, activity, sessions, _job(desk, step, verdict, sessions))
+
+    text = normalise(written.text)
+    # Edits that a translation carried over are all still there, unless a person wrote the whole of it.
+    is_by_hand = record.written is None or (record.written.edited and not record.written.unedited)
+    keeps_edits = written.unedited is not None and not (written.displaces_edits or verdict.rejection or is_by_hand)
+    offer = replace(
+        version_of(desk, step, text, recipe),
+        edited=was_edited and (text == before or written.unedited is not None),
+        model=stored_name(written.model),
+        usage=asdict(sum((session.worth for session in sessions), Usage())),
+        reason=verdict.reason if present_text(files) is not None else "",
+        unedited=written.unedited or "",
+        replaces=digest(before) if before and keeps_edits else "",
+    )
+    if rejection := verdict.rejection:
+        feedback = [*dict.fromkeys([*record.feedback, rejection.feedback])]
+        record = replace(record, feedback=feedback, answered=[*record.answered, rejection.rejection_id])
+    files.read_offer_copy()
+    offers.drop_copy(files)
+    files.save_record(replace(record, offer=offer, attempt=attempt))
+    run.redo.discard(step.name)
+    # A person may have saved anything while the model was writing.
+    files.read()
+
+
+def _job(desk: Desk, step: ExpandedStep, verdict: Verdict, sessions: list[Session]) -> Job:
+    model, escalation = sessions[0], (sessions[1] if len(sessions) > 1 else None)
+    if not is_writing(step):
+        from embercore_build.agents.layout import choose_layout
+
+        assembly = desk.assembly_request(step, filled=False)
+        feedback = verdict.rejection.feedback if verdict.rejection else None
+        return lambda: Written(text=choose_layout(assembly, model, feedback), model=model.name)
+    request = desk.writing_request(step, verdict)
+    if step.translation_of:
+        from embercore_build.agents.translator import translate
+
+        source, earlier = desk.draft_of(step.translation_of), desk.earlier_translation(step, verdict)
+        return lambda: translate(request, source, earlier, model, escalation)
+    from embercore_build.agents.apollo import write_draft
+
+    return lambda: write_draft(request, model, escalation)

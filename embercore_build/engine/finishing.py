@@ -1,0 +1,106 @@
+"""From a step's draft, or its dependencies, to its finished content: facts filled in, checked and hashed."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, replace
+
+from embercore_build.campaign.expansion import ExpandedStep
+from embercore_build.campaign.outputs import outputs_of
+from embercore_build.campaign.plan import is_writing
+from embercore_build.checks.facts import spelled_out
+from embercore_build.checks.metadata import measure
+from embercore_build.checks.run import check_draft
+from embercore_build.engine import making
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.facts import FactChange, fact_changes, remembering, values_used
+from embercore_build.engine.making import Made
+from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.run import Run
+from embercore_build.errors import Finding
+from embercore_build.files import digest, normalise
+
+
+def fill_in(desk: Desk, outcome: Outcome) -> None:
+    """A writing step's text. Raises CampaignError if its front matter cannot be read."""
+    step = outcome.step
+    outcome.unfilled = desk.draft_of(step.name)
+    outcome.text = desk.finished(step, outcome.unfilled)
+    outcome.facts = values_used(outcome.unfilled, desk.values(step))
+    outcome.content = digest(outcome.text)
+
+
+def findings_on(desk: Desk, step: ExpandedStep) -> list[Finding]:
+    draft = desk.draft_of(step.name)
+    # What was sent is past mending: a rule that came later does not apply to it.
+    was_sent = desk.files[step.name].record.frozen.get("draft") == digest(draft)
+    return [] if was_sent else check_draft(draft, desk.standard(step))
+
+
+def finish_text(run: Run, outcome: Outcome) -> None:
+    desk, step = run.desk, outcome.step
+    fill_in(desk, outcome)
+    outcome.findings += findings_on(desk, step)
+    outcome.metadata = _metadata(desk, outcome)
+    files, facts = desk.files[step.name], desk.facts(step)
+    known = files.record.written.facts if files.record.written else {}
+    if newer := {name: value for name, value in facts.items() if known.get(name) != value}:
+        spelled = [(name, facts[name]) for name, _ in spelled_out(outcome.unfilled or "", newer)]
+        files.save_record(replace(files.record, seen_facts=remembering(files.record.seen_facts, spelled)))
+
+
+def _metadata(desk: Desk, outcome: Outcome) -> dict[str, object]:
+    measured = asdict(measure(outcome.text or "", desk.standard(outcome.step), outcome.step.tone))
+    return {
+        key: list(value) if isinstance(value, tuple) else value for key, value in measured.items() if value is not None
+    }
+
+
+def join(run: Run, outcome: Outcome) -> None:
+    """A Hermes step's text: all that its checkpoint is a decision on."""
+    step = outcome.step
+    feeds = [run.outcomes[name] for name in step.feeds]
+    others = [run.outcomes[name] for name in step.makers if not is_writing(run.campaign.steps[name])]
+    listed = [f"## {o.step.name}\n\n{run.location.out(outputs_of(o.step)[0])} ({o.identity[7:19]})\n" for o in others]
+    title = f"# {step.name}\n"
+    outcome.unfilled = normalise("\n".join([title, *(f"## {o.step.name}\n\n{o.unfilled}" for o in feeds), *listed]))
+    outcome.text = normalise("\n".join([title, *(f"## {o.step.name}\n\n{o.text}" for o in feeds), *listed]))
+    outcome.facts = {f"{feed.step.name}: {name}": value for feed in feeds for name, value in feed.facts.items()}
+    outcome.content = digest(outcome.text)
+
+
+def finish_files(run: Run, outcome: Outcome) -> Made:
+    """A Hephaestus or Hestia step's files."""
+    step = outcome.step
+    made = making.deliverable(run, step) if step.agent == "Hephaestus" else making.archive(run, step)
+    outcome.findings += [found for found in making.placed(run, step, made.findings) if found.code not in step.ignore]
+    outcome.identity = made.identity
+    outcome.unfilled = "\n".join(step.content.values())
+    outcome.facts = values_used(outcome.unfilled, run.desk.facts(step))
+    seal = run.desk.files[step.name].record.seal
+    if seal.get("identity") == made.identity and "content" in seal:
+        # Only a new release of embercore can have changed the bytes, and an upgrade loses no approval.
+        outcome.content = seal["content"]
+    else:
+        outcome.content = digest(json.dumps(sorted((path, digest(data)) for path, data in made.files.items())))
+    return made
+
+
+def only_facts_changed(run: Run, outcome: Outcome) -> tuple[FactChange, ...]:
+    """The facts that changed since the text was approved or, with no checkpoint, built; none if more did."""
+    step, unfilled = outcome.step, outcome.unfilled or ""
+    if step.checkpoint:
+        approved = run.desk.files[step.name].record.approved
+        before = approved.facts if approved and approved.text == unfilled else None
+    else:
+        entry = run.out.entries.get(step.name)
+        before = entry.facts if entry and entry.facts and entry.unfilled == digest(unfilled) else None
+    if before is None or before == outcome.facts:
+        return ()
+    if step.agent != "Hermes":
+        return fact_changes(unfilled, before, outcome.facts)
+    changes: list[FactChange] = []
+    for feed in map(run.outcomes.__getitem__, step.feeds):
+        earlier = {name: before.get(f"{feed.step.name}: {name}", value) for name, value in feed.facts.items()}
+        changes += fact_changes(feed.unfilled or "", earlier, feed.facts)
+    return tuple(changes)

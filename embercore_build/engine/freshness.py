@@ -1,0 +1,87 @@
+"""Whether a draft is written, restored or left alone, and why. It only looks: `build` and `status` both ask it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from embercore_build.engine import recipe as recipes
+from embercore_build.engine.recipe import Recipe
+from embercore_build.files import digest
+from embercore_build.store.checkpoints import Decision
+from embercore_build.store.hestia import StepFiles
+from embercore_build.store.records import Record
+
+Action = Literal[
+    "use",  # the draft stands
+    "adopt",  # a draft with no record is an up-to-date hand edit
+    "restore",  # the record has the missing draft
+    "return",  # the recipe is that of the last approved text
+    "offer",  # the record has new text for this recipe
+    "write",  # a model must write
+    "ask",  # a person must write
+]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    action: Action
+    reason: str = ""
+    changes: tuple[str, ...] = ()
+    rejection: Decision | None = None
+    starts_again: bool = False
+
+
+def is_edited(files: StepFiles) -> bool:
+    written = files.record.written
+    return files.draft is not None and (written is None or written.edited or files.draft != written.text)
+
+
+def offer_copy_is_edited(files: StepFiles) -> bool:
+    offer = files.record.offer
+    return files.offer_copy is not None and (offer is None or files.offer_copy != offer.text)
+
+
+def recorded_text(record: Record) -> str | None:
+    """The text that stands in for a missing draft: the approved edit of what was written, if there is one."""
+    if record.approved and (record.written is None or record.approved_over == digest(record.written.text)):
+        return record.approved.text
+    return record.written.text if record.written else None
+
+
+def present_text(files: StepFiles) -> str | None:
+    return recorded_text(files.record) if files.draft is None else files.draft
+
+
+def open_rejection(files: StepFiles) -> Decision | None:
+    """A rejection with feedback that no revision has answered. Editing the draft first does not void it."""
+    decision = files.checkpoint.decision if files.checkpoint else None
+    if decision and decision.is_rejected and decision.feedback and decision.rejection_id not in files.record.answered:
+        return decision
+    return None
+
+
+def decide(files: StepFiles, recipe: Recipe, *, manual: bool = False, redo: bool = False) -> Verdict:
+    record = files.record
+    written = record.written
+    as_it_is = Verdict("use") if files.draft is not None else Verdict("restore", "the draft was missing")
+    if manual or record.frozen:
+        text = present_text(files)
+        return as_it_is if text and text.strip() else Verdict("ask", "a person writes this draft")
+
+    is_current = written is not None and recipes.is_same(written.recipe, recipe)
+    changes = recipes.changes(written.recipe, recipe) if written and not is_current else ()
+    rejection = open_rejection(files)
+    if redo:
+        return Verdict("write", "--redo", changes, rejection, starts_again=True)
+    if rejection:
+        return Verdict("write", recipes.in_short(("rejected with feedback", *changes)), changes, rejection)
+    if record.offer and recipes.is_same(record.offer.recipe, recipe):
+        return Verdict("offer", record.offer.reason)
+    if is_current:
+        return as_it_is
+    if written is None and files.draft is not None:
+        return Verdict("adopt")
+    if record.approved and recipes.fingerprint(recipe) in record.approved_recipes:
+        return Verdict("return", "the recipe is back to that of the approved text")
+    return Verdict("write", recipes.in_short(changes) or "no draft yet", changes)

@@ -1,0 +1,104 @@
+"""The scheduler: a ready queue, longest remaining chain first, with no barrier between layers.
+
+A task is a generator. It runs on the calling thread, so only one thing touches the disk at a time, and it yields a
+job whenever it needs a model. Jobs run on threads, at most `slots` at once.
+"""
+
+from __future__ import annotations
+
+import heapq
+import queue
+import threading
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Job = Callable[[], Any]
+Work = Generator[Job, Any, None]
+# Waking now and then lets Ctrl-C through on Windows, where a plain wait cannot be interrupted.
+_WAKE_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Task:
+    """Tasks are given in dependency order, and `depends_on` holds positions in that order."""
+
+    depends_on: Sequence[int]
+    weight: float
+    start: Callable[[], Work]
+
+
+class Scheduler:
+    def __init__(self, tasks: Sequence[Task], slots: int, on_interrupt: Callable[[], None] = lambda: None) -> None:
+        self._tasks, self._free, self._slots, self._on_interrupt = tasks, slots, slots, on_interrupt
+        self._dependents: list[list[int]] = [[] for _ in tasks]
+        for index, task in enumerate(tasks):
+            for dependency in task.depends_on:
+                self._dependents[dependency].append(index)
+        self._missing = [len(task.depends_on) for task in tasks]
+        self._chain = [0.0] * len(tasks)
+        for index in reversed(range(len(tasks))):
+            self._chain[index] = tasks[index].weight + max((self._chain[i] for i in self._dependents[index]), default=0)
+        self._ready = sorted(self._rank(index) for index in range(len(tasks)) if not self._missing[index])
+        # Tasks whose job waits for a slot.
+        self._parked: list[tuple[float, int]] = []
+        self._work: dict[int, Work] = {}
+        self._jobs: dict[int, Job] = {}
+        self._results: queue.SimpleQueue[tuple[int, Any, Exception | None]] = queue.SimpleQueue()
+
+    def _rank(self, index: int) -> tuple[float, int]:
+        return -self._chain[index], index
+
+    def run(self) -> None:
+        try:
+            while self._ready or self._parked or self._free < self._slots:
+                self._turn()
+        except KeyboardInterrupt:
+            self._on_interrupt()
+            while not self._results.empty():
+                index, result, error = self._results.get()
+                if error is None:
+                    self._advance(index, result)
+            raise
+
+    def _turn(self) -> None:
+        can_launch = self._free and self._parked and not (self._ready and self._ready[0] < self._parked[0])
+        if can_launch:
+            self._launch(heapq.heappop(self._parked)[1])
+        elif self._ready and (self._free or self._results.empty()):
+            index = heapq.heappop(self._ready)[1]
+            self._work[index] = self._tasks[index].start()
+            self._advance(index)
+        else:
+            try:
+                finished = self._results.get(timeout=_WAKE_SECONDS)
+            except queue.Empty:
+                return
+            self._free += 1
+            self._advance(*finished)
+
+    def _launch(self, index: int) -> None:
+        job = self._jobs.pop(index)
+
+        def run_job() -> None:
+            try:
+                self._results.put((index, job(), None))
+            except Exception as error:
+                self._results.put((index, None, error))
+
+        self._free -= 1
+        # A daemon, so that Ctrl-C need not wait for a reply.
+        threading.Thread(target=run_job, daemon=True).start()
+
+    def _advance(self, index: int, result: Any = None, error: Exception | None = None) -> None:
+        work = self._work[index]
+        try:
+            self._jobs[index] = work.throw(error) if error else work.send(result)
+        except StopIteration:
+            del self._work[index]
+            for dependent in self._dependents[index]:
+                self._missing[dependent] -= 1
+                if not self._missing[dependent]:
+                    heapq.heappush(self._ready, self._rank(dependent))
+        else:
+            heapq.heappush(self._parked, self._rank(index))

@@ -1,0 +1,165 @@
+"""The bytes that each kind of step puts in out/. What has not changed is read back, not rendered again."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from embercore_build import files, resources
+from embercore_build.agents.assembly import Assembled, AssemblyRequest, Product
+from embercore_build.campaign import graph
+from embercore_build.campaign.expansion import ExpandedStep
+from embercore_build.campaign.outputs import outputs_of
+from embercore_build.campaign.plan import is_writing, key_line
+from embercore_build.campaign.sources import Sources
+from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.run import Run
+from embercore_build.errors import Finding
+from embercore_build.store.out import PENDING
+from embercore_build.store.records import to_plain
+from embercore_build.version import __version__
+
+
+@dataclass(frozen=True)
+class Made:
+    files: dict[str, bytes]
+    findings: tuple[Finding, ...] = ()
+    # See Entry and Outcome.
+    made_from: str = ""
+    sources: dict[str, str | None] = field(default_factory=dict)
+    identity: str = ""
+
+
+@cache
+def release_digest() -> str:
+    """Changes when embercore could render the same request differently."""
+    folders = (resources.TEMPLATES / name for name in ("deliverables", "pages"))
+    contents = [files.read_bytes(folder / name, name) or b"" for folder in folders for name in files.walk(folder)]
+    return files.digest(b"".join([__version__.encode(), *contents]).replace(b"\r\n", b"\n"))
+
+
+def _digest_of(*parts: Any) -> str:
+    return files.digest(json.dumps(parts, sort_keys=True))
+
+
+def _made(run: Run, step: ExpandedStep, given: Any, make: Callable[[Sources], Assembled]) -> Made:
+    given = _digest_of(given)
+    made_from = _digest_of(given, release_digest())
+    entry = run.out.entries.get(step.name)
+    if entry and entry.made_from == made_from and run.campaign.sources().still_are(entry.sources):
+        found = run.out.intact(entry.pending or entry.files)
+        if found is not None:
+            contents = {path.removeprefix(PENDING): data for path, data in found.items()}
+            findings = tuple(Finding(**finding) for finding in entry.findings)
+            return Made(contents, findings, made_from, entry.sources, _identity(given, entry.sources))
+    sources = run.campaign.sources()
+    assembled = make(sources)
+    used = dict(sorted(sources.used.items()))
+    return Made(dict(assembled.files), assembled.findings, made_from, used, _identity(given, used))
+
+
+def _identity(given: str, sources: dict[str, str | None]) -> str:
+    # Misses are left out: a later release may look for other templates.
+    return _digest_of(given, {name: found for name, found in sources.items() if found})
+
+
+def _assemble(request: AssemblyRequest, sources: Sources) -> Assembled:
+    from embercore_build.agents.hephaestus import assemble
+
+    return assemble(replace(request, sources=sources))
+
+
+def text_files(run: Run, outcome: Outcome) -> Made:
+    """A writing or joining step's finished text, in the formats of its outputs."""
+    step, data = outcome.step, (outcome.text or "").encode("utf-8", "replace")
+    paths = outputs_of(step)
+    others = tuple(path for path in paths if not path.casefold().endswith((".md", ".markdown")))
+    if not others:
+        return Made(dict.fromkeys(paths, data))
+    writers = [step] if is_writing(step) else [run.campaign.steps[name] for name in step.feeds]
+    request = AssemblyRequest(
+        name=step.name,
+        slug=step.slug,
+        campaign=run.campaign.name,
+        pieces=tuple(map(run.desk.piece, writers)),
+        outputs=others,
+        brand=run.campaign.kit,
+        locale=step.locale,
+    )
+
+    def make(sources: Sources) -> Assembled:
+        rendered = _assemble(request, sources).files
+        return Assembled(files={path: rendered[path] if path in others else data for path in paths} | dict(rendered))
+
+    return _made(run, step, [to_plain(request), paths], make)
+
+
+def _products(run: Run, step: ExpandedStep) -> tuple[Product, ...]:
+    makers = [run.outcomes[name] for name in step.makers]
+    return tuple(
+        Product(
+            step=maker.step.name,
+            agent=maker.step.agent,
+            type=maker.step.type,
+            files={path: run.out.read(path) or b"" for path in (maker.entry.files if maker.entry else ())},
+        )
+        for maker in makers
+    )
+
+
+def _identities(run: Run, step: ExpandedStep) -> list[Any]:
+    makers = [run.outcomes[name] for name in step.makers]
+    return [(maker.step.name, maker.identity or maker.content, outputs_of(maker.step)) for maker in makers]
+
+
+def deliverable(run: Run, step: ExpandedStep) -> Made:
+    request = run.desk.assembly_request(step)
+    is_kit = step.type == "campaign-kit"
+
+    def make(sources: Sources) -> Assembled:
+        return _assemble(replace(request, products=_products(run, step)) if is_kit else request, sources)
+
+    return _made(run, step, [to_plain(request), _identities(run, step) if is_kit else []], make)
+
+
+def placed(run: Run, step: ExpandedStep, findings: tuple[Finding, ...]) -> list[Finding]:
+    """A finding about no file in particular is shown at its step in the plan."""
+    return [f if f.file else replace(f, file=run.campaign.plan_file, line=key_line(step)) for f in findings]
+
+
+def archive(run: Run, step: ExpandedStep) -> Made:
+    """A Hestia step: what its dependencies produced, with the approvals that it rests on."""
+    approvals = _approvals(run, step)
+
+    def make(_: Sources) -> Assembled:
+        from embercore_build.render.archive import zip_bytes
+
+        contents = {path: data for product in _products(run, step) for path, data in product.files.items()}
+        listed = [{"path": path, "hash": files.digest(data)} for path, data in contents.items()]
+        record = {"version": 1, "campaign": run.campaign.name, "files": listed, "approvals": approvals}
+        as_json = (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
+        lines = [f"# {step.name}", "", *(f"- {path}" for path in contents), "", "## Approvals", ""]
+        lines += [f"- {a['step']}: {a['status']} {a['by']}".rstrip() for a in approvals] or ["None were needed."]
+        listing_name = "embercore-approvals.json" if "approvals.json" in contents else "approvals.json"
+        forms = {"json": as_json, "md": "\n".join([*lines, ""]).encode()}
+        zipped = zip_bytes({**contents, listing_name: as_json})
+        return Assembled(files={path: forms.get(path.rpartition(".")[2].lower(), zipped) for path in outputs_of(step)})
+
+    return _made(run, step, [run.campaign.name, step.name, step.outputs, _identities(run, step), approvals], make)
+
+
+def _approvals(run: Run, step: ExpandedStep) -> list[dict[str, Any]]:
+    upstream = graph.with_ancestors(run.graph, step.depends_on)
+    approvals = []
+    for name in sorted(upstream):
+        outcome, checkpoint = run.outcomes[name], run.desk.files[name].checkpoint
+        if outcome.gate and checkpoint:
+            decision = checkpoint.decision
+            is_approved = outcome.gate == "approved"
+            who = {"by": decision.approved_by, "at": decision.approved_at, "roles": dict(decision.signed)}
+            signature = who if is_approved else dict.fromkeys(who, "")
+            approvals.append({"step": name, "status": outcome.gate, "content": outcome.content, **signature})
+    return approvals

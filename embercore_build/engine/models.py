@@ -1,0 +1,83 @@
+"""The models that one command uses, across all of its campaigns, and what each step spends on them."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from embercore_build.campaign.loader import Campaign
+from embercore_build.campaign.plan import Step
+from embercore_build.engine.options import Options, Reporter
+from embercore_build.llm.choice import choose_model
+
+if TYPE_CHECKING:
+    from embercore_build.llm.budget import Budget
+    from embercore_build.llm.gateway import Gateway, Session
+
+
+def stored_name(model: str) -> str:
+    """A model's name as records keep it: with no path of this machine."""
+    return f"local/{PurePath(model).name}" if _is_file(model) else model
+
+
+def _is_file(model: str) -> bool:
+    return model.casefold().endswith(".gguf") and (model.startswith("local/") or "/" not in model)
+
+
+def _located(campaign: Campaign, model: str | None) -> str | None:
+    """A .gguf path in a campaign's files starts at its folder, and stays in its repository like any other."""
+    if not model or not _is_file(model):
+        return model
+    path = campaign.location.boundary.resolve(
+        campaign.location.folder, model.removeprefix("local/"), campaign.plan_file
+    )
+    return f"local/{path}" if path.is_file() else model
+
+
+class Models:
+    def __init__(self, options: Options, reporter: Reporter) -> None:
+        self._options = options
+        self._reporter = reporter
+        self._gateway: Gateway | None = None
+        self._budgets: dict[object, Budget] = {}
+        self._announced: set[str] = set()
+
+    def writer(self, campaign: Campaign, step: Step) -> str:
+        named = campaign.models.resolve(self._options.model) or _located(campaign, campaign.models.for_step(step))
+        return choose_model(named, self._options.provider)
+
+    def helper(self, campaign: Campaign, name: str) -> str:
+        """A model that the campaign names for reviewing or escalation. --model does not replace it."""
+        return choose_model(_located(campaign, campaign.models.resolve(name)))
+
+    def session(self, campaign: Campaign, name: str, attempt: int = 0, *, announce: bool = True) -> Session:
+        if self._gateway is None:
+            from embercore_build.llm.gateway import Gateway
+
+            reporter = self._reporter
+            self._gateway = Gateway(notify=reporter.notice, confirm=reporter.confirm, progress=reporter.progress)
+        if announce and name not in self._announced:
+            self._announced.add(name)
+            self._reporter.notice(f"Using the model {name}.")
+        return self._gateway.session(name, attempt=attempt, budgets=self._caps(campaign), prices=campaign.models.prices)
+
+    def _caps(self, campaign: Campaign) -> tuple[Budget, ...]:
+        from embercore_build.llm.budget import Budget
+
+        location = campaign.location
+        caps = (
+            (None, self._options.max_cost, "--max-cost"),
+            (location.workspace_file, campaign.models.workspace.budget, "the budget in embercore.yaml"),
+            (location.plan_file, campaign.plan.budget, f"the budget in {campaign.plan_file}"),
+        )
+        return tuple(
+            self._budgets.setdefault(key, Budget(limit, label)) for key, limit, label in caps if limit is not None
+        )
+
+    def cancel(self) -> None:
+        if self._gateway:
+            self._gateway.cancel()
+
+    def close(self) -> None:
+        if self._gateway:
+            self._gateway.close()

@@ -1,0 +1,60 @@
+"""What a build is asked to do, and whom it tells."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from embercore_build.campaign.location import Location
+    from embercore_build.engine.outcome import Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    steps: tuple[str, ...] = ()
+    redo: tuple[str, ...] = ()
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    jobs: int = 8
+    model: str | None = None
+    provider: str | None = None
+    dry_run: bool = False
+    frozen: bool = False
+    # Build all that needs no model, and leave the rest stale.
+    no_model: bool = False
+    auto_approve: bool = False
+    strict: bool = False
+    force: bool = False
+    max_cost: float | None = None
+
+    @property
+    def commits(self) -> bool:
+        """Whether drafts, records and checkpoints are written."""
+        return not (self.dry_run or self.frozen)
+
+    @property
+    def calls(self) -> bool:
+        return self.commits and not self.no_model
+
+
+class Reporter:
+    """Hears of a build's progress. This one says nothing. The last three are called from any thread."""
+
+    def planned(self, steps: int) -> None:
+        pass
+
+    def started(self, location: Location, step: str, activity: str) -> None:
+        pass
+
+    def finished(self, location: Location, outcome: Outcome) -> None:
+        pass
+
+    def notice(self, message: str) -> None:
+        pass
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        pass
+
+    def confirm(self, question: str) -> bool:
+        return True

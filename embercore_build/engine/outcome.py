@@ -1,0 +1,52 @@
+"""What became of one step in a build."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from embercore_build.campaign.expansion import ExpandedStep
+from embercore_build.engine.facts import FactChange
+from embercore_build.engine.freshness import Verdict
+from embercore_build.errors import Finding
+from embercore_build.store.manifest import Entry
+
+State = Literal["fresh", "built", "stale", "waiting", "blocked", "failed"]
+# What a person must do: approve or reject, give feedback on a rejection, choose between two texts, or write.
+Need = Literal["decision", "feedback", "choice", "draft"]
+
+
+@dataclass
+class Outcome:
+    step: ExpandedStep
+    state: State = "blocked"
+    reason: str = ""
+    elapsed: float = 0.0
+    findings: list[Finding] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    # Dependents run now; or, in a dry run, would once a model has written; or wait for the step in `held_by`.
+    flow: Literal["go", "later", "held"] = "held"
+    held_by: str = ""
+    # What its files rest on: "not-required", "approved" or "unreviewed".
+    approval: str = "not-required"
+
+    # Set when a model has yet to write it, or to review it.
+    to_write: Verdict | None = None
+    to_review: bool = False
+    needs: Need | None = None
+    # Its own checkpoint, if it has one: "pending", "approved", "rejected" or "unreviewed".
+    gate: str | None = None
+
+    # The text before and after its facts were filled in, those facts, and the hash that an approval is for.
+    unfilled: str | None = None
+    text: str | None = None
+    facts: dict[str, str] = field(default_factory=dict)
+    content: str = ""
+    # The hash of what people gave a deliverable. Unlike its bytes, it survives an upgrade.
+    identity: str = ""
+    # Set when these are the only changes since the text was approved or, with no checkpoint, built.
+    fact_changes: tuple[FactChange, ...] = ()
+
+    # What it has in out/ after this build.
+    entry: Entry | None = None

@@ -1,0 +1,71 @@
+"""The state of one campaign's build, which its steps share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from embercore_build.campaign import graph
+from embercore_build.campaign.expansion import ExpandedStep
+from embercore_build.campaign.loader import Campaign
+from embercore_build.engine import gates, preflight
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.hermes import Job
+from embercore_build.engine.models import Models
+from embercore_build.engine.options import Options, Reporter
+from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.run_log import RunLog
+from embercore_build.errors import Finding
+from embercore_build.store.out import Out
+
+if TYPE_CHECKING:
+    from embercore_build.llm.gateway import Session
+
+T = TypeVar("T")
+# Part of a step's work: it may yield model calls, and ends with a T.
+Steps = Generator[Job, Any, T]
+
+
+class Run:
+    def __init__(self, campaign: Campaign, options: Options, reporter: Reporter, models: Models, run_id: str) -> None:
+        """Raises CampaignError if the campaign cannot be built. Nothing has been written then."""
+        self.campaign, self.options, self.reporter, self.models = campaign, options, reporter, models
+        self.location = campaign.location
+        self.desk = Desk(campaign, writable=options.commits)
+        self.findings: list[Finding] = preflight.inspect(self.desk, strict=options.strict)
+        self.out = Out(campaign.location, writable=not options.dry_run, force=options.force)
+        self.log = RunLog(campaign, options, run_id)
+        self.outcomes: dict[str, Outcome] = {}
+        self.plan_status = gates.plan_status(self.desk.plan_files)
+        decisions = ((name, files.checkpoint.decision) for name, files in self.desk.files.items() if files.checkpoint)
+        self.approved_at_start = {name for name, decision in decisions if decision.status == "approved"}
+        self.redo = {step.name for step in preflight.redoable(self.desk, options.redo)}
+        self.graph = {name: step.depends_on for name, step in campaign.steps.items()}
+        self.selected = set(campaign.steps)
+        if options.steps:
+            asked = {step.name for step in self.desk.named(options.steps)} | self.redo
+            self.selected = graph.with_ancestors(self.graph, asked)
+        # The other steps are only looked at, so that the manifest tells the truth about their files.
+        self._only_looking = replace(options, dry_run=True, auto_approve=False, strict=False)
+        for name in campaign.steps.keys() - self.selected:
+            self.desk.files[name].writable = False
+
+    def options_for(self, step: ExpandedStep) -> Options:
+        return self.options if step.name in self.selected else self._only_looking
+
+    def ask(self, step: ExpandedStep, activity: str, sessions: list[Session], job: Callable[[], T]) -> Steps[T]:
+        """Have Hermes run a job that uses these sessions, and log what they spend however it ends."""
+        self.log.begin(step.name, sessions)
+
+        def announced() -> T:
+            self.reporter.started(self.location, step.name, activity)
+            return job()
+
+        try:
+            result: T = yield announced
+        except Exception:
+            self.log.settle(step.name)
+            raise
+        self.log.settle(step.name)
+        return result
