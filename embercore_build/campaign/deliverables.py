@@ -28,6 +28,7 @@ WARNING_CODES = {
     "empty-link": "A link or button leads nowhere.",
     "unsafe-link": "A link was left out because its address is not a web, mail or phone address.",
     "local-image": "An email or a Buffer file points at a local image, and the brand has no asset_base_url.",
+    "svg-in-email": "An email has an SVG image, which Gmail and Outlook do not show.",
     "remote-image": "A page loads an image from another site.",
     "bad-brand-value": "A brand value could not be used, so the default was.",
     "untranslated-label": "An email says Unsubscribe in English, because its language has no bundled word.",

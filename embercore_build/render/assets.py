@@ -67,6 +67,9 @@ class Assets:
             raise StepError.at("bad-asset", f'"{name}" is not a PNG, JPEG, GIF, WebP, AVIF or SVG image. {hint}')
         return file
 
+    def exists(self, name: str) -> bool:
+        return bool(self._sources and not name.endswith("/") and self._sources.asset(name))
+
     def known(self, name: str) -> AssetFile | None:
         return self._by_name.get(name)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial, update_wrapper
 from typing import Any
 
 from embercore_build.errors import StepError
@@ -54,11 +54,16 @@ def inline_css(html: str) -> str:
 @cache
 def _inliner() -> Any:
     import cssutils
-    from premailer import Premailer
+    from premailer import Premailer, merge_style
 
     cssutils.log.setLevel(logging.CRITICAL)
     # "#ffffff" must stay whole: Outlook does not read "#fff" in a bgcolor.
     cssutils.ser.prefs.minimizeColorHash = False
+
+    # premailer validates existing style attributes even when told not to. That only logs, and takes longer than
+    # all the rest of a first email.
+    to_pairs = merge_style.csstext_to_pairs
+    merge_style.csstext_to_pairs = update_wrapper(partial(to_pairs, validate=False), to_pairs)
 
     class Offline(Premailer):  # type: ignore[misc]
         def _parse_css_string(self, css_body: str, validate: bool = True) -> Any:

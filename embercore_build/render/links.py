@@ -42,9 +42,13 @@ class Links:
         if not url:
             self.warn("unsafe-link", f'The link to "{typed[:60]}" was left out. Use https:, mailto: or tel:.')
             return ""
-        if file := self.assets.known(unquote(url)):
-            return self._address(file)
-        return urls.with_utm(urls.with_scheme(url), self.utm, self.domains)
+        name = self._asset_name(url)
+        if self.assets.known(name) or (posixpath.normpath(name).startswith("assets/") and self.assets.exists(name)):
+            return self._address(self.assets.add(name, is_image=False))
+        url = urls.with_scheme(url)
+        if self.medium == "email" and not (":" in url or url.startswith("#") or tags.MASK.search(url)):
+            self.warn("empty-link", f'From an email, "{typed[:60]}" leads nowhere. Give its whole address.')
+        return urls.with_utm(url, self.utm, self.domains)
 
     def image(self, typed: str, alt: str | None) -> str:
         if not (alt or "").strip():
@@ -55,6 +59,8 @@ class Links:
         url = urls.safe_url(typed)
         if not url:
             self.warn("unsafe-link", f'The image "{typed[:60]}" was left out. Use a web address or a local file.')
+        if self.medium == "email" and url.partition("?")[0].lower().endswith(".svg"):
+            self.warn("svg-in-email", f'Gmail and Outlook do not show SVG. Use a PNG in place of "{typed[:80]}".')
         file = self.image_file(url)
         if file is None:
             return url
@@ -66,13 +72,14 @@ class Links:
     def image_file(self, url: str) -> AssetFile | None:
         if not url or urls.is_remote(url) or tags.MASK.search(url):
             return None
+        name = self._asset_name(url)
+        is_on_the_site = name.startswith("/") and not self.assets.known(name)
+        return None if is_on_the_site else self.assets.add(name, is_image=True)
+
+    def _asset_name(self, url: str) -> str:
         name = unquote(url)
-        if not self.assets.known(name):
-            if name.startswith("/"):
-                return None
-            # From drafts/, "../assets/" is what an editor's preview needs.
-            name = re.sub(r"^(?:\.\./)+(?=assets/)", "", name)
-        return self.assets.add(name, is_image=True)
+        # From drafts/, "../assets/" is what an editor's preview needs.
+        return name if self.assets.known(name) else re.sub(r"^(?:\.\./)+(?=assets/)", "", name)
 
     def _address(self, file: AssetFile) -> str:
         if self.base_url and self.medium != "page":

@@ -149,6 +149,6 @@ def _parser() -> MarkdownIt:
         def normalizeLinkText(self, link: str) -> str:
             return link
 
-    parser = Parser("js-default", {"breaks": True})
+    parser = Parser("js-default", {"breaks": True, "maxNesting": 40})
     parser.block.ruler.before("lheading", "control_line", _control_line, {"alt": ["paragraph"]})
     return parser

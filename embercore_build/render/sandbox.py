@@ -103,7 +103,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             _refuse_growth("format", value.__self__, ())
         return wrapped
 
-    def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:
         self._spend(steps=5)
         if isinstance(getattr(obj, "__self__", None), str | int):
             # str.join has its list and its separator the other way round from the filter.

@@ -14,6 +14,11 @@ MASK = re.compile(r"zqtag([0-9a-f]{8,3300}+)qz", re.IGNORECASE)
 START_TAG = re.compile(r"""<([a-zA-Z][^\s/<>]*+)((?:"[^"<]*+"|'[^'<]*+'|[^"'<>])*+)>""")
 ATTRIBUTE = re.compile(r"""([^\s"'=/<>]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s"']*+))?""")
 
+# In finished HTML a quoted value may hold "<", and what looks like a start tag in a title is none.
+_RAW_TEXT_OR_TAG = re.compile(
+    r"""<(title|style|script|textarea)\b.*?(?:</\1|\Z)|<([a-z][^\s/<>]*+)((?:"[^"]*+"|'[^']*+'|[^"'<>])*+)>""",
+    re.IGNORECASE | re.DOTALL,
+)
 _HARMFUL = re.compile(r"<[a-z/!?]|--!?>|(?:java|vb)script\s*:|data:\w+/|zqtag", re.IGNORECASE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _OPENS = re.compile(r"(?:\{%-?|\{\{-?)\s*(?:if|unless|for|case|range|with)\s|\{\{~?\s*#|\*\|(?:IF|IFNOT|INTERESTED):")
@@ -46,7 +51,11 @@ def unmask_html(html: str) -> str:
     """Like `unmask`, but an attribute is put in whichever quotes its tags do not use."""
     if not MASK.search(html):
         return html
-    return unmask(START_TAG.sub(lambda tag: f"<{tag[1]}{ATTRIBUTE.sub(_requoted, tag[2])}>", html))
+    return unmask(_RAW_TEXT_OR_TAG.sub(_with_attributes_requoted, html))
+
+
+def _with_attributes_requoted(found: re.Match[str]) -> str:
+    return f"<{found[2]}{ATTRIBUTE.sub(_requoted, found[3])}>" if found[2] else found[0]
 
 
 def _requoted(attribute: re.Match[str]) -> str:

@@ -255,3 +255,11 @@ def test_outputs_are_known_before_rendering():
 def test_a_format_that_makes_no_sense_is_refused(step):
     with pytest.raises(ValueError, match=r"End it in|Remove"):
         planned_outputs("a", *step)
+
+
+def test_a_file_in_assets_that_the_copy_links_to_is_copied(tmp_path):
+    sources = campaign_with(tmp_path, {"assets/guide.pdf": b"%PDF", "brief.md": "Private"})
+    copy = piece(None, "[Guide](../assets/guide.pdf) [a](brief.md) [b](assets/../brief.md)")
+    made = build("blog-post", copy, slug="blog/de", sources=sources)
+    assert list(made.files) == ["blog/de.md", "assets/guide.pdf"]
+    assert "[Guide](../assets/guide.pdf)" in text_of(made)

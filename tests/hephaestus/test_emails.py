@@ -202,3 +202,9 @@ def test_an_email_can_be_markdown_text_or_json_too():
     data = json.loads(as_("json"))
     assert (data["version"], data["fields"]["cta_url"]) == (1, "https://tidewater.example/start")
     assert data["body"]["html"].startswith("<p>Hi *|FNAME|*,</p>")
+
+
+def test_links_and_images_that_work_on_a_page_but_not_in_mail_are_warned_about():
+    assert codes(email("[Prices](/pricing)")) == ["empty-link"]
+    assert codes(email("![Chart](https://a.example/chart.svg)")) == ["svg-in-email"]
+    assert 'href="https://example.com/prices"' in text_of(email("[Prices](example.com/prices)"))

@@ -103,6 +103,8 @@ def forged(tag):
         "{{ x' onmouseover='alert(1) }}",
         "{{ x\"' onmouseover='alert(1) }}",
         "{{ x onmouseover=alert(1) }}",
+        'a < b <i x=" {{ x" onmouseover="alert(1) }}',
+        "a < b <i x=' \" {{ x' onmouseover='alert(1) }}",
         "{{ </title><script>alert(1)</script> }}",
         "{{ x }}javascript:alert(1)",
         '{{ "javascript:alert(1)" }}',

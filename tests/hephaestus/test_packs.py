@@ -105,7 +105,7 @@ def test_a_kit_is_a_folder_and_the_same_as_a_zip_with_a_cover_that_links_every_f
     assert {f"kit/{name}": data for name, data in zipped.items()} | {"kit.zip": kit.files["kit.zip"]} == kit.files
     cover = lxml_html.fromstring(zipped.pop("index.html"))
     assert zipped == {path: data for each in made.values() for path, data in each.files.items()}
-    assert set(cover.xpath("//a/@href")) == zipped.keys()
+    assert set(cover.xpath("//a/@href")) == {f"./{name}" for name in zipped}
 
 
 def test_a_kit_leaves_out_strategy_notes_and_previews_nothing_that_would_reach_the_network():

@@ -25,7 +25,9 @@ _AD_FIELDS = {
     "meta": {"meta_headline": "meta_headline", "meta_description": "meta_description"},
 }
 _OPENING, _CLOSING = ("headline", "title"), ("cta_text", "cta_url", "hashtags")
-CONTENT_KEYS = ("body", "platform", *_OPENING, *_CLOSING, *SOCIAL_PLATFORMS, "twitter")
+PLATFORM_KEYS = (*SOCIAL_PLATFORMS, "twitter")
+# These make one post together, with `body` or where there is no other copy.
+POST_KEYS = ("body", "platform", *_OPENING, *_CLOSING)
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,8 @@ class Document:
     fields: dict[str, str] = field(default_factory=dict)
     # The draft that each field came from; those from the plan have none.
     origins: dict[str, tuple[str, int | None]] = field(default_factory=dict)
+    # The name, draft and line of each field that is not among `fields`.
+    unplaced: list[tuple[str, str, int | None]] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     questions: list[tuple[str, list[Passage]]] = field(default_factory=list)
     drafts: list[tuple[Piece, Draft]] = field(default_factory=list)
@@ -67,7 +69,7 @@ def gather(job: Job) -> Document:
     document.fields |= given
     document.origins = {key: origin for key, origin in document.origins.items() if key not in given}
     for piece, draft in document.drafts:
-        if (piece, draft) not in prose:
+        if piece.type == "headline" and prose is not document.drafts:
             _take_headline(job, document, piece, draft)
     runs = [bodies[piece.step + piece.file] for piece, _ in prose]
     if "body" in job.content:
@@ -105,8 +107,8 @@ def _texts(job: Job, document: Document, piece: Piece, draft: Draft) -> dict[str
             texts[canonical(key)] = (one_line(value), draft.lines.get(key))
         elif isinstance(value, list) and key in ("tags", "categories"):
             texts[key] = (one_line(", ".join(leaves(value))), draft.lines.get(f"{key}.0"))
-        elif leaves(value) and not job.request.template:
-            _unused(job, piece, key, None)
+        elif leaves(value):
+            document.unplaced.append((key, piece.file, draft.lines.get(f"{key}.0")))
     texts.pop("platform", None)
     return {key: found for key, found in texts.items() if found[0]}
 
@@ -136,7 +138,7 @@ def _take_other(job: Job, document: Document, piece: Piece, draft: Draft) -> lis
         if key in ("cta_text", "cta_url") and key not in document.fields:
             document.fields[key], document.origins[key] = text, (piece.file, line)
         elif document.fields.get(key) != text:
-            _unused(job, piece, key, line)
+            document.unplaced.append((key, piece.file, line))
     return passages
 
 
@@ -161,10 +163,6 @@ def _take_questions(job: Job, document: Document, piece: Piece, value: Data) -> 
             texts = [*entry, *texts]
         if texts:
             document.questions.append((one_line(texts[0]), _read(job, piece, "\n\n".join(texts[1:]))))
-
-
-def _unused(job: Job, piece: Piece, key: str, line: int | None) -> None:
-    job.warn("unused-copy", f'The field "{key}" has no place in {job.request.name}.', piece.file, line)
 
 
 def leaves(data: Data | None) -> list[str]:

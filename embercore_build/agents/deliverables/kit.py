@@ -82,12 +82,12 @@ def _card(product: Product, index: int, labels: dict[str, str]) -> dict[str, Any
     return {
         "name": one_line(product.step),
         "kind": labels.get(kind, ""),
-        "url": quote(main),
+        "url": f"./{quote(main)}",
         "preview": ("email" if product.type in ("email-html", "newsletter-html") else "page") if is_previewed else "",
         "heading": heading,
         "excerpt": excerpt,
         "files": [
-            {"name": posixpath.basename(path), "url": quote(path), "size": _size(len(content))}
+            {"name": posixpath.basename(path), "url": f"./{quote(path)}", "size": _size(len(content))}
             for path, content in product.files.items()
             if path == main or posixpath.splitext(path)[1].lower() not in IMAGE_TYPES
         ],

@@ -179,9 +179,9 @@ class _Maker:
         self._templating.warn_of_unused_content(used, KNOWN_FIELDS_AND_OPTIONAL)
         if "pieces" in used:
             return
-        for name, (file, line) in document.origins.items():
-            if name not in used:
-                job.warn("unused-copy", f'The field "{name}" has no place in {job.request.name}.', file, line)
+        unshown = [(name, file, line) for name, (file, line) in document.origins.items() if name not in used]
+        for name, file, line in [*unshown, *document.unplaced]:
+            job.warn("unused-copy", f'The field "{name}" has no place in {job.request.name}.', file, line)
         has = {"body": any(b.kind in PROSE_KINDS for b in document.blocks), "questions": bool(document.questions)}
         for name in [name for name in has if has[name] and name not in used and name not in job.content]:
             job.warn("unused-copy", f'The template never shows "{name}", so that part of the copy is left out.')

@@ -10,7 +10,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from embercore_build.agents.deliverables.channels import CONTENT_KEYS, Entry, entries_of
+from embercore_build.agents.deliverables.channels import PLATFORM_KEYS, POST_KEYS, Entry, entries_of
 from embercore_build.agents.deliverables.job import Job, one_line
 from embercore_build.agents.deliverables.templating import Templating, json_text
 from embercore_build.campaign.deliverables import Output
@@ -26,7 +26,7 @@ _GOOGLE_COLUMNS = {
     "google_description": ("Description", 4),
     "google_path": ("Path", 2),
 }
-_IMPORT_KEYS = ("image", "tags", "posting_time", "campaign", "ad_group")
+_IMPORT_KEYS = ("image", "tags", "posting_time", "campaign", "ad_group", "cta_url")
 _FORMULA = re.compile(r"\s*+[=+\-@＝＋－＠]|[\t\r]")
 
 
@@ -36,7 +36,7 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
         raise StepError.at("no-copy", "There are no posts to pack. Name a writing step under depends_on.")
     templating = Templating(job, outputs, entries[0].posts[0].text)
     channels = _channels(entries, templating.labels)
-    files = {}
+    files: dict[str, str] = {}
     for output in outputs:
         links = job.links(output, job.content.get("cta_url", ""))
         if output.format in ("folder", "csv"):
@@ -56,7 +56,8 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
             }
             text = templating.render(output.format, variables, links, "social-thread")
             files[output.path] = templating.finish_page(text) if output.format == "html" else tags.unmask(text)
-    templating.warn_of_unused_content({*CONTENT_KEYS, *_IMPORT_KEYS}, (*CONTENT_KEYS, *_IMPORT_KEYS))
+    used = {*PLATFORM_KEYS, *_IMPORT_KEYS, *(POST_KEYS if "body" in job.content or not job.pieces else ())}
+    templating.warn_of_unused_content(used, (*PLATFORM_KEYS, *POST_KEYS, *_IMPORT_KEYS))
     return {path: (text.rstrip("\n") + "\n").encode() for path, text in files.items()}
 
 
