@@ -40,7 +40,7 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
     templating = Templating(job, outputs, title)
     variables = {
         "title": title,
-        "description": one_line(content.get("description") or job.request.description),
+        "description": one_line(content.get("description")),
         "deliverables": [_card(product, index, templating.labels) for index, product in enumerate(products)],
     }
     cover = templating.render("html", variables, job.links(Output(_COVER, "html")))
