@@ -114,9 +114,10 @@ def test_a_kit_leaves_out_strategy_notes_and_previews_nothing_that_would_reach_t
         Product(step="notes", agent="Athena", type=None, files={"notes.md": b"Rivals"}),
         Product(step="<mail>", agent="Hephaestus", type="email-html", files={"mail.html": page}),
     )
-    made = build("campaign-kit", products=products)
+    made = build("campaign-kit", products=products, campaign="spring-launch")
     assert list(made.files) == ["out.zip", "out/index.html", "out/mail.html"]
     cover = text_of(made, "out/index.html")
+    assert "<h1>Spring launch</h1>" in cover
     assert "<iframe" not in cover and "<strong>Hello</strong>Words." in cover and "&lt;mail&gt;" in cover
 
 

@@ -70,6 +70,12 @@ class Job:
     def findings(self) -> tuple[Finding, ...]:
         return tuple(self._findings)
 
+    @property
+    def title(self) -> str:
+        """The campaign's name, fit to head a page: "spring-launch" gives "Spring launch"."""
+        name = one_line(self.request.campaign or self.request.name)
+        return re.sub(r"[-_]", " ", name).capitalize() if name.islower() and " " not in name else name
+
     def warn(self, code: str, message: str, file: str | None = None, line: int | None = None) -> None:
         self._findings[Finding("warning", code, tags.unmask(message), file, line)] = None
 

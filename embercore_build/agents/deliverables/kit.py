@@ -36,7 +36,7 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
         raise StepError.at("no-copy", "This kit would be empty. Name its deliverables under depends_on.")
     files = {path: data for product in products for path, data in product.files.items()}
     content = job.content
-    title = one_line(content.get("title") or content.get("headline") or job.request.campaign or job.request.name)
+    title = one_line(content.get("title") or content.get("headline")) or job.title
     templating = Templating(job, outputs, title)
     variables = {
         "title": title,

@@ -49,9 +49,8 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
         elif output.format == "json" and not templating.named("json"):
             files[output.path] = json_text({"type": "social-pack", "locale": job.locale, "channels": channels})
         else:
-            title = one_line(job.request.campaign or job.request.name)
             variables = {
-                "title": title,
+                "title": job.title,
                 "channels": _with_fences(channels) if output.format == "markdown" else channels,
             }
             text = templating.render(output.format, variables, links, "social-thread")

@@ -37,7 +37,7 @@ def resolved_fields(job: Job, document: Document, labels: dict[str, str]) -> dic
         "subject": first("subject", "headline", "title"),
         "preheader": first("preheader", "description"),
         "headline": first("headline", "title") or ("" if is_letter else first("subject")),
-        "title": first("title", "headline", "subject") or one_line(job.request.campaign or job.request.name),
+        "title": first("title", "headline", "subject") or job.title,
         "description": first("description", "subheadline", "preheader"),
         "cta_text": first("cta_text") or (labels["learn_more"] if has_button else ""),
         "cta_url": first("cta_url") or one_line(job.request.facts.get("url")),
