@@ -109,7 +109,7 @@ def tidy_body(text: str, standard: Standard) -> str:
     # Some models escape their line breaks twice.
     if "\n" not in text and "\\n\\n" in text:
         text = text.replace("\\n", "\n")
-    return in_format(tidy(text, standard), standard)
+    return in_format(tidy(_unquoted(text), standard), standard)
 
 
 def readable(draft: Draft) -> Draft:
@@ -148,7 +148,11 @@ def as_text(value: object) -> str:
 
 
 def one_line(text: str) -> str:
-    text = " ".join(filter(None, (line.strip() for line in text.splitlines())))
+    return _unquoted(" ".join(filter(None, (line.strip() for line in text.splitlines()))))
+
+
+def _unquoted(text: str) -> str:
+    """Models put quotation marks around a whole answer."""
     is_quoted = len(text) > 2 and text[0] == text[-1] == '"' and text.count('"') == 2
     return text[1:-1] if is_quoted else text
 

@@ -296,3 +296,7 @@ def test_headlines_in_html_are_one_list_after_a_revision_too():
     assert first == "<ul>\n<li>One</li>\n<li>Two</li>\n</ul>\n"
     revising = replace(request, revision=Revision(text=first, feedback="Better."))
     assert write_draft(revising, Scripted({"body": first})).text == first
+
+
+def test_quotation_marks_around_a_whole_answer_are_dropped():
+    assert draft_of(request_for(None, agent="Athena"), '"Lead with getting paid."').body == "Lead with getting paid."
