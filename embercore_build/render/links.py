@@ -107,9 +107,8 @@ class Links:
         """Warn about what `tree.to_html` is about to leave out."""
         for element in tree.elements(nodes):
             href, src = element.attributes.get("href", ""), element.attributes.get("src", "")
-            if element.tag == "a" and not (urls.safe_url(href) and href.strip("# ")):
+            if "href" in element.attributes and not (urls.safe_url(href) and href.strip("# ")):
                 self.href(href, element)
-                element.attributes.pop("href", None)
             elif element.tag == "img" and not urls.safe_url(src):
                 self.image_address(src)
             elif element.tag == "img" and not element.attributes.get("alt"):

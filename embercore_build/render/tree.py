@@ -173,7 +173,7 @@ def _element_html(element: Element) -> str:
     if element.tag in ("a", "img"):
         key = "href" if element.tag == "a" else "src"
         attributes[key] = safe_url(attributes.get(key, ""))
-        if not attributes[key]:
+        if not attributes[key].strip("#"):
             return to_html(element.children or [attributes.get("alt", "")])
     opening = "".join([element.tag, *(f' {key}="{escape(value)}"' for key, value in attributes.items())])
     return f"<{opening}>" if element.tag in _VOID else f"<{opening}>{to_html(element.children)}</{element.tag}>"

@@ -263,3 +263,9 @@ def test_a_file_in_assets_that_the_copy_links_to_is_copied(tmp_path):
     made = build("blog-post", copy, slug="blog/de", sources=sources)
     assert list(made.files) == ["blog/de.md", "assets/guide.pdf"]
     assert "[Guide](../assets/guide.pdf)" in text_of(made)
+
+
+@pytest.mark.parametrize("outputs", [("a.html", "a.md"), ("a.md", "a.html")])
+def test_an_unsafe_link_leaves_markdown_whichever_output_is_made_first(outputs):
+    made = build("blog-post", piece(None, "Go [here](javascript:x)."), outputs=outputs)
+    assert text_of(made, "a.md").endswith("\nGo here.\n") and codes(made) == ["unsafe-link"]
