@@ -1,0 +1,59 @@
+"""The files that give VS Code completion from local schemas, and `check`'s findings in its Problems pane."""
+
+from __future__ import annotations
+
+import json
+
+from embercore_build.campaign.location import Location
+from embercore_build.campaign.schemas import FORMATS, json_schema
+
+SETTINGS, TASKS = ".vscode/settings.json", ".vscode/tasks.json"
+_CHECK_TASK = {
+    "label": "embercore check",
+    "type": "shell",
+    "command": "embercore check",
+    "group": "test",
+    "presentation": {"reveal": "silent", "revealProblems": "onProblem", "clear": True},
+    "problemMatcher": {
+        "owner": "embercore",
+        "source": "embercore",
+        "fileLocation": ["autoDetect", "${workspaceFolder}"],
+        "pattern": {
+            "regexp": r"^(.+?):(\d+):(\d+): (error|warning): (.*) \[([\w-]+)\]$",
+            "file": 1,
+            "line": 2,
+            "column": 3,
+            "severity": 4,
+            "message": 5,
+            "code": 6,
+        },
+    },
+}
+
+
+def editor_files(location: Location) -> dict[str, str]:
+    """By name from the campaign's folder. A workspace has one set for all its campaigns, at its top."""
+    contents = {
+        SETTINGS: {"yaml.schemas": {f"./{_schema_file(kind)}": form.patterns for kind, form in FORMATS.items()}},
+        TASKS: {"version": "2.0.0", "tasks": [_CHECK_TASK]},
+        ".vscode/extensions.json": {"recommendations": ["redhat.vscode-yaml"]},
+        **{_schema_file(kind): json_schema(kind) for kind in FORMATS},
+    }
+    return {editor_file(location, name): json.dumps(data, indent=2) for name, data in contents.items()}
+
+
+def editor_file(location: Location, name: str) -> str:
+    return location.shown(location.folders[-1] / name)
+
+
+def schema_of(location: Location, kind: str) -> str:
+    return editor_file(location, _schema_file(kind))
+
+
+def schema_comment(location: Location, kind: str) -> str:
+    """A first line that finds the schema whichever folder the editor has open, and in other editors too."""
+    return f"# yaml-language-server: $schema={schema_of(location, kind)}\n"
+
+
+def _schema_file(kind: str) -> str:
+    return f".vscode/embercore/{kind}.schema.json"

@@ -1,0 +1,31 @@
+"""JSON Schemas of the files that people edit, for editors. They come from the shapes that the loader reads with."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from embercore_build.campaign.brand import BRAND
+from embercore_build.campaign.checkpoint_format import CHECKPOINT
+from embercore_build.campaign.plan_format import PLAN
+from embercore_build.campaign.shapes import Object, Schema
+from embercore_build.campaign.workspace import WORKSPACE
+
+
+class Format(NamedTuple):
+    shape: Object
+    # The files that have this format, as an editor's globs.
+    patterns: tuple[str, ...]
+
+
+FORMATS = {
+    "plan": Format(PLAN, ("plan.yaml", "plan.yml", "*.new.yaml")),
+    "brand": Format(BRAND, ("brand.yaml", "brand.yml")),
+    "checkpoint": Format(CHECKPOINT, ("**/checkpoints/**/*.yaml",)),
+    "workspace": Format(WORKSPACE, ("embercore.yaml", "embercore.yml")),
+}
+
+
+def json_schema(kind: str) -> Schema:
+    # Editors have draft 7 built in, so naming it fetches nothing.
+    heading = {"$schema": "http://json-schema.org/draft-07/schema#", "title": f"embercore {kind}"}
+    return {**heading, **FORMATS[kind].shape.schema()}
