@@ -39,7 +39,7 @@ class Models:
         self._options = options
         self._reporter = reporter
         self._gateway: Gateway | None = None
-        self._budgets: dict[object, Budget] = {}
+        self._budgets: dict[object, Budget] = {None: options.shared_cap} if options.shared_cap else {}
         self._announced: set[str] = set()
 
     def writer(self, campaign: Campaign, step: Step) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from embercore_build.campaign.location import Location
     from embercore_build.engine.outcome import Outcome
+    from embercore_build.llm.budget import Budget
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,8 @@ class Options:
     strict: bool = False
     force: bool = False
     max_cost: float | None = None
+    # For a command that builds many times: the one account that `max_cost` is kept in.
+    shared_cap: Budget | None = None
 
     @property
     def commits(self) -> bool:
