@@ -48,14 +48,14 @@ class Build:
         return next((run.log.run_id for run in self.runs if run.log.run_id), None)
 
 
-def build(target: Target, options: Options, reporter: Reporter | None = None) -> Build:
-    """Raises CampaignError for bad usage, or if the one campaign asked for is bad."""
+def build(target: Target, options: Options, reporter: Reporter | None = None, run_id: str | None = None) -> Build:
+    """Raises CampaignError for bad usage, or if the one campaign asked for is bad. `run_id` continues that run."""
     reporter = reporter or Reporter()
     if options.frozen and options.redo:
         raise CampaignError.at("bad-usage", "--frozen calls no model, so it cannot --redo. Leave one of them out.")
     is_for_one = options.steps or options.redo or options.inputs or not (target.in_workspace or options.dry_run)
     locations = (target.one(),) if is_for_one else target.locations
-    result, models, run_id = Build(target, options), Models(options, reporter), os.urandom(4).hex()
+    result, models, run_id = Build(target, options), Models(options, reporter), run_id or os.urandom(4).hex()
     with ExitStack() as locks:
         for location in locations:
             try:

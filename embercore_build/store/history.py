@@ -109,6 +109,7 @@ class History:
     def finish(self, run_id: str, status: str, steps: list[LoggedStep], artifacts: list[Artifact]) -> None:
         self._write(
             ("UPDATE runs SET status = ? WHERE id = ?", [(status, run_id)]),
+            ("DELETE FROM steps WHERE run = ?", [(run_id,)]),
             ("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", [(run_id, *vars(step).values()) for step in steps]),
             ("INSERT INTO artifacts VALUES (?, ?, ?, ?)", [(run_id, *vars(made).values()) for made in artifacts]),
         )
