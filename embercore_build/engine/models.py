@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -28,10 +29,10 @@ def _located(campaign: Campaign, model: str | None) -> str | None:
     """A .gguf path in a campaign's files starts at its folder, and stays in its repository like any other."""
     if not model or not _is_file(model):
         return model
-    path = campaign.location.boundary.resolve(
-        campaign.location.folder, model.removeprefix("local/"), campaign.plan_file
-    )
-    return f"local/{path}" if path.is_file() else model
+    named = os.path.expanduser(model.removeprefix("local/"))
+    path = campaign.location.boundary.resolve(campaign.location.folder, named, campaign.plan_file)
+    # What is left is a name on the hub, and must not be taken for a file below the current folder.
+    return f"local/{path}" if path.is_file() or os.path.isfile(named) else model
 
 
 class Models:
