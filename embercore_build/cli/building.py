@@ -101,7 +101,7 @@ def resume(invocation: Invocation, /, run: str | None, **options: Any) -> int:
 def build_and_show(invocation: Invocation, target: Target, options: Options) -> Build:
     from embercore_build.api import building
     from embercore_build.api.reports import build_report
-    from embercore_build.cli import summary
+    from embercore_build.cli import github, summary
     from embercore_build.cli.progress import TerminalReporter
 
     if options.dry_run:
@@ -109,11 +109,13 @@ def build_and_show(invocation: Invocation, target: Target, options: Options) -> 
         forecast = summary.forecast_of(result)
         summary.show_status(invocation, result)
         summary.show_forecast(invocation, forecast)
+        github.report(invocation, result)
         invocation.emit(build_report(result) | forecast)
         return result
     with TerminalReporter(invocation, target) as reporter:
         result = building.build(target, options, reporter)
     summary.show_build(invocation, result)
+    github.report(invocation, result)
     if invocation.as_json:
         invocation.emit(build_report(result))
     return result

@@ -73,6 +73,7 @@ class Invocation:
     arguments: list[str]
     as_json: bool = False
     folder: str | None = None
+    command: str | None = None
     # The campaign that errors are about, once it is known.
     location: Location | None = None
     printed: list[str] = field(default_factory=list)

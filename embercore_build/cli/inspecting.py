@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from embercore_build.cli import github
 from embercore_build.cli.common import (
     BAD_USAGE,
     DONE,
@@ -109,6 +110,7 @@ def check(invocation: Invocation, path: str | None, strict: bool) -> int:
         for finding in error.findings:
             invocation.say(finding_line(finding, invocation.location))
         invocation.emit(empty_report("failed", error.findings))
+        github.report_failure(invocation, error.findings)
         return BAD_USAGE
     for run in seen.runs:
         check_every_draft(run)
@@ -117,6 +119,7 @@ def check(invocation: Invocation, path: str | None, strict: bool) -> int:
     findings += [found for error in seen.broken.values() for found in error.findings]
     errors = sum(map(fails_a_step, findings))
     show_findings(invocation, seen)
+    github.report(invocation, seen)
     invocation.say(
         f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}." if findings else "No problems found."
     )

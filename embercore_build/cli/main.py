@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import click
 
+from embercore_build.cli import github
 from embercore_build.cli.common import BAD_USAGE, FAILED, INTERRUPTED, Invocation
 from embercore_build.errors import CampaignError, EmbercoreError, Finding
 from embercore_build.version import __version__
@@ -55,7 +56,7 @@ class _Commands(click.Group):
 @click.pass_obj
 def embercore(invocation: Invocation, folder: str | None) -> None:
     """make for marketing campaigns. Start with: embercore new my-launch"""
-    invocation.folder = folder
+    invocation.folder, invocation.command = folder, click.get_current_context().invoked_subcommand
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -77,6 +78,7 @@ def run(arguments: Sequence[str]) -> int:
         return INTERRUPTED
     except EmbercoreError as error:
         invocation.fail(error.findings)
+        github.report_failure(invocation, error.findings)
         return BAD_USAGE if isinstance(error, CampaignError) else FAILED
     except OSError as error:
         message = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
