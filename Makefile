@@ -16,6 +16,11 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev,bench]'
+	npm install --silent --no-save --no-package-lock --prefix .tools/mjml mjml
+	$(BIN)/python -m tests.benchmarks.speed
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 

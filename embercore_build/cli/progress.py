@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from embercore_build.cli.live import LiveDisplay
 
 _PLAIN_PROGRESS_STEPS = 10
+# One checkpoint can hold hundreds of steps. The summary counts them all, and `status` lists them.
+_MOST_BLOCKED_SHOWN = 4
 
 
 class TerminalReporter(Reporter):
@@ -30,7 +32,7 @@ class TerminalReporter(Reporter):
         self._lock = threading.RLock()
         self._live: LiveDisplay | None = None
         self._is_over = False
-        self._total = self._done = 0
+        self._total = self._done = self._blocked = 0
         self._tenths: dict[str, int] = {}
 
     def __enter__(self) -> TerminalReporter:
@@ -66,7 +68,7 @@ class TerminalReporter(Reporter):
             self._invocation.say(line)
 
     def planned(self, steps: int) -> None:
-        self._total, self._done = steps, 0
+        self._total, self._done, self._blocked = steps, 0, 0
 
     def started(self, location: Location, step: str, activity: str) -> None:
         with self._lock:
@@ -81,7 +83,9 @@ class TerminalReporter(Reporter):
             self._done += 1
             if self._live:
                 self._display().finish(name)
-            if outcome.state != "fresh" and not self._invocation.as_json:
+            self._blocked += outcome.state == "blocked"
+            is_news = self._blocked <= _MOST_BLOCKED_SHOWN if outcome.state == "blocked" else outcome.state != "fresh"
+            if is_news and not self._invocation.as_json:
                 reason = "" if outcome.state == "failed" and outcome.findings else outcome.reason
                 self._say(step_line(name, outcome.state, reason, 18))
 

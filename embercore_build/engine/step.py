@@ -210,7 +210,8 @@ def _why_reopened(run: Run, outcome: Outcome) -> str:
         return outcome.reason
     if written is None or files.draft != written.text:
         return "the draft was edited"
-    return "the text or one of its facts changed"
+    is_as_written = written.reason and outcome.facts.items() <= written.facts.items()
+    return written.reason if is_as_written else "the text or one of its facts changed"
 
 
 def _why_waiting(run: Run, outcome: Outcome) -> str:

@@ -1,0 +1,97 @@
+"""A new value costs no call, and touches only what shows it."""
+
+import pytest
+
+from tests.support.project import step_of
+
+PLAN = """\
+steps:
+  - {name: pitch, agent: Apollo, checkpoint: true}
+  - {name: follow-up, agent: Apollo, checkpoint: true, depends_on: [pitch]}
+  - {name: story, agent: Apollo, checkpoint: true}
+  - {name: page, agent: Hephaestus, depends_on: [follow-up]}
+"""
+TEXTS = {"pitch": "It is $29. Yes, $29 a month.", "follow-up": "Still $29.", "story": "Once upon a time."}
+
+
+@pytest.fixture
+def approved(project):
+    project.server.respond = lambda seen: TEXTS[step_of(seen)]
+    return project.start(PLAN).finish()
+
+
+def test_the_model_sees_the_value_and_the_draft_holds_the_placeholder(approved):
+    assert "$29" in approved.server.requests[0].text
+    assert approved.read("drafts/follow-up.md") == "Still ${price}.\n"
+    assert approved.read("out/follow-up.md") == "Still $29.\n"
+
+
+@pytest.mark.parametrize("build_first", [True, False])
+def test_one_informed_approval_covers_a_new_price(approved, build_first):
+    story = {name: data for name, data in approved.snapshot().items() if "story" in name}
+    approved.replace("brief.md", "$29", "$34")
+    if build_first:
+        assert approved.build().called == []
+        assert [approved.checkpoint_status(step) for step in TEXTS] == ["pending", "pending", "approved"]
+
+    assert "price: $29 -> $34 in 3 places, nothing else changed" in approved.run("status").text
+    approved.run("approve", "--all")
+    result = approved.build()
+
+    assert (result.code, result.called, result.states["story"]) == (0, [], "fresh")
+    assert "Still $34." in approved.read("out/page.md")
+    assert {name: data for name, data in approved.snapshot().items() if "story" in name} == story
+
+
+def test_status_does_not_say_nothing_else_changed_when_something_did(approved):
+    approved.replace("brief.md", "$29", "$34")
+    approved.append("drafts/story.md", "The end.\n")
+
+    assert "price: $29 -> $34 in 3 places; 1 step has other changes to read" in approved.run("status").text
+
+
+def test_a_former_value_fails_its_step_until_it_is_edited_or_kept(approved):
+    approved.append("drafts/story.md", "It cost $29 back then.\n")
+    approved.finish().replace("brief.md", "$29", "$34")
+
+    result = approved.build()
+    assert result.states["story"] == "failed"
+    assert [(found["code"], found["line"]) for found in result.step("story")["findings"]] == [("former-fact", 2)]
+
+    approved.run("keep", "story")
+    assert approved.build().states["story"] == "fresh"
+
+
+def test_a_value_that_came_and_went_after_the_draft_was_written_is_a_former_value_too(approved):
+    approved.replace("brief.md", "$29", "$34")
+    approved.append("drafts/story.md", "It is $34 now.\n")
+    approved.finish().replace("brief.md", "$34", "$39")
+
+    assert "former-fact" in approved.build().codes
+
+
+def test_a_fact_that_would_break_yaml_is_safe_in_a_subject(project):
+    project.start().finish().replace("brief.md", "price: $29", "price: '\"Two\" for: 1 #deal'")
+    project.replace("drafts/copy.md", "subject: ", "subject: Now ${price} ")
+
+    project.finish()
+
+    assert 'Subject: Now "Two" for: 1 #deal' in project.read("out/email.eml")
+
+
+def test_a_brief_that_spells_out_a_fact_gets_a_warning(project):
+    project.start().append("brief.md", "Only $29!\n")
+
+    assert "brief.md:7:1: warning: The prose spells out" in project.run("check").text
+
+
+def test_an_input_is_saved_and_a_new_value_means_new_copy(project):
+    plan = "inputs: [{name: news, type: file, required: true}]\nsteps: [{name: note, agent: Apollo, prompt: '${news}'}]"
+    project.start(plan).write("a.md", "Dark mode shipped.\n")
+    assert project.build().codes == ["missing-input"]
+
+    assert "Dark mode shipped." in project.build("--input", "news=a.md").requests[0].prompt
+    assert (project.read("inputs.yaml"), project.build().called) == ("news: a.md\n", [])
+
+    project.write("a.md", "Exports shipped.\n")
+    assert "Exports shipped." in project.build().requests[0].prompt

@@ -1,0 +1,71 @@
+"""A build with nothing to do stays light, and its shortcut misses nothing."""
+
+import os
+import re
+import time
+
+import pytest
+
+HEAVY = {"litellm", "premailer", "jinja2", "rich"}
+
+
+def imported_by_build(project):
+    result = project.run_process("build", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
+    return result, set(re.findall(r"\| +(\w+)[\w.]*$", result.stderr, re.MULTILINE))
+
+
+@pytest.fixture
+def settled(project):
+    """Built, and then found to have nothing to do."""
+    project.start().finish()
+    time.sleep(0.05)  # no shortcut is kept for files that changed this very moment
+    assert project.run("build").code == 0
+    assert project.exists(".embercore/nothing-to-do")
+    return project
+
+
+def test_nothing_to_do_imports_no_heavy_library_and_the_next_time_not_even_click(project):
+    project.start().finish()
+
+    first, slow = imported_by_build(project)
+    second, quick = imported_by_build(project)
+
+    assert "click" in slow
+    assert not slow & HEAVY
+    assert not quick & {"click", "yaml", *HEAVY}
+    assert (second.code, second.stdout) == (0, first.stdout)
+
+
+def test_an_edit_that_keeps_the_size_and_the_modification_time_is_seen(settled):
+    path = settled.root / "drafts/copy.md"
+    before = path.stat()
+    with open(path, "r+b") as draft:
+        draft.seek(-2, os.SEEK_END)
+        draft.write(b"Z")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    assert settled.run_process("build").code == 3
+
+
+@pytest.mark.parametrize(
+    "new_file", ["templates/email-basic.html", "drafts/copy.new.md", "guides/email.md", "plan.yml"]
+)
+def test_a_file_that_appears_ends_the_shortcut(settled, new_file, monkeypatch):
+    from embercore_build.cli import shortcut
+
+    monkeypatch.chdir(settled.root)
+    assert shortcut.replay(["build"]) == 0
+
+    settled.write(new_file, "new\n")
+
+    assert shortcut.replay(["build"]) is None
+
+
+def test_another_command_line_or_model_ends_the_shortcut(settled, monkeypatch):
+    from embercore_build.cli import shortcut
+
+    monkeypatch.chdir(settled.root)
+    assert shortcut.replay(["build", "--strict"]) is None
+
+    monkeypatch.setenv("EMBERCORE_MODEL", "openai/gpt-6-sol")
+    assert shortcut.replay(["build"]) is None
