@@ -11,7 +11,7 @@ import os
 import re
 import stat
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from embercore_build import limits
 from embercore_build.errors import CampaignError, StepError
 
 _observers: list[set[str]] = []
+# Each is told of a write (or, with None, a removal) just before it lands, so that `watch` knows its own from a save.
+write_listeners: list[Callable[[Path, bytes | None], None]] = []
 _UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
 _CONFLICT_START = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
@@ -166,6 +168,8 @@ def write_bytes(path: Path, data: bytes, shown: str, *, replacing: bytes | None)
             raise ChangedMeanwhile(shown)
         if replacing is not None:
             os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+        for listener in write_listeners:
+            listener(path, data)
         os.replace(temporary, path)
     except OSError as error:
         raise cannot_write(error, shown) from error
@@ -200,6 +204,8 @@ def overwrite(path: Path, content: str | bytes, shown: str) -> None:
 
 
 def remove(path: Path, shown: str) -> None:
+    for listener in write_listeners:
+        listener(path, None)
     try:
         path.unlink(missing_ok=True)
     except OSError as error:
