@@ -5,13 +5,25 @@ from __future__ import annotations
 import os
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from embercore_build.api.reports import empty_report
 from embercore_build.campaign.plan import WORKFLOWS
-from embercore_build.cli.common import DONE, Invocation, campaign_command, coloured, from_here, json_option, safe
+from embercore_build.cli.common import (
+    DONE,
+    FAILED,
+    Invocation,
+    campaign_command,
+    coloured,
+    from_here,
+    json_option,
+    max_cost_option,
+    model_option,
+    provider_option,
+    safe,
+)
 
 if TYPE_CHECKING:
     from embercore_build.api.starting import Started
@@ -88,6 +100,31 @@ def _show_rows(invocation: Invocation, rows: list[tuple[str, str]]) -> None:
 
 
 @click.command()
-def plan() -> int:
-    """Have Athena write a plan from the brief."""
-    raise click.UsageError("plan is not built yet.")
+@click.argument("brief", required=False)
+@click.option("-o", "--output", metavar="FILE", help="Where to write the plan (default plan.yaml).")
+@click.option("--name", metavar="NAME", help="The plan's name, which stands for it in commands.")
+@click.option("--workflow", type=_WORKFLOW, help="The kind of campaign (default custom: Athena chooses).")
+@click.option("--agents", multiple=True, metavar="A,B", help="Use only these agents, such as apollo,hephaestus.")
+@click.option("--max-steps", type=click.IntRange(1, 1000), metavar="N", help="At most this many steps (default 10).")
+@model_option
+@provider_option
+@max_cost_option
+@json_option
+@campaign_command
+def plan(invocation: Invocation, /, brief: str | None, output: str | None, **options: Any) -> int:
+    """Have Athena write a plan from brief.md, or from the text BRIEF. Nothing runs until you approve it."""
+    from embercore_build.api.planning import write_plan
+    from embercore_build.api.proposing import NoPlan
+    from embercore_build.cli import planning
+    from embercore_build.cli.progress import TerminalReporter
+
+    text = planning.brief_text(brief)
+    folder, file = planning.destination(invocation, output, has_text=text is not None)
+    try:
+        with TerminalReporter(invocation) as reporter:
+            planned = write_plan(folder, text, file=file, reporter=reporter, **options)
+    except NoPlan as failure:
+        planning.show_failure(invocation, failure)
+        return FAILED
+    planning.show_planned(invocation, planned)
+    return DONE
