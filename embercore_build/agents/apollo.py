@@ -20,12 +20,13 @@ from embercore_build.agents.prompt_files import own_prompt_file, prompt_text
 from embercore_build.agents.repair import Attempt, best_of, repair_draft
 from embercore_build.agents.requests import Revision, WritingRequest, Written
 from embercore_build.campaign.draft import Draft, parse_draft
+from embercore_build.campaign.merge_tags import MERGE_TAG
 from embercore_build.campaign.plan import COPY_TYPES
 from embercore_build.campaign.strict_yaml import Data
 from embercore_build.checks.run import impossible
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import StepError, has_errors
-from embercore_build.llm.model import Model, Request
+from embercore_build.llm.model import Model, Request, UnusableReply
 
 _BRIEF_CHANGE_LINES = 2000
 _NOT_A_DESTINATION = ("logo", "image", "unsubscribe", "privacy", "terms")
@@ -69,10 +70,22 @@ def first_request(request: WritingRequest, *, small: bool) -> Request:
 def _write(request: WritingRequest, model: Model) -> Attempt:
     fields = _fields(request, model.is_small)
 
+    asked = first_request(request, small=model.is_small)
+
     def read(reply: str) -> Draft:
+        if model.is_small:
+            _refuse_made_up_tags(reply, asked)
         return readable(_completed(read_copy(reply, fields, request.standard), request, fields, model.is_small))
 
-    return repair_draft(model.ask(first_request(request, small=model.is_small), read), request, model)
+    return repair_draft(model.ask(asked, read), request, model)
+
+
+def _refuse_made_up_tags(reply: str, asked: Request) -> None:
+    # A small model sometimes answers with a template, and the checks let merge tags through.
+    given = "".join(f"{asked.system}{asked.prompt}".split())
+    for tag in MERGE_TAG.findall(reply):
+        if "".join(tag.split()) not in given:
+            raise UnusableReply(f"it has the made-up merge tag {tag}")
 
 
 def _present(request: WritingRequest) -> Draft | None:

@@ -11,7 +11,7 @@ from embercore_build.checks.lengths import limit_of
 from embercore_build.checks.standard import Standard
 
 # A small model writes the body in parts.
-BODY_PARTS = ("body", "sections", "offer")
+BODY_PARTS = ("body", "sections", "what_it_costs")
 GOOGLE_FIELDS = ("headlines", "descriptions", "paths")
 META_FIELDS = ("meta_headline", "meta_description", "variants")
 # A small model is asked for variants under these fixed labels, as it cannot think of its own.
@@ -168,9 +168,11 @@ def _small_fields(standard: Standard, platform: str) -> list[Field]:
         case "email":
             count = min(max(2, needed), 10)
             prices = [value for value in standard.facts.values() if _MONEY.search(value)]
-            offer = [Field("offer", f"one sentence that gives the price, {prices[0]}")] if len(prices) == 1 else []
+            cost = (
+                [Field("what_it_costs", f"one short sentence with the price, {prices[0]}")] if len(prices) == 1 else []
+            )
             body = _body("short paragraphs: what is new, and how it helps", (count, count + 1))
-            return [subject, preheader, Field("headline", "the main benefit, 6 words"), body, *offer, *button]
+            return [subject, preheader, Field("headline", "the main benefit, 6 words"), body, *cost, *button]
         case "social":
             is_long = limit_of(platform, standard.rules.limits) > 1000
             body = _body("the post, three sentences" if is_long else "the post, one sentence of 20 words")

@@ -70,7 +70,7 @@ def body_of(data: Mapping[str, Any], type: str | None) -> str:
         return "\n\n---\n\n".join(parts)
     for heading, text in _pairs(data.get("sections"), ("heading", "text")):
         parts.append(f"## {one_line(heading).lstrip('# ')}\n\n{text}" if heading else text)
-    return briefing.join(*dict.fromkeys([*parts, as_text(data.get("offer"))]))
+    return briefing.join(*dict.fromkeys([*parts, as_text(data.get("what_it_costs"))]))
 
 
 def as_reply(draft: Draft, fields: Sequence[Field], type: str | None) -> str:

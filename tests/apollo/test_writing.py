@@ -173,7 +173,7 @@ def test_a_small_model_is_shown_the_opening_of_long_material():
 
 
 def test_a_small_models_button_and_link_come_from_the_plan_and_the_facts():
-    reply = {"subject": "Hi", "body": ["One."], "offer": "Two."}
+    reply = {"subject": "Hi", "body": ["One."], "what_it_costs": "Two."}
     draft = draft_of(request_for(constraints={"cta_text": "Start free"}), reply, is_small=True)
     assert (draft.fields["cta_text"], draft.fields["cta_url"], draft.body) == ("Start free", "${url}", "One.\n\nTwo.")
 
@@ -300,3 +300,10 @@ def test_headlines_in_html_are_one_list_after_a_revision_too():
 
 def test_quotation_marks_around_a_whole_answer_are_dropped():
     assert draft_of(request_for(None, agent="Athena"), '"Lead with getting paid."').body == "Lead with getting paid."
+
+
+def test_a_small_model_may_use_only_the_merge_tags_that_it_was_given():
+    reply = {"body": ["Hello, {{name}}"]}
+    assert draft_of(request_for("headline", prompt="Use {{ name }}."), reply, is_small=True).body == "- Hello, {{name}}"
+    with pytest.raises(ModelError, match="made-up merge tag"):
+        draft_of(request_for("headline"), reply, is_small=True)
