@@ -1,6 +1,9 @@
 """The entry point. A build with nothing to do ends here, before any library is imported."""
 
+import gc
 import sys
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main() -> None:
@@ -8,9 +11,13 @@ def main() -> None:
 
     code = shortcut.replay(sys.argv[1:])
     if code is None:
+        # Most of a short build is imports, which make many objects and no garbage. Looking for some, then
+        # and again at exit, is wasted time.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         from embercore_build.cli.main import run
 
         code = run(sys.argv[1:])
+        gc.freeze()
     sys.exit(code)
 
 

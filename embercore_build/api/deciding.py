@@ -69,10 +69,10 @@ def _opened(location: Location) -> Iterator[tuple[Desk, dict[str, Outcome]]]:
 def _to_decide_on(
     desk: Desk, seen: Mapping[str, Outcome], patterns: Sequence[str] | None, shown: str | None, *, rejecting: bool
 ) -> list[Outcome]:
-    """With no patterns: all that wait for a decision."""
+    """With no patterns: all up-to-date text that has no decision yet, held or not."""
     if patterns is None:
-        waiting = [o for o in seen.values() if o.needs == "decision" and o.state == "waiting"]
-        present = [(o, decisions.as_it_is_now(desk, o)) for o in waiting]
+        pending = (o for o in seen.values() if o.gate == "pending" and o.state != "failed" and o.needs != "choice")
+        present = [(o, decisions.as_it_is_now(desk, o)) for o in pending]
         return [now for o, now in present if now and now.content == o.content]
     found: dict[str, Outcome] = {}
     for pattern in patterns:

@@ -7,6 +7,7 @@ from collections import Counter
 from embercore_build.api.building import Build
 from embercore_build.api.reports import selected
 from embercore_build.cli.common import (
+    BAD_USAGE,
     DONE,
     FAILED,
     INTERRUPTED,
@@ -28,6 +29,8 @@ _STATES = ("built", "fresh", "stale", "waiting", "blocked", "failed")
 
 
 def exit_code(build: Build) -> int:
+    if build.broken and not build.runs:
+        return BAD_USAGE
     return INTERRUPTED if build.interrupted else {"completed": DONE, "failed": FAILED}.get(build.status, WAITING)
 
 

@@ -31,6 +31,8 @@ def close(run: Run, *, interrupted: bool = False) -> None:
         try:
             entries |= _index_entry(run)
             run.findings += run.out.finish(run.campaign.name, entries)
+            if run.out.changed and run.options.commits:
+                run.desk.hestia.sweep()
         except EmbercoreError as error:
             run.findings += error.findings
         _log(run, interrupted)

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.plan import is_writing
-from embercore_build.engine.freshness import Verdict
+from embercore_build.engine.freshness import Verdict, is_edited
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
-from embercore_build.errors import CampaignError
+from embercore_build.errors import EmbercoreError, ModelUnavailable
 from embercore_build.llm.choice import is_local
 from embercore_build.llm.model import Request
 
@@ -18,7 +18,7 @@ _REVIEW_TOKENS = 400
 
 def writer_of(run: Run, step: ExpandedStep) -> str | None:
     """None where no model could be chosen, as in CI with no key."""
-    with suppress(CampaignError):
+    with suppress(ModelUnavailable):
         return run.models.writer(run.campaign, step)
     return None
 
@@ -58,7 +58,7 @@ def estimate(run: Run, outcome: Outcome) -> float | None:
         if step.reviewer:
             reading = Request(system=run.desk.brief, prompt=run.desk.draft_of(step.name), max_tokens=_REVIEW_TOKENS)
             costs.append(estimate_cost(run.models.helper(run.campaign, step.reviewer), reading, prices))
-    except CampaignError:
+    except EmbercoreError:
         return None
     return None if None in costs else sum(cost or 0 for cost in costs)
 
@@ -69,7 +69,8 @@ def would_reopen(run: Run) -> list[str]:
     reopened = []
     for name, step in run.campaign.steps.items():
         outcome = run.outcomes[name]
-        if outcome.to_write or (not is_writing(step) and not changing.isdisjoint(step.depends_on)):
+        is_rewritten = outcome.to_write and not is_edited(run.desk.files[name])
+        if is_rewritten or (not is_writing(step) and not changing.isdisjoint(step.depends_on)):
             changing.add(name)
         if (name in changing or outcome.gate == "pending") and name in run.approved_at_start and name in run.selected:
             changing.add(name)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan import Step
 from embercore_build.engine.options import Options, Reporter
+from embercore_build.errors import CampaignError, ModelUnavailable
 from embercore_build.llm.choice import choose_model
 
 if TYPE_CHECKING:
@@ -35,6 +38,14 @@ def _located(campaign: Campaign, model: str | None) -> str | None:
     return f"local/{path}" if path.is_file() or os.path.isfile(named) else model
 
 
+@contextmanager
+def _once_for_the_build() -> Iterator[None]:
+    try:
+        yield
+    except CampaignError as error:
+        raise ModelUnavailable(error.findings[0].message) from error
+
+
 class Models:
     def __init__(self, options: Options, reporter: Reporter) -> None:
         self._options = options
@@ -44,12 +55,18 @@ class Models:
         self._announced: set[str] = set()
 
     def writer(self, campaign: Campaign, step: Step) -> str:
-        named = campaign.models.resolve(self._options.model) or _located(campaign, campaign.models.for_step(step))
-        return choose_model(named, self._options.provider)
+        with _once_for_the_build():
+            named = campaign.models.resolve(self._options.model) or _located(campaign, campaign.models.for_step(step))
+            return choose_model(named, self._options.provider)
 
     def helper(self, campaign: Campaign, name: str) -> str:
         """A model that the campaign names for reviewing or escalation. --model does not replace it."""
-        return choose_model(_located(campaign, campaign.models.resolve(name)))
+        with _once_for_the_build():
+            return choose_model(_located(campaign, campaign.models.resolve(name)))
+
+    def refuse_bad_flag(self, campaign: Campaign) -> None:
+        if self._options.model:
+            choose_model(campaign.models.resolve(self._options.model), self._options.provider)
 
     def session(self, campaign: Campaign, name: str, attempt: int = 0, *, announce: bool = True) -> Session:
         if self._gateway is None:
@@ -59,7 +76,7 @@ class Models:
             self._gateway = Gateway(notify=reporter.notice, confirm=reporter.confirm, progress=reporter.progress)
         if announce and name not in self._announced:
             self._announced.add(name)
-            self._reporter.notice(f"Using the model {name}.")
+            self._reporter.notice(f"Using the {'embedded model (local)' if name == 'local' else f'model {name}'}.")
         return self._gateway.session(name, attempt=attempt, budgets=self._caps(campaign), prices=campaign.models.prices)
 
     def _caps(self, campaign: Campaign) -> tuple[Budget, ...]:

@@ -18,7 +18,10 @@ def fact_summary(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
     counted = {outcome.step.name for outcome in changed}
     # A joining step repeats its feeds' places.
     own = [o for o in changed if o.step.agent != "Hermes" or counted.isdisjoint(o.step.feeds)]
-    others = sum(bool(o.to_write or o.state == "failed" or (o.needs and not o.fact_changes)) for o in outcomes)
+    undecided = (
+        o for o in outcomes if o.needs or o.gate in ("pending", "rejected") or o.state == "failed" or o.to_write
+    )
+    others = sum(not o.fact_changes or o.state == "failed" or o.needs == "choice" for o in undecided)
     return (facts.describe((change for o in own for change in o.fact_changes), others),) if own else ()
 
 

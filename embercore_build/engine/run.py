@@ -32,6 +32,7 @@ class Run:
         """Raises CampaignError if the campaign cannot be built. Nothing has been written then."""
         self.campaign, self.options, self.reporter, self.models = campaign, options, reporter, models
         self.location = campaign.location
+        models.refuse_bad_flag(campaign)
         self.desk = Desk(campaign, writable=options.commits)
         self.findings: list[Finding] = preflight.inspect(self.desk, strict=options.strict)
         self.out = Out(campaign.location, writable=not options.dry_run, force=options.force)

@@ -149,11 +149,11 @@ def _may_start(run: Run, outcome: Outcome) -> bool:
         f"{outcome.held_by} failed" if holder and holder.state == "failed" else f"held by {outcome.held_by}"
     )
     if verdict.action == "use" and not outcome.to_write:
-        _reopen_for_facts(run, outcome)
+        _look_while_held(run, outcome)
     return False
 
 
-def _reopen_for_facts(run: Run, outcome: Outcome) -> None:
+def _look_while_held(run: Run, outcome: Outcome) -> None:
     """A new value reopens every checkpoint that shows it at once, held or not, so that one approval can cover them."""
     step = outcome.step
     if is_writing(step):
@@ -168,6 +168,8 @@ def _reopen_for_facts(run: Run, outcome: Outcome) -> None:
         outcome.findings += finishing.findings_on(run.desk, step) if is_writing(step) else []
         _stop_at_checkpoint(run, outcome, None)
         outcome.state, outcome.reason = ("waiting", outcome.reason) if outcome.needs else ("blocked", held_reason)
+    elif step.checkpoint:
+        outcome.gate = gates.status_of(gates.checkpoint_for(run.desk.files[step.name], step, outcome.content), step)
 
 
 def _leave_stale(run: Run, outcome: Outcome) -> None:

@@ -74,9 +74,9 @@ def idle(scratch):
             median, zip(*((run(BUILD, ours), run([BIN / "doit"], theirs)) for _ in range(15)), strict=True)
         )
         yield (
-            f"Nothing to do, {size} steps: {again.cpu_ms:.0f} ms CPU, {again.memory_mb:.0f} MB; doit {doit.cpu_ms:.0f} ms; "
-            f"ratio {again.cpu_ms / doit.cpu_ms:.2f}. The first time after a change: {median(first).cpu_ms:.0f} ms, "
-            f"{median(first).memory_mb:.0f} MB"
+            f"Nothing to do, {size} steps: {again.cpu_ms:.0f} ms CPU, {again.memory_mb:.0f} MB; "
+            f"doit {doit.cpu_ms:.0f} ms; ratio {again.cpu_ms / doit.cpu_ms:.2f}. "
+            f"The first time after a change: {median(first).cpu_ms:.0f} ms, {median(first).memory_mb:.0f} MB"
         )
 
 
@@ -156,7 +156,7 @@ def email(scratch):
         )
         assert f"founders{'!' * count}" in (folder / "out/email.html").read_text()
     ours, mjml = map(median, zip(*pairs[1:], strict=True))
-    yield f"One edited draft to its email: {ours.wall_ms:.0f} ms ({ours.cpu_ms:.0f} CPU); mjml {mjml.wall_ms:.0f} ms ({mjml.cpu_ms:.0f} CPU)"
+    yield f"One edited draft to its email: {ours.wall_ms:.0f} ms; mjml {mjml.wall_ms:.0f} ms"
 
 
 def scaling(scratch):
@@ -200,7 +200,7 @@ def litellm(scratch):
         assert len(server.requests) == 5
     one, none = median(called), median(cached)
     yield (
-        f"A one-call build: {one.wall_ms:.0f} ms, {one.memory_mb:.0f} MB; the same from the reply cache, without litellm: "
+        f"A one-call build: {one.wall_ms:.0f} ms, {one.memory_mb:.0f} MB; the same from the reply cache: "
         f"{none.wall_ms:.0f} ms, {none.memory_mb:.0f} MB; litellm adds {one.wall_ms - none.wall_ms:.0f} ms"
     )
 

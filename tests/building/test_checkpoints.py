@@ -177,6 +177,14 @@ def test_auto_approve_passes_for_one_run_and_marks_what_it_let_through(project):
     assert not project.exists("out/email.html")
 
 
+def test_approve_all_covers_drafts_that_auto_approve_let_be_written_but_no_rejection(project):
+    plan = LAUNCH.replace("agent: Athena", "agent: Athena, checkpoint: true")
+    project.start(plan + "  - {name: aside, agent: Apollo, checkpoint: true}\n").build("--auto-approve")
+    project.run("reject", "aside")
+
+    assert project.run("approve", "--all", "--json").json["decided"] == ["notes", "copy"]
+
+
 def test_auto_approve_never_passes_a_rejection(waiting):
     waiting.run("reject", "copy")
 

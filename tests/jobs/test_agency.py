@@ -8,7 +8,11 @@ import pytest
 from tests.support.project import BRAND
 from tests.support.stand_in import default_reply
 
-PLAN = "steps:\n  - {name: copy, agent: Apollo, type: email, model: fast}\n  - {name: email, agent: Hephaestus, depends_on: copy}\n"
+PLAN = """\
+steps:
+  - {name: copy, agent: Apollo, type: email, model: fast}
+  - {name: email, agent: Hephaestus, depends_on: copy}
+"""
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from tests.support.stand_in import default_reply
 
 PLAN = """\
 steps:
-  - {name: copy, agent: Apollo, type: newsletter, for_each: editions/*.md, prompt: 'This week: ${item}', checkpoint: true}
+  - {name: copy, agent: Apollo, type: newsletter, for_each: editions/*.md, prompt: '${item}', checkpoint: true}
   - {name: mail, agent: Hephaestus, for_each: copy, content: {cta_text: 'Join for ${price}', cta_url: '${url}'}}
 """
 
