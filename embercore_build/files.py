@@ -13,6 +13,7 @@ import stat
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from embercore_build import limits
@@ -212,6 +213,10 @@ def remove(path: Path, shown: str) -> None:
         raise cannot_write(error, shown) from error
 
 
+# While the MCP server answers: its folder, which narrows every boundary that is made meanwhile.
+served_folder: ContextVar[Path | None] = ContextVar("served_folder", default=None)
+
+
 class Boundary:
     """The folder that a campaign's paths may not leave, symlinks resolved."""
 
@@ -219,6 +224,7 @@ class Boundary:
         self.root = Path(os.path.realpath(root))
         self._inside = os.path.join(self.root, "")
         self._real_folders: dict[str, str] = {}
+        self._served = served_folder.get()
 
     def resolve(self, base: Path, name: str, file: str | None = None, line: int | None = None) -> Path:
         """The real path of `name`, which `file` gives relative to `base`."""
@@ -234,6 +240,9 @@ class Boundary:
             real = os.path.join(self._real_folders[folder], leaf)
         if real != path:
             observe(path)  # pointing a link elsewhere must count as a change
+        if self._served and not Path(real).is_relative_to(self._served):
+            message = f'"{name}" is outside the served folder. Copy it in, or serve a folder that holds it.'
+            raise CampaignError.at("unsafe-path", message, file, line)
         if not (real + os.sep).startswith(self._inside):
             message = f'"{name}" is outside this campaign\'s repository. Copy it in, and name the copy.'
             raise CampaignError.at("unsafe-path", message, file, line)
