@@ -65,6 +65,8 @@ def finding_line(finding: Finding, location: Location | None) -> str:
         finding = replace(finding, file=from_here(location, finding.file))
     line = str(finding) if finding.file else f"{finding.severity}: {finding.message}"
     word = f"{finding.severity}:"
+    # On one line: editors read it so, and a CI runner would obey a second line that starts with "::".
+    line = line.replace("\n", " ")
     return safe(line).replace(word, coloured(word, "red" if finding.severity == "error" else "yellow", bold=True), 1)
 
 
