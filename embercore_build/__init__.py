@@ -1,0 +1,93 @@
+"""make for marketing campaigns. These names are the whole library: see docs/library.md.
+
+A build with nothing to do passes through this file, so it imports nothing until a name is used.
+"""
+
+# Type checkers take this name as true, and it saves importing typing.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from embercore_build.api.apollo import Apollo, CopyRequest, CopyResult, Variant
+    from embercore_build.api.athena import Athena, parse_plan, to_yaml, validate_plan
+    from embercore_build.api.hephaestus import BuildConfig, BuildRequest, BuildResult, Hephaestus
+    from embercore_build.api.hermes import CheckpointHandler, ExecResult, Hermes, StepResult
+    from embercore_build.api.hestia import Artifact, Checkpoint, Hestia, RunState, SavedPlan, SavedRun
+    from embercore_build.campaign.brand import BrandKit
+    from embercore_build.campaign.plan import Asset, Constraints, Input, Plan, Price, Step
+    from embercore_build.checks.metadata import CopyMetadata
+    from embercore_build.errors import (
+        BudgetReached,
+        CampaignError,
+        EmbercoreError,
+        Finding,
+        ModelError,
+        ModelUnavailable,
+        StepError,
+    )
+    from embercore_build.version import __version__ as __version__
+
+__all__ = [
+    "Apollo",
+    "Artifact",
+    "Asset",
+    "Athena",
+    "BrandKit",
+    "BudgetReached",
+    "BuildConfig",
+    "BuildRequest",
+    "BuildResult",
+    "CampaignError",
+    "Checkpoint",
+    "CheckpointHandler",
+    "Constraints",
+    "CopyMetadata",
+    "CopyRequest",
+    "CopyResult",
+    "EmbercoreError",
+    "ExecResult",
+    "Finding",
+    "Hephaestus",
+    "Hermes",
+    "Hestia",
+    "Input",
+    "ModelError",
+    "ModelUnavailable",
+    "Plan",
+    "Price",
+    "RunState",
+    "SavedPlan",
+    "SavedRun",
+    "Step",
+    "StepError",
+    "StepResult",
+    "Variant",
+    "parse_plan",
+    "to_yaml",
+    "validate_plan",
+]
+
+_MODULES = {
+    "api.apollo": "Apollo CopyRequest CopyResult Variant",
+    "api.athena": "Athena parse_plan to_yaml validate_plan",
+    "api.hephaestus": "BuildConfig BuildRequest BuildResult Hephaestus",
+    "api.hermes": "CheckpointHandler ExecResult Hermes StepResult",
+    "api.hestia": "Artifact Checkpoint Hestia RunState SavedPlan SavedRun",
+    "campaign.brand": "BrandKit",
+    "campaign.plan": "Asset Constraints Input Plan Price Step",
+    "checks.metadata": "CopyMetadata",
+    "errors": "BudgetReached CampaignError EmbercoreError Finding ModelError ModelUnavailable StepError",
+    "version": "__version__",
+}
+
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        from importlib import import_module
+
+        for module, names in _MODULES.items():
+            if name in names.split():
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return [*__all__, "__version__"]

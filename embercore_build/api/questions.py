@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import io
+import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 
 from embercore_build import files
 from embercore_build.api import deciding
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import Step
+from embercore_build.engine import decisions
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
-from embercore_build.errors import Finding
+from embercore_build.errors import CampaignError, Finding
 from embercore_build.store.hestia import PLAN_SLUG
 
 # How a plan that waits for approval is put to someone who expects a step.
@@ -66,6 +70,13 @@ def open_questions(run: Run) -> list[Question]:
     return [about(run, o) for o in outcomes if o.state == "waiting" and o.needs == "decision"]
 
 
+def as_it_is_now(run: Run, step: str) -> Outcome | None:
+    """With its content, even if it is stale or held. None if it has none yet, or its draft cannot be read."""
+    with suppress(CampaignError):
+        return decisions.as_it_is_now(run.desk, run.outcomes[step])
+    return None
+
+
 def output_of(run: Run, outcome: Outcome) -> str:
     """A step's finished text, or else its main file. For an archive, the names of its files."""
     if outcome.text is not None:
@@ -77,8 +88,5 @@ def output_of(run: Run, outcome: Outcome) -> str:
     data = run.out.read(paths[0]) or b""
     if not paths[0].casefold().endswith(".zip"):
         return data.decode("utf-8", "replace")
-    import io
-    import zipfile
-
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return "".join(f"{name}\n" for name in archive.namelist())
