@@ -49,7 +49,7 @@ PIECES = {
     ),
     "landing page": Piece(
         "landing-copy", "landing-page", "Say what this is and who it is for.", Constraints(max_words=400),
-        "landing", "landing-page", r"landing[ -]pages?",
+        "landing", "landing-page", r"landing\Wpages?",
     ),
     "newsletter": Piece(
         "edition", "newsletter", "Tell readers the news, and add none of your own.", Constraints(max_words=300),
@@ -57,9 +57,18 @@ PIECES = {
     ),
     "Google ad": Piece(
         "ad-copy", "ad", "Give searchers a reason to click.", Constraints(platform="google"),
-        "social", "social-pack", r"(?:google|search) ads?",
+        "social", "social-pack", r"(?:google|search)\Wads?",
     ),
 }  # fmt: skip
+_CUES = "|".join(piece.cue for piece in PIECES.values())
+_WORDS_OF_CHANGE = re.compile(
+    rf"""\b(?: {_CUES}
+      | (?P<removing> no | not | drop | remove | without | skip | delete | replace | instead\ of | \w{{2,4}}n['’]t )
+      | (?P<only> only | just ) (?= \ (?:(?:an?|the|one)\ )? (?:{_CUES}) )
+      | add | with | keep | but
+    )\b | [.;!\n]""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _OF_WORKFLOW = {"launch-announcement": ["email", "blog post"], "weekly-newsletter": ["newsletter"]}
 _TONES = ("casual", "professional", "playful", "inspirational")
 _WITH_A_BUTTON = ("email-html", "landing-page", "newsletter-html")
@@ -123,18 +132,14 @@ def _settled_pieces(request: PlanRequest) -> list[str]:
 
 def _changed(pieces: list[str], words: str) -> list[str]:
     """A small model ignores "drop the blog post", so pieces that a person names are added or removed here."""
-    pieces, wanted = list(pieces), True
-    cues = "|".join(f"(?P<piece{index}>{piece.cue})" for index, piece in enumerate(PIECES.values()))
-    removing = r"no|not|drop|remove|without|skip|delete|cut|replace|instead of|\w{2,4}n['’]t"
-    pattern = rf"\b(?:{cues}|(?P<removing>{removing})|(?P<only>only|just)|add|with|keep|but)\b|[.;!\n]"
-    for found in re.finditer(pattern, words, re.IGNORECASE):
-        if not (found.lastgroup or "").startswith("piece"):
-            wanted = found.lastgroup != "removing"
-            pieces = [] if found.lastgroup == "only" and re.search(cues, words, re.IGNORECASE) else pieces
-            continue
-        name = list(PIECES)[int((found.lastgroup or "").removeprefix("piece"))]
-        if wanted != (name in pieces):
-            pieces = [*pieces, name] if wanted else [other for other in pieces if other != name]
+    is_wanted = True
+    for found in _WORDS_OF_CHANGE.finditer(words):
+        name = next((name for name, piece in PIECES.items() if re.fullmatch(piece.cue, found[0], re.IGNORECASE)), None)
+        if name is None:
+            is_wanted = found.lastgroup != "removing"
+            pieces = [] if found.lastgroup == "only" else pieces
+        elif is_wanted != (name in pieces):
+            pieces = [*pieces, name] if is_wanted else [other for other in pieces if other != name]
     return pieces
 
 

@@ -90,7 +90,7 @@ class PlanFile:
         checkpoint, written = self.stored.checkpoint, self.stored.record.written
         if not self.bare.strip() or (written and written.text == self.bare):
             return True
-        if checkpoint and checkpoint.decision.content == files.digest(self.bare):
+        if checkpoint and checkpoint.latest_on(files.digest(self.bare)):
             return True
         workflow = starting.scaffold_workflow(self.location, self.text or "")
         return workflow == "custom" or bool(workflow and not any(files.walk(self.location.folder / "drafts")))
@@ -113,7 +113,7 @@ class PlanFile:
         return next(candidate for candidate in candidates if candidate.is_replaceable)
 
     def save(self, text: str, record: Record, decision: Decision | None = None) -> None:
-        """Gate first, so that no crash leaves an ungated plan. Raises ChangedMeanwhile if a person saved it."""
+        """The plan comes last, so that no crash leaves it ungated. Raises ChangedMeanwhile if a person saved it."""
         checkpoint = self.stored.checkpoint
         if self.location.read(self.name) != self.text:
             raise files.ChangedMeanwhile(self.name)
@@ -122,10 +122,10 @@ class PlanFile:
         if decision:
             checkpoint = checkpoint.deciding(decision) if checkpoint else Checkpoint(decision=decision)
             self.stored.save_checkpoint(checkpoint, gates.plan_instructions(self.location))
+        self.stored.save_record(record)
         placed = self._place_lines() + text
         files.write_text(self.location.path(self.name), placed, self.name, replacing=self.text)
         self.text = placed
-        self.stored.save_record(record)
 
     def _place_lines(self) -> str:
         has_schema = files.is_file(self.location.folder / editor.schema_of(self.location, "plan"))

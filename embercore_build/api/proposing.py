@@ -80,7 +80,7 @@ class Proposer:
         self._reporter.started(self._location, "plan", "planning")
         status = "interrupted"
         try:
-            plan = draw_up(request, session, self._mistakes_in)
+            plan = draw_up(request, session, self.mistakes_in)
             status = "paused"
         except ModelError as error:
             status, failure = "failed", NoPlan.of(error.findings)
@@ -110,7 +110,7 @@ class Proposer:
         plan_file = self._location.plan_file
         return load_campaign(_Supposed(plan_file, {plan_file.name: text, briefs.FILE: self._brief}))
 
-    def _mistakes_in(self, plan: Plan) -> list[Finding]:
+    def mistakes_in(self, plan: Plan) -> list[Finding]:
         try:
             campaign = self._load(self._with_settings(plan))
         except CampaignError as error:

@@ -17,6 +17,9 @@ _LAST = ("inputs", "steps", "depends_on", "outputs", "checkpoint", "approvers")
 _LONGEST_INLINE = 80
 _FLOW_MARKS = re.compile(r"[,\[\]{}?:]")
 
+# Near the start of a line, the loader would take one of these for a plain space.
+_ODD_SPACE = re.compile(r"[^\S \t\n]")
+
 
 def to_yaml(plan: Plan, comments: Mapping[str, str] | None = None) -> str:
     """`comments` go above the steps that they name; the one for "" heads the file."""
@@ -65,9 +68,10 @@ def _entry(key: str, value: Any, indent: str) -> str:
         rows = (f"{indent}  {strict_yaml.scalar(name)}: {_inline(price)}\n" for name, price in value.items())
         return f"{indent}{key}:\n{''.join(rows)}"
     is_short = isinstance(value, dict | list) and key not in ("inputs", "content")
-    if isinstance(value, float) or (is_short and len(_inline(value)) <= _LONGEST_INLINE):
-        return f"{indent}{key}: {_inline(value)}\n"
-    return strict_yaml.dump({key: value}, indent)
+    inline, block = _inline(value), strict_yaml.dump({key: value}, indent)
+    if isinstance(value, float) or (is_short and len(inline) <= _LONGEST_INLINE) or _ODD_SPACE.search(block):
+        return f"{indent}{key}: {inline}\n"
+    return block
 
 
 def _inline(value: Any) -> str:
