@@ -190,7 +190,7 @@ def _add_asking(server: MCPServer, fence: Fence) -> None:
 
 
 def _can_ask(context: Context) -> bool:
-    declared = context.client_capabilities and context.client_capabilities.elicitation
+    declared = context.client_capabilities.elicitation if context.client_capabilities else None
     # A client that names no mode means forms.
     return declared is not None and (declared.form is not None or declared.url is None)
 
