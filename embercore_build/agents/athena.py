@@ -30,7 +30,7 @@ _ROLES = {
         "blog), landing-page (from one landing-page), newsletter-html (from one newsletter), social-pack (from posts "
         "and ads), campaign-kit (from other deliverables)."
     ),
-    "Hermes": "only joins its dependencies, so that one checkpoint can gate many. Seldom needed. No type.",
+    "Hermes": "only joins its dependencies, to gate them together once more. Seldom needed. No type.",
     "Hestia": "zips what its dependencies made, with their approvals. Only when an archive is wanted. No type.",
 }
 _WORKFLOWS = {
@@ -113,13 +113,12 @@ def _schema(request: PlanRequest) -> dict[str, Any]:
 def _tidied(plan: Plan, request: PlanRequest) -> Plan:
     by_slug = {names.slug(step.name): step for step in plan.steps}
     earlier = {(names.slug(step.name), step.agent): step for step in (request.rejected or Plan()).steps}
-    gates = {names.slug(name) for step in plan.steps if _is_a_gate(step) for name in step.depends_on}
     steps: dict[str, Step] = {}
     for slug in graph.in_order(step_graph(by_slug)):
         before = earlier.get((slug, by_slug[slug].agent))
         step = _within_her_say(by_slug[slug], before or _BLANK_STEP)
         # Copy goes out in the brand's name, so only a person can decide that it needs no approval.
-        is_at_risk = step.agent == "Apollo" and slug not in gates and (before is None or before.checkpoint)
+        is_at_risk = step.agent == "Apollo" and (before is None or before.checkpoint)
         is_gated = step.checkpoint or is_at_risk or bool(step.approvers)
         step = replace(step, checkpoint=is_gated, prompt=to_placeholders(step.prompt, request.facts).strip())
         steps[slug] = _for_each_edition(step, steps) if request.workflow == "weekly-newsletter" else step
@@ -127,10 +126,6 @@ def _tidied(plan: Plan, request: PlanRequest) -> Plan:
     inputs = tuple(entry for entry in plan.inputs if entry.name in used and entry.type == "string")
     description = " ".join(plan.description.split())
     return Plan(name=plan.name, description=description, steps=tuple(steps.values()), inputs=inputs)
-
-
-def _is_a_gate(step: Step) -> bool:
-    return step.agent == "Hermes" and step.checkpoint
 
 
 def _within_her_say(step: Step, before: Step) -> Step:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import count
 
 from embercore_build import files
+from embercore_build.agents.plan_request import EDITIONS
 from embercore_build.api import editor, starting
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import Plan, Step, is_writing
@@ -39,7 +40,7 @@ def commented(plan: Plan) -> str:
 
 
 def _about(step: Step) -> str:
-    sources = ", ".join(step.depends_on) or step.for_each
+    sources = ", ".join([*([step.for_each] if isinstance(step.for_each, str) else []), *step.depends_on])
     free = "notes for the team" if step.agent == "Athena" else "free Markdown"
     does = {
         "Hephaestus": f"assembles {sources or 'its content'} in out/, with no model",
@@ -47,7 +48,7 @@ def _about(step: Step) -> str:
         "Hestia": f"zips what came of {sources}, with its approvals",
     }.get(step.agent, f"writes {_COPY.get(step.type or '', free)}")
     if is_writing(step) and isinstance(step.for_each, str):
-        does += f" for each of {step.for_each}"
+        does += " for each edition" if step.for_each == EDITIONS else f" for each {step.for_each}"
     gate = " What builds on it waits for your approval." if step.checkpoint else ""
     link = step.content.get("cta_url", "${")
     advice = "" if "${" in link else '\nOnce the brief has a fact named "url", remove "content": the button follows it.'

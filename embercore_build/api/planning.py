@@ -136,9 +136,8 @@ def _plan(
     usage, run_id = Usage(), None
     is_another_model = asked.names_a_model and written and written.model != proposer.model()
     if written is None or written.recipe != recipe or request.rejected or is_another_model:
-        proposal = proposer.propose(request)
-        plan = replace(proposal.plan, name=recipe["name"] or _name(main, proposal.plan))
-        written = Version(text=commented(plan), recipe=recipe, model=proposal.model)
+        proposal = proposer.propose(request, lambda plan: recipe["name"] or _name(main, plan))
+        written = Version(text=commented(proposal.plan), recipe=recipe, model=proposal.model)
         usage, run_id = proposal.usage, proposal.run_id
         record = Record(written=written, feedback=list(request.feedback), answered=answered)
     elif was_moved:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from embercore_build.agents.athena import draw_up
@@ -71,14 +71,13 @@ class Proposer:
         brief, overrides = self.campaign.brief, self.campaign.prompt_overrides
         return PlanRequest(brief=brief.prose, facts=brief.facts_for(None), prompt_overrides=overrides)
 
-    def propose(self, request: PlanRequest) -> Proposal:
-        """Raises NoPlan."""
+    def propose(self, request: PlanRequest, name_for: Callable[[Plan], str]) -> Proposal:
+        """`name_for` has the last word on the plan's name. Raises NoPlan."""
         name = self._models.writer(self.campaign, _ATHENA)
-        log = RunLog(self.campaign, Options(), os.urandom(4).hex())
         session = RepairingSession(self._models.session(self.campaign, name))
         self._reporter.planned(1)
         self._reporter.started(self._location, "plan", "planning")
-        status = "interrupted"
+        status, plan = "interrupted", Plan()
         try:
             plan = draw_up(request, session, self.mistakes_in)
             status = "paused"
@@ -86,6 +85,8 @@ class Proposer:
             status, failure = "failed", NoPlan.of(error.findings)
         finally:
             self._models.close()
+            plan = replace(plan, name=name_for(plan))
+            log = RunLog(replace(self.campaign, plan=plan), Options(), os.urandom(4).hex())
             if session.paid.calls:
                 log.begin(PLAN_SLUG, [session])
                 log.finish(status, [], {})

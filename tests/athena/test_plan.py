@@ -106,6 +106,7 @@ def test_after_two_repairs_nothing_is_written_and_the_cost_is_told(project):
     assert project.run("plan", PARAGRAPH).code == 0
     runs = project.run("history", "--json").json["runs"]
     assert [(run["status"], run["calls"]) for run in runs] == [("paused", 1), ("failed", 3)]
+    assert runs[0]["campaign"] == "tally-launch"
 
 
 def test_the_options_are_honoured(project):
