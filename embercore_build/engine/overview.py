@@ -14,12 +14,14 @@ from embercore_build.render.overview import Overview, StepOverview
 def fact_summary(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
     """One line on the facts that changed, and on whether an approval would cover anything else."""
     outcomes = list(outcomes)
-    changed = [o for o in outcomes if o.fact_changes and o.state != "fresh" and o.gate != "approved"]
+    changed = [
+        o for o in outcomes if o.fact_changes and (o.gate != "approved" if o.step.checkpoint else o.state != "fresh")
+    ]
     counted = {outcome.step.name for outcome in changed}
     # A joining step repeats its feeds' places.
     own = [o for o in changed if o.step.agent != "Hermes" or counted.isdisjoint(o.step.feeds)]
     undecided = (
-        o for o in outcomes if o.needs or o.gate in ("pending", "rejected") or o.state == "failed" or o.to_write
+        o for o in outcomes if o.needs or o.gate not in (None, "approved") or o.state == "failed" or o.to_write
     )
     others = sum(not o.fact_changes or o.state == "failed" or o.needs == "choice" for o in undecided)
     return (facts.describe((change for o in own for change in o.fact_changes), others),) if own else ()

@@ -32,8 +32,9 @@ def run_step(run: Run, step: ExpandedStep) -> Steps[None]:
         # Every other step on this model would say the same, so the build says it once.
         is_budget = isinstance(error, BudgetReached)
         code = "budget-reached" if is_budget else "model-unavailable"
-        if not any(found.code == code and (is_budget or found.message == str(error)) for found in run.findings):
-            run.findings.append(Finding("error", code, str(error)))
+        message = error.findings[0].message
+        if not any(found.code == code and (is_budget or found.message == message) for found in run.findings):
+            run.findings.append(Finding("error", code, message))
         _fail(outcome, "the spending cap was reached" if is_budget else "the model is unavailable")
     except EmbercoreError as error:
         outcome.findings += making.placed(run, step, error.findings)

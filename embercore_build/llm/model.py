@@ -35,7 +35,7 @@ class Usage:
             calls=self.calls + other.calls,
             input_tokens=self.input_tokens + other.input_tokens,
             output_tokens=self.output_tokens + other.output_tokens,
-            cost_usd=round((self.cost_usd or 0) + (other.cost_usd or 0), 10) if known else None,
+            cost_usd=round((self.cost_usd or 0.0) + (other.cost_usd or 0.0), 10) if known else None,
         )
 
 
