@@ -50,7 +50,8 @@ def _entries(run: Run) -> dict[str, Entry]:
             is_gone = name in on_rejected_text or (
                 earlier and (earlier.approval == "unreviewed" or run.out.was_half_written(earlier))
             )
-            outcome.entry = _held(outcome.entry if outcome.flow != "go" else None, None if is_gone else earlier)
+            kept = run.out.still_there(earlier) if earlier and not is_gone else None
+            outcome.entry = _held(outcome.entry if outcome.flow != "go" else None, kept)
         if outcome.entry:
             entries[name] = outcome.entry
     return entries

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from embercore_build import files, limits
@@ -66,6 +67,11 @@ class Out:
 
     def read(self, path: str) -> bytes | None:
         return self.unwritten[path] if path in self.unwritten else self._on_disk(path)
+
+    def still_there(self, entry: Entry) -> Entry:
+        """The entry without the files that a person has deleted."""
+        present = tuple(path for path in entry.files if files.is_file(self._path(path)))
+        return entry if present == entry.files else replace(entry, files=present, made_from="")
 
     def _is_ours(self, path: str, data: bytes) -> bool:
         ours = {self.hashes.get(path), *self._journal.get(path, ())}

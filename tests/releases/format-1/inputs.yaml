@@ -1,0 +1,2 @@
+topic: taxes
+news: news.md
