@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import codecs
 import hashlib
+import math
 import os
 import re
 import stat
@@ -25,6 +26,12 @@ write_listeners: list[Callable[[Path, bytes | None], None]] = []
 _UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
 _CONFLICT_START = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
+_NOT_PLAIN_TEXT = {
+    b"PK\x03\x04": "a Word, Excel, Pages or zip file",
+    b"\xd0\xcf\x11\xe0": "a Word or Excel file",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text (RTF)",
+}
 TEMPORARY_SUFFIX = ".embercore-tmp"
 
 
@@ -57,6 +64,9 @@ def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
             return sorted(entries, key=lambda entry: entry.name)
     except (FileNotFoundError, NotADirectoryError):
         return []
+    except OSError as error:
+        message = f'Cannot look into the folder "{os.path.basename(folder)[:80]}": {error.strerror}.'
+        raise CampaignError.at("unreadable-file", message) from error
 
 
 def walk(folder: Path | str, prefix: str = "") -> Iterator[str]:
@@ -78,9 +88,8 @@ def read_bytes(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES
         if not stat.S_ISREG(info.st_mode):
             raise CampaignError.at("unreadable-file", "This should be a file, but is not. Move it away.", shown)
         if info.st_size > limit:
-            message = (
-                f"This file is {info.st_size / 1e6:.1f} MB, over the limit of {limit / 1e6:g} MB. Make it smaller."
-            )
+            size = math.ceil(info.st_size / 1e5) / 10
+            message = f"This file is {size:g} MB, over the limit of {limit / 1e6:g} MB. Make it smaller."
             raise CampaignError.at("too-large", message, shown)
         with open(path, "rb", buffering=0) as stream:
             return stream.readall()
@@ -95,6 +104,10 @@ def read_text(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES)
     data = read_bytes(path, shown, limit)
     if data is None:
         return None
+    for start, kind in _NOT_PLAIN_TEXT.items():
+        if data.startswith(start):
+            message = f"This is {kind}, not plain text. Save or export it as plain text, or as CSV if it is a table."
+            raise CampaignError.at("bad-encoding", message, shown)
     text = normalise(decode(data, shown))
     refuse_conflict_markers(text, shown)
     return text
@@ -108,7 +121,10 @@ def decode(data: bytes, shown: str) -> str:
     if text is None and _reads_as_windows_1252(data):
         with suppress(UnicodeDecodeError):
             text = data.decode("cp1252")
-    if text is None or "\0" in text:
+    if text is not None and "\0" in text:
+        message = "This line has an invisible NUL character, so the file may be damaged. Type the line again."
+        raise CampaignError.at("bad-encoding", message, shown, line_of(text, text.index("\0")))
+    if text is None:
         message = "This is not text in UTF-8, UTF-16 or Windows-1252, or it mixes them. Save it as UTF-8."
         raise CampaignError.at("bad-encoding", message, shown)
     return text
@@ -213,6 +229,16 @@ def remove(path: Path, shown: str) -> None:
         raise cannot_write(error, shown) from error
 
 
+def refuse_odd_path(name: str, file: str | None, line: int | None) -> None:
+    if len(name) > limits.PATH_CHARACTERS or "\0" in name or "\n" in name:
+        raise CampaignError.at("unsafe-path", f"{name[:60]!r} is not a file name. Give the path of a file.", file, line)
+
+
+def _may_hold_secrets(path: str) -> bool:
+    parts = path.casefold().replace(os.sep, "/").split("/")
+    return ".git" in parts or parts[-1].endswith(".env") or parts[-1].startswith((".env.", ".envrc"))
+
+
 # While the MCP server answers: its folder, which narrows every boundary that is made meanwhile.
 served_folder: ContextVar[Path | None] = ContextVar("served_folder", default=None)
 
@@ -228,8 +254,7 @@ class Boundary:
 
     def resolve(self, base: Path, name: str, file: str | None = None, line: int | None = None) -> Path:
         """The real path of `name`, which `file` gives relative to `base`."""
-        if "\0" in name:
-            raise CampaignError.at("unsafe-path", f"{name!r} is not a file name.", file, line)
+        refuse_odd_path(name, file, line)
         path = os.path.join(base, name.replace("\\", "/"))
         folder, leaf = os.path.split(path)
         if leaf in ("", ".", "..") or os.path.islink(path):
@@ -246,8 +271,7 @@ class Boundary:
         if not (real + os.sep).startswith(self._inside):
             message = f'"{name}" is outside this campaign\'s repository. Copy it in, and name the copy.'
             raise CampaignError.at("unsafe-path", message, file, line)
-        parts = real[len(self._inside) :].casefold().split(os.sep)
-        if ".git" in parts or parts[-1].endswith(".env") or parts[-1].startswith(".env."):
+        if _may_hold_secrets(real[len(self._inside) :]) or (real != path and _may_hold_secrets(leaf)):
             message = f'"{name}" is in .git/ or is an .env file. These may hold secrets, so campaigns cannot use them.'
             raise CampaignError.at("unsafe-path", message, file, line)
         return Path(real)

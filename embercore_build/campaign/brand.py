@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from embercore_build.campaign.brand_shapes import PHRASES, Colour, Glossary, Voice
 from embercore_build.campaign.merge_tags import UNSUBSCRIBE_TAGS
 from embercore_build.campaign.shapes import Choice, Either, Key, ListOf, MapOf, Number, Object, Text
 
@@ -43,21 +44,7 @@ class BrandRules:
 
 
 _TEXTS = ListOf(Text())
-_COLOUR = Text(r"#(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6})", "a colour such as #FF6B35")
-_VOICE = Object(
-    {
-        "description": Key(Text(), "How the brand sounds, in prose."),
-        "samples": Key(_TEXTS, "Files of writing in the brand's voice.", ("files",)),
-    }
-)
-_GLOSSARY = Object(
-    {
-        "spellings": Key(
-            MapOf(_TEXTS), "Each preferred spelling, with those it replaces: email: [e-mail].", ("preferred",)
-        ),
-        "never_translate": Key(_TEXTS, "Terms that stay as they are in every language.", ("do_not_translate", "keep")),
-    }
-)
+_COLOUR = Colour()
 
 BRAND = Object(
     {
@@ -71,13 +58,23 @@ BRAND = Object(
         "sender": Key(Choice(tuple(UNSUBSCRIBE_TAGS)), "The email service. It picks the unsubscribe tag."),
         "unsubscribe_url": Key(Text(), "The unsubscribe address or merge tag, for any other email service."),
         "asset_base_url": Key(Text(), "Where out/ is published, so that emails can show local images."),
-        "domains": Key(_TEXTS, "The brand's own domains. Only links to these get UTM parameters."),
+        "domains": Key(
+            ListOf(Text(), commas="split"), "The brand's own domains. Only links to these get UTM parameters."
+        ),
         "utm": Key(MapOf(Text()), "UTM parameters, such as source: newsletter."),
         "labels": Key(MapOf(Either(MapOf(Text()), Text())), "The bundled templates' own words, alone or by locale."),
-        "voice": Key(Either(_VOICE, _TEXTS), "How the brand sounds: prose, or sample files."),
-        "banned": Key(_TEXTS, "Phrases that must never appear."),
+        "voice": Key(Voice(), "How the brand sounds: prose, or sample files."),
+        "banned": Key(PHRASES, "Phrases that must never appear."),
         "required": Key(Either(MapOf(_TEXTS), _TEXTS), "Text that all copy must contain, or by type or platform."),
-        "glossary": Key(Either(_GLOSSARY, _TEXTS), "Preferred spellings, and terms never to translate."),
+        "glossary": Key(Glossary(), "Preferred spellings, and terms never to translate."),
         "limits": Key(MapOf(Number()), "Overrides of the platforms' length limits, such as mastodon: 1000."),
-    }
+    },
+    hints={
+        "tone": 'Describe it under "voice:".',
+        "logo": 'Did you mean "logo_url"?',
+        "font": 'Did you mean "font_family"?',
+        "name": 'Did you mean "company_name"?',
+        **dict.fromkeys(("color", "colour", "colors", "colours"), 'Use "primary_color" and "secondary_color".'),
+        **dict.fromkeys(("spellings", "never_translate"), 'It belongs under "glossary:".'),
+    },
 )

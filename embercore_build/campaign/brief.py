@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
-from yaml.nodes import MappingNode
+from yaml.nodes import MappingNode, ScalarNode
 
+from embercore_build import limits
 from embercore_build.campaign import placeholders, strict_yaml
 from embercore_build.campaign.draft import split_front_matter
 from embercore_build.campaign.plan_format import LOCALE, LOCALE_PATTERN
@@ -19,6 +21,11 @@ from embercore_build.files import line_of
 FILE = "brief.md"
 _FACTS = MapOf(Either(MapOf(Text()), Text()))
 _GAP = "\0"
+# Word processors turn "--" into a dash. The writer still meant the note to be private.
+_COMMENT_START = re.compile(r"<!(?:--|-?[–—])")
+_COMMENT_END = re.compile(r"-->")
+_DASHED_END = re.compile(r"(?:--|[–—]-?)>")
+_MISSPELT = {"fact": "facts", "fatcs": "facts", "facs": "facts", "local": "locale", "lang": "locale"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +57,13 @@ def _value_for(value: str | Mapping[str, str], locale: str | None) -> str | None
 
 def _comments(text: str, file: str) -> Iterator[tuple[int, int]]:
     end = 0
-    while (start := text.find("<!--", end)) >= 0:
-        end = text.find("-->", start + 2) + 3
-        if end < start + 4:
+    while opening := _COMMENT_START.search(text, end):
+        closing = (_COMMENT_END if opening[0] == "<!--" else _DASHED_END).search(text, opening.start() + 2)
+        if closing is None:
             message = 'This comment never ends, so there is no telling what is private. Close it with "-->".'
-            raise CampaignError.at("unclosed-comment", message, file, line_of(text, start))
-        yield start, end
+            raise CampaignError.at("unclosed-comment", message, file, line_of(text, opening.start()))
+        end = closing.end()
+        yield opening.start(), end
 
 
 def without_comments(text: str, file: str) -> str:
@@ -63,7 +71,8 @@ def without_comments(text: str, file: str) -> str:
     parts, position = [], 0
     for start, end in _comments(text, file):
         before = text[position:start]
-        parts += [before.rstrip(" \t"), _GAP]
+        # The space before a comment goes with it, unless it is all that keeps two words apart.
+        parts += [before if text[end : end + 1].isalnum() else before.rstrip(" \t"), _GAP]
         position = end
     lines = "".join([*parts, text[position:]]).split("\n")
     kept = (
@@ -77,30 +86,40 @@ def without_comments(text: str, file: str) -> str:
 def read_brief(text: str) -> tuple[Brief, list[Finding]]:
     public = placeholders.blank(text, _comments(text, FILE))
     front = split_front_matter(public, FILE)
-    if front is None:
+    document = Document(front.source, FILE, front.first_line) if front else None
+    if front is None or document is None or (document.root and not isinstance(document.root, MappingNode)):
         return Brief(prose=without_comments(text, FILE), in_place=public), [*_facts_outside_front_matter(public)]
-    document = Document(front.source, FILE, front.first_line)
     facts, locale, others = Fields(), None, {}
-    for key, node in strict_yaml.pairs(document.root) if isinstance(document.root, MappingNode) else ():
-        name = key.value.casefold()
+    prose_lines = [""] * (front.body_line - 1)
+    entries = strict_yaml.pairs(document.root) if isinstance(document.root, MappingNode) else []
+    for key, node in entries:
+        name = key.value.strip().casefold()
         if strict_yaml.is_empty(node):
-            continue
-        if name == "facts":
+            if name == "facts" and key is not entries[-1][0] and entries[-1][0].value != "locale":
+                message = '"facts" has nothing under it. Indent each fact by two spaces.'
+                document.report(key, "misplaced-facts", message, "warning")
+        elif name == "facts":
             facts = _FACTS.read(node, document, "facts") or Fields()
         elif name == "locale":
             locale = LOCALE.read(node, document, "locale")
         else:
             others[key.value] = strict_yaml.to_data(node)
-            if name in ("fact", "fatcs", "facs"):
-                document.report(key, "unknown-key", f'"{key.value}" is read as prose. Did you mean "facts"?', "warning")
+            first = document.line(key) - 1
+            if isinstance(node, ScalarNode) and first < len(prose_lines):
+                prose_lines[first] = node.value.replace("\n", " ")
+            if meant := _MISSPELT.get(name):
+                message = f'"{key.value}" is read as prose. Did you mean "{meant}"?'
+                document.report(key, "unknown-key", message, "warning")
     body = without_comments(text[len(text) - len(front.body) :], FILE)
     prose = f"{strict_yaml.dump(dict(sorted(others.items())))}\n{body}".strip()
-    brief = Brief(prose=prose, facts=dict(facts), locale=locale, in_place="\n" * (front.body_line - 1) + front.body)
-    return brief, [*document.findings, *_fact_mistakes(facts)]
+    in_place = "\n".join([*prose_lines, front.body])
+    brief = Brief(prose=prose, facts=dict(facts), locale=locale, in_place=in_place)
+    mistakes = islice(_fact_mistakes(facts), limits.FINDINGS_IN_A_FILE)
+    return brief, [*document.findings, *mistakes, *(() if facts else _facts_outside_front_matter(in_place))]
 
 
 def _facts_outside_front_matter(text: str) -> Iterator[Finding]:
-    if found := re.search(r"^facts:[ \t]*\n[ \t]+\w+:", text, re.MULTILINE):
+    if found := re.search(r"^facts:[^\S\n]*+\n[^\S\n]++\w++:", text, re.MULTILINE):
         message = 'These facts are read as prose. Put them between two lines of "---" at the very top of the file.'
         yield Finding("warning", "misplaced-facts", message, FILE, line_of(text, found.start()))
 
@@ -110,15 +129,18 @@ def _fact_mistakes(facts: Fields) -> Iterator[Finding]:
         texts = [value] if isinstance(value, str) else list(value.values())
         locales = () if isinstance(value, str) else value
         if not re.fullmatch(placeholders.NAME, name):
-            message = f'"{name}" cannot be a placeholder. Use letters, digits and "_", starting with a letter.'
+            message = placeholders.why_not_a_placeholder(name)
         elif not texts or not all(texts):
             message = f'The fact "{name}" has no value. Give it one, in quotes if it starts with "#".'
         elif any("\n" in text for text in texts):
             message = f'The fact "{name}" has several lines. A fact is one line; longer text belongs in an input.'
-        elif not all(key == "default" or re.fullmatch(LOCALE_PATTERN, key) for key in locales):
+        elif not all(key.casefold() == "default" or re.fullmatch(LOCALE_PATTERN, key) for key in locales):
             message = (
                 f'The fact "{name}" should be one line of text, or one line for each locale, such as "de-DE: 29 €".'
             )
         else:
+            if inner := next((used for text in texts for used in placeholders.names_in(text) if used in facts), None):
+                message = f'A fact is text as typed, so "${{{inner}}}" in "{name}" is not filled in. Write its value.'
+                yield Finding("warning", "bad-fact", message, FILE, facts.lines[name])
             continue
         yield Finding("error", "bad-fact", message, FILE, facts.lines[name])

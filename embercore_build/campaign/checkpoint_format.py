@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from embercore_build.campaign.shapes import Choice, Key, ListOf, MapOf, Object, Text, Version
 
-_STATUS = Choice(("pending", "approved", "rejected"))
+_STATUS = Choice(("pending", "approved", "rejected"), {"approve": "approved", "reject": "rejected"})
 _DECISION = {
     "status": Key(_STATUS, "Set to approved, or to rejected with feedback, and build again."),
-    "feedback": Key(Text(), "With rejected: what the next build should change."),
+    "feedback": Key(Text(lines=True), "With rejected: what the next build should change."),
     "content": Key(Text(), "The hash of the exact text that this decision is about. Leave it as it is."),
     "approvers": Key(MapOf(_STATUS), "Each role's own decision. All must approve."),
     "signed": Key(MapOf(Text()), "Who approved for each role, and when."),

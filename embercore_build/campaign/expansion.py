@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from embercore_build import limits
@@ -20,6 +22,9 @@ from embercore_build.campaign.spreadsheet import column_name
 from embercore_build.errors import CampaignError, Finding, suggest
 
 _COLLECTIONS = ("campaign-kit", "social-pack")
+_MOST_UNKNOWN_NAMES = 20
+# Each placeholder counts as this many characters, because filling it in takes time however short its value.
+_PLACEHOLDER_WEIGHT = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,49 +71,85 @@ class Expansion:
         self._file, self._brief, self._inputs, self._reader = file, brief, inputs, reader
         self.findings: list[Finding] = []
         self.steps: dict[str, ExpandedStep] = {}
-        self._by_slug = {names.slug(step.name): step for step in plan.steps}
+        self._by_slug: dict[str, Step] = {}
+        for step in plan.steps:
+            self._by_slug.setdefault(names.slug(step.name), step)
         self._graph = step_graph(self._by_slug)
         # For each planned step: its instances, their translations, and both by the keys that a follower takes.
         self._instances: dict[str, list[str]] = {}
         self._translations: dict[str, list[str]] = {}
         self._by_key: dict[str, dict[str, ExpandedStep]] = {}
         self._origin: dict[str, str] = {}
+        self._facts: dict[str | None, Mapping[str, str]] = {}
+        self._checked: set[tuple[str, str | None]] = set()
+        self._links = self._characters = 0
         for slug in graph.in_order(self._graph):
             self._instances[slug], self._translations[slug], self._by_key[slug] = [], [], {}
             try:
                 self._expand(slug, self._by_slug[slug])
             except CampaignError as error:
-                self.findings += error.findings
-            if len(self.steps) > limits.STEPS:
-                message = f"With its instances the plan has more than the limit of {limits.STEPS:,} steps. Split it up."
-                raise CampaignError.at("too-large", message, file, key_line(self._by_slug[slug]))
+                line = key_line(self._by_slug[slug])
+                self.findings += [
+                    found if found.file else replace(found, file=file, line=line) for found in error.findings
+                ]
+                if error.findings[0].code == "too-large":
+                    break
+            if len(self.findings) >= limits.FINDINGS_IN_A_FILE:
+                break
+
+    def _spend(self, *, steps: int = 0, links: int = 0, characters: int = 0) -> None:
+        """Count work before it is done, so that a plan that multiplies out of bounds is refused at once."""
+        self._links += links
+        self._characters += characters
+        for count, limit, what in (
+            (len(self.steps) + steps, limits.STEPS, "steps"),
+            (self._links, limits.DEPENDENCIES, 'dependencies. Does a step need "for_each" in place of "depends_on"?'),
+            (self._characters, limits.EXPANDED_TEXT_CHARACTERS, "characters of prompts and inputs"),
+        ):
+            if count > limit:
+                advice = "" if what.endswith("?") else ". Split it up."
+                raise CampaignError.at(
+                    "too-large", f"Written out, the plan has over the limit of {limit:,} {what}{advice}"
+                )
 
     def _report(self, step: Step, key: str, code: str, message: str) -> None:
         self.findings.append(Finding("error", code, message, self._file, key_line(step, key)))
 
     def _expand(self, slug: str, step: Step) -> None:
-        used = names_used(step)
+        used = Counter(name for _, text in texts_of(step) for name in placeholders.names_in(text))
         followed = followed_by(step, self._by_slug)
         followed_slug = names.slug(followed.name) if followed else None
         self._origin[slug] = self._origin[followed_slug] if followed_slug else slug
         instances: Mapping[Any, Mapping[str, str]] = {None: {}}
         if followed_slug:
             assert followed is not None
-            if followed.for_each is None and not followed.translate:
+            if followed.for_each is None and not followed.translate and "for_each" not in followed.lines:
                 message = f'"{followed.name}" has no instances to follow. Put it under "depends_on" instead.'
                 self._report(step, "for_each", "bad-for-each", message)
-            instances = {key: instance.values for key, instance in self._by_key[followed_slug].items()}
+            instances = {key: _values_to_follow(instance) for key, instance in self._by_key[followed_slug].items()}
         elif step.for_each is not None:
-            instances = self._reader.read(step, used - self._inputs.keys() - self._brief.facts.keys())
+            columns = (name for name in used if name not in self._inputs and name not in self._brief.facts)
+            instances = self._reader.read(step, frozenset(columns))
+        elif "for_each" in step.lines:
+            return  # it could not be read, and that has been reported
         # A step all of whose dependencies came to nothing has nothing to build on.
         if self._graph[slug] and not any(self._instances[dependency] for dependency in self._graph[slug]):
             return
+        self._spend(steps=len(instances) * max(1, len(step.translate)))
+        if used:
+            own = sum(len(text) for _, text in texts_of(step)) + used.total() * _PLACEHOLDER_WEIGHT
+            shared = sum(count * len(self._inputs.get(name, "")) for name, count in used.items())
+            self._spend(characters=len(instances) * (own + shared))
+        columns_by_name = {name: column_name(name) for name in used} if step.for_each else {}
         for key, values in instances.items():
-            values = {**{name: values[column_name(name)] for name in used if column_name(name) in values}, **values}
+            if used and values:
+                values = {**{name: values[at] for name, at in columns_by_name.items() if at in values}, **values}
+                self._spend(characters=sum(count * len(values.get(name, "")) for name, count in used.items()))
             reported = len(self.findings)
             self._add_instance(slug, step, key, values, is_filled=bool(used))
-            if len(self.findings) > reported or len(self.steps) > limits.STEPS:
+            if len(self.findings) > reported:
                 break
+        self._spend()
 
     def _dependencies(self, slug: str, key: str | None, with_translations: bool) -> tuple[str, ...]:
         found = []
@@ -124,17 +165,29 @@ class Expansion:
         collects = step.agent in ("Hermes", "Hestia") or step.type in _COLLECTIONS
         depends_on = self._dependencies(slug, key, collects)
         upstream = [self.steps[name] for name in depends_on]
+        self._spend(
+            links=sum(
+                1 if is_writing(other) else 1 + len(other.feeds) + len(other.makers) * (other.agent == "Hermes")
+                for other in upstream
+            )
+        )
         feeds = _unique(name for other in upstream for name in ((other.name,) if is_writing(other) else other.feeds))
         makers = _unique(
             name for other in upstream for name in (other.makers if other.agent == "Hermes" else (other.name,))
         )
-        fields = {**vars(step), **(self._filled(step, {**self._inputs, **values}) if is_filled else {})}
+        fields = {**vars(step), **(self._filled(step, _over(values, self._inputs)) if is_filled else {})}
+        if step.context:
+            fields["context"] = self._reader.context(step, fields["context"])
+            self._spend(links=len(fields["context"]))
         fields["locale"] = self._locale(step, fields["locale"] or values.get("locale"), feeds)
         fields["constraints"] = self._with_platform(step, fields["constraints"], values)
         if key is not None:
             fields["name"] = f"{step.name}/{key}"
             pairs = zip(step.outputs, fields["outputs"], strict=True)
-            fields["outputs"] = tuple(_for_instance(path, key) if path == typed else path for typed, path in pairs)
+            fields["outputs"] = tuple(
+                path if values.keys() & placeholders.names_in(typed) else _for_instance(path, key)
+                for typed, path in pairs
+            )
         if step.agent == "Hephaestus" and not step.type:
             fields["type"] = infer_type(fields["template"], [self.steps[name].type for name in makers])
         instance = ExpandedStep(
@@ -147,7 +200,8 @@ class Expansion:
             feeds=feeds,
             makers=makers,
         )
-        if is_filled:
+        if is_filled and (slug, instance.locale) not in self._checked:
+            self._checked.add((slug, instance.locale))
             self._check_placeholders(instance)
         self._register(instance, self._instances[slug])
         if key is not None or step.translate:
@@ -182,7 +236,7 @@ class Expansion:
     def _register(self, step: ExpandedStep, family: list[str]) -> None:
         if step.name in self.steps:
             message = f'Two steps would be named "{step.name}". Rename one, or remove the repeated value.'
-            self._report(step, "name", "duplicate-name", message)
+            self._report(step, "translate" if step.translation_of else "name", "duplicate-name", message)
             return
         self.steps[step.name] = step
         family.append(step.name)
@@ -227,19 +281,36 @@ class Expansion:
         return replace(constraints, platform=platform)
 
     def _check_placeholders(self, step: ExpandedStep) -> None:
-        inputs = {**self._inputs, **step.values}
-        known = {**self._brief.facts_for(step.locale), **inputs}
+        if step.locale not in self._facts:
+            self._facts[step.locale] = self._brief.facts_for(step.locale)
+        inputs = _over(step.values, self._inputs)
+        known = _over(step.values, self._inputs, self._facts[step.locale])
         for key, text in texts_of(step.planned):
             takes_facts = key in ("prompt", "tone", "audience", "constraints") or key.startswith("content.")
-            for name, _ in placeholders.unknown_in(text, known if takes_facts else inputs):
+            unknown = islice(placeholders.unknown_in(text, known if takes_facts else inputs), _MOST_UNKNOWN_NAMES)
+            for name in dict(unknown) if len(self.findings) < limits.FINDINGS_IN_A_FILE else ():
                 if name in known:
                     message = f'"{key}" can use inputs but not facts. Declare "{name}" under "inputs:" instead.'
                 elif name in self._brief.facts:
                     message = f'The fact "{name}" has no value for {step.locale}. Add one in brief.md.'
                 else:
-                    advice = suggest(name, known) or ' Add it under "facts:" in brief.md or "inputs:" in the plan.'
-                    message = f'"${{{name}}}" in "{step.planned.name}" is no fact or input.{advice}'
+                    advice = (
+                        suggest(name, islice(known, 500))
+                        or ' Add it under "facts:" in brief.md or "inputs:" in the plan.'
+                    )
+                    kinds = "fact, input or value of for_each" if step.values else "fact or input"
+                    message = f'"${{{name}}}" in "{step.planned.name}" is no {kinds}.{advice}'
                 self._report(step, key, "unknown-placeholder", message)
+
+
+def _over(*layers: Mapping[str, str]) -> Mapping[str, str]:
+    """The first layer that has a name wins. Nothing is copied."""
+    return ChainMap(*layers)  # type: ignore[arg-type]
+
+
+def _values_to_follow(step: ExpandedStep) -> Mapping[str, str]:
+    """Translations have a ${locale}, so their source needs one too."""
+    return {"locale": step.locale or "", **step.values} if step.translate else step.values
 
 
 def _unique(found: Iterator[str]) -> tuple[str, ...]:
@@ -247,5 +318,5 @@ def _unique(found: Iterator[str]) -> tuple[str, ...]:
 
 
 def _for_instance(path: str, key: str) -> str:
-    stem, extension = posixpath.splitext(path)
+    stem, extension = posixpath.splitext(path.rstrip("/"))
     return f"{stem}/{key}{extension}"

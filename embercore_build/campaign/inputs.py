@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
-from yaml.nodes import MappingNode
+from yaml.nodes import MappingNode, SequenceNode
 
-from embercore_build import files
-from embercore_build.campaign import brief, strict_yaml
+from embercore_build import files, limits
+from embercore_build.campaign import strict_yaml
 from embercore_build.campaign.location import Location, yaml_file
+from embercore_build.campaign.named_files import read_named_file
 from embercore_build.campaign.plan import Plan
 from embercore_build.campaign.shapes import MapOf, Text, read_document
 from embercore_build.campaign.strict_yaml import Document
 from embercore_build.errors import CampaignError, Finding, suggest
+
+_COMMENT = re.compile(r"(?:^|[ \t])(#(?: .*)?)$", re.MULTILINE)
+
+
+def unfilled(name: str) -> str:
+    """What an input that is in error stands for, so that the places that use it are not reported as well."""
+    return f"${{{name}}}"
 
 
 def inputs_file(location: Location) -> str:
@@ -24,60 +33,75 @@ def read_inputs(location: Location, plan: Plan, given: Mapping[str, str], findin
     """Every input's text; a file's is its contents. `given` are the values from --input."""
     file, plan_file = inputs_file(location), location.plan_file.name
     document = Document(location.read(file) or "", file)
-    saved = read_document(document, MapOf(Text()), "the inputs")
+    saved = read_document(document, MapOf(Text(lines=True)), "the inputs")
     findings += document.findings
-    declared = [entry.name for entry in plan.inputs]
+    declared = dict.fromkeys(entry.name for entry in plan.inputs)
+    unset = [name for name in declared if name not in saved][: limits.FINDINGS_IN_A_FILE]
     for name in given:
         if name not in declared:
             advice = suggest(name, declared) or ' Declare it under "inputs:".'
             findings.append(Finding("error", "unknown-input", f'The plan has no input "{name}".{advice}', plan_file, 1))
-    for name in saved:
+    for name in [name for name in saved if name not in declared][: limits.FINDINGS_IN_A_FILE]:
         # Another plan in this folder may own the name, so only a near miss is worth a word.
-        if name not in declared and (advice := suggest(name, set(declared) - set(saved), list_up_to=0)):
+        if advice := suggest(name, unset, list_up_to=0):
             message = f'The plan has no input "{name}".{advice}'
             findings.append(Finding("warning", "unknown-input", message, file, saved.lines[name]))
 
     values = {}
     for entry in plan.inputs:
         value = given.get(entry.name, saved.get(entry.name)) or entry.default or ""
-        place = (file, saved.lines[entry.name]) if entry.name in saved.keys() - given else (plan_file, entry.line)
+        is_saved = saved.get(entry.name) and entry.name not in given
+        place = (file, saved.lines[entry.name]) if is_saved else (plan_file, entry.line)
         if not value and entry.required:
             about = f" ({entry.description})" if entry.description else ""
             example = f"--input {entry.name}={'FILE' if entry.type == 'file' else 'TEXT'}"
             message = f'The input "{entry.name}"{about} has no value. Build with {example}, or set it in {file}.'
             findings.append(Finding("error", "missing-input", message, plan_file, entry.line))
+            value = unfilled(entry.name)
         elif value and entry.type == "file":
             try:
                 value = read_named_file(location, value, *place).strip()
             except CampaignError as error:
                 findings += error.findings
+                value = unfilled(entry.name)
         values[entry.name] = files.normalise(value).strip()
     return values
-
-
-def read_named_file(location: Location, name: str, file: str, line: int | None) -> str:
-    """The text of a file that line `line` of `file` names."""
-    text = files.read_text(location.boundary.resolve(location.folder, name, file, line), name)
-    if text is None:
-        message = f'The file "{name}" does not exist. Paths start from the campaign\'s folder.'
-        raise CampaignError.at("missing-file", message, file, line)
-    return brief.without_comments(text, name) if name.endswith(brief.FILE) else text
 
 
 def with_inputs(text: str, given: Mapping[str, str]) -> str:
     """The file's text with these values set, and its comments and other values as they were."""
     for name, value in given.items():
-        document = Document(text, "inputs.yaml")
-        root = document.root
-        if isinstance(root, MappingNode) and root.flow_style:
-            data = strict_yaml.to_data(root)
-            assert isinstance(data, dict)
-            return strict_yaml.dump({**data, **given})
-        node = next((node for key, node in root.value if key.value == name), None) if root else None
-        if node is None:
-            text += strict_yaml.dump({name: value})
-        elif node.value != value:
-            typed = text[node.start_mark.index : node.end_mark.index]
-            new = strict_yaml.scalar(value) + ("\n" if typed.endswith("\n") else "")
-            text = text[: node.start_mark.index] + (new if typed else f" {new}") + text[node.end_mark.index :]
+        value = value.encode("utf-8", "replace").decode()
+        wanted = {**_saved(text), name: value}
+        edited = _edited(text, name, value)
+        try:
+            is_right = _saved(edited) == wanted
+        except CampaignError:
+            is_right = False
+        # An edit in place cannot suit every layout, such as { } around the whole file, or an alias.
+        comments = "".join(f"{found[1]}\n" for found in _COMMENT.finditer(text))
+        text = edited if is_right else comments + strict_yaml.dump(wanted)
     return text
+
+
+def _saved(text: str) -> dict[str, strict_yaml.Data]:
+    root = Document(text, "inputs.yaml").root
+    parts = root.value if isinstance(root, SequenceNode) else [root]
+    entries = (pair for part in parts if isinstance(part, MappingNode) for pair in strict_yaml.pairs(part))
+    return {key.value: strict_yaml.to_data(node) for key, node in entries}
+
+
+def _edited(text: str, name: str, value: str) -> str:
+    root = Document(text, "inputs.yaml").root
+    entries = root.value if isinstance(root, MappingNode) else []
+    node = next((node for key, node in entries if key.value == name), None)
+    if node is None:
+        return files.normalise(text) + strict_yaml.dump({name: value})
+    if node.value == value:
+        return text
+    start, end = node.start_mark.index, node.end_mark.index
+    typed = text[start:end]
+    if not typed and node.value:
+        end = text.index(node.value, end) + len(node.value)  # an unquoted colour
+    new = strict_yaml.scalar(value) + ("\n" if typed.endswith("\n") else "")
+    return text[:start] + (new if typed else f" {new}") + text[end:]

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import fnmatch
 import itertools
 import math
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from embercore_build import files, limits
+from embercore_build import limits
 from embercore_build.campaign import names, spreadsheet
 from embercore_build.campaign.brief import without_comments
-from embercore_build.campaign.inputs import read_named_file
 from embercore_build.campaign.location import Location
+from embercore_build.campaign.named_files import is_glob, matching, read_named_file
 from embercore_build.campaign.plan import Step, key_line
-from embercore_build.errors import CampaignError, EmbercoreError, suggest
+from embercore_build.errors import CampaignError, EmbercoreError, Finding, suggest
 
-_GLOB = re.compile(r"[*?\[]")
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 _HEADING = re.compile(r"#+(?: .*)?|[-*]")
 
 
@@ -36,32 +36,50 @@ class InstanceReader:
         self._location = location
         self._step_names = step_names
         self.notes: list[str] = []
+        self.warnings: list[Finding] = []
+        self._context_files: dict[str, list[str]] = {}
 
     def read(self, step: Step, used_names: frozenset[str]) -> dict[str, Mapping[str, str]]:
         """Each instance's values by its key, in the order of the keys."""
         source = step.for_each
         if isinstance(source, Mapping):
             instances = self._matrix(step, source)
-        elif source and _GLOB.search(source):
+        elif source and is_glob(self._location, source):
             instances = self._files(step, source)
         elif source and source.casefold().endswith((".csv", ".tsv", ".txt")):
             instances = self._rows(step, source, used_names)
         else:
-            advice = suggest(source or "", self._step_names, list_up_to=0)
-            message = f'for_each "{source}" is no step, no .csv file and no glob such as editions/*.md.{advice}'
-            raise self._mistake(step, message)
+            raise self._mistake(step, self._why_not_a_source(source or ""))
         by_key: dict[str, Instance] = {}
+        mistakes = []
         for instance in instances:
             key = names.slug(instance.key)
-            if problem := names.why_not_a_name(instance.key):
+            if not instance.key:
+                column = next(iter(instance.values))
+                code = "bad-csv"
+                message = f'This row has nothing under "{column}", and the first column names its files. Fill it in.'
+            elif problem := names.why_not_a_name(instance.key):
+                code = "bad-name"
                 message = f'"{instance.key[:80]}" cannot name an instance of "{step.name}": {problem}. Change it.'
-                raise CampaignError.at("bad-name", message, instance.file, instance.line)
-            if twin := by_key.get(key):
-                place = f"{twin.file}:{twin.line}" if twin.line else twin.file
-                message = f'Two instances of "{step.name}" would be named "{key}" (see also {place}). Make them differ.'
-                raise CampaignError.at("duplicate-name", message, instance.file, instance.line)
-            by_key[key] = instance
+            elif twin := by_key.get(key):
+                code, place = "duplicate-name", f"{twin.file}:{twin.line}" if twin.line else twin.file
+                also = "" if (twin.file, twin.line) == (instance.file, instance.line) else f" (see also {place})"
+                message = f'Two instances of "{step.name}" would be named "{key}"{also}. Make them differ.'
+            else:
+                by_key[key] = instance
+                continue
+            mistakes.append(Finding("error", code, message, instance.file, instance.line))
+        if mistakes:
+            raise CampaignError.of(mistakes[: limits.FINDINGS_IN_A_FILE])
         return {key: by_key[key].values for key in sorted(by_key)}
+
+    def _why_not_a_source(self, source: str) -> str:
+        if source.casefold().endswith((".xlsx", ".xls", ".ods", ".numbers")):
+            return f'for_each cannot read "{source}". Save the sheet as CSV, and name that file.'
+        if source and os.path.isdir(self._location.folder / source):
+            return f'"{source}" is a folder. For one instance a file, write "{source.rstrip("/")}/*.md".'
+        advice = suggest(source, self._step_names[:1000], list_up_to=0)
+        return f'for_each "{source}" is no step, no .csv file and no glob such as editions/*.md.{advice}'
 
     def _place(self, step: Step) -> tuple[str, int | None]:
         return self._location.plan_file.name, key_line(step, "for_each")
@@ -77,7 +95,12 @@ class InstanceReader:
     def _matrix(self, step: Step, lists: Mapping[str, tuple[str, ...]]) -> Iterator[Instance]:
         if not lists or not all(lists.values()):
             raise self._mistake(step, 'Each list of for_each needs a value, such as "segment: [founders, leads]".')
-        self._refuse_too_many(step, math.prod(map(len, lists.values())))
+        self._refuse_too_many(step, math.prod(min(len(values), limits.INSTANCES + 1) for values in lists.values()))
+        longest = sum(max(map(len, values)) + 1 for values in lists.values())
+        if longest > limits.PATH_CHARACTERS:
+            raise self._mistake(
+                step, "These values name files, and are too long for that. Put long text in a CSV file."
+            )
         for values in itertools.product(*lists.values()):
             yield Instance("-".join(values), dict(zip(lists, values, strict=True)), *self._place(step))
 
@@ -88,48 +111,38 @@ class InstanceReader:
         if not table:
             self.notes.append(f'{name} has no rows, so "{step.name}" has nothing to do.')
         for line, cells in table:
-            column, key = next(iter(cells.items()))
-            if not key:
-                message = f'This row has nothing under "{column}", and the first column names its files. Fill it in.'
-                raise CampaignError.at("bad-csv", message, name, line)
+            key = next(iter(cells.values()))
+            if line == table[-1][0] and _TOTAL.fullmatch(key):
+                message = (
+                    f'This looks like a row of totals, but "{step.name}" is written for it too. If it is, delete it.'
+                )
+                self.warnings.append(Finding("warning", "totals-row", message, name, line))
             yield Instance(key, cells, name, line)
 
     def _files(self, step: Step, pattern: str) -> Iterator[Instance]:
-        found = self._matching(pattern, *self._place(step))
-        self._refuse_too_many(step, len(found))
+        found = matching(self._location, pattern, *self._place(step))
         if not found:
             self.notes.append(f'No file matches {pattern}, so "{step.name}" has nothing to do.')
+        size = 0
         for name in found:
             text = without_comments(read_named_file(self._location, name, *self._place(step)), name)
+            size += len(text)
+            if size > limits.EXPANDED_TEXT_CHARACTERS:
+                message = f"Together these files are over the limit of {limits.EXPANDED_TEXT_CHARACTERS:,} characters."
+                raise self._mistake(step, f"{message} Narrow the glob.", "too-large")
             if all(not line or _HEADING.fullmatch(line) for line in text.split("\n")):
                 self.notes.append(f"Skipped {name}: it is empty.")
             else:
                 yield Instance(PurePosixPath(name).stem, {"item": text}, name)
 
-    def _matching(self, pattern: str, file: str, line: int | None) -> list[str]:
-        """The files that a glob matches, by name from the campaign's folder. Hidden ones never match."""
-        location = self._location
-        found = [""]
-        parts = pattern.replace("\\", "/").split("/")
-        location.boundary.resolve(location.folder, _GLOB.split(pattern)[0].rpartition("/")[0] or ".", file, line)
-        for index, part in enumerate(parts):
-            if not _GLOB.search(part):
-                found = [f"{prefix}{part}/" for prefix in found]
-                continue
-            folders = {
-                prefix: location.boundary.resolve(location.folder, prefix or ".", file, line) for prefix in found
-            }
-            if part == "**":
-                if index < len(parts) - 2:
-                    message = f'In "{pattern}", only a file name can follow "**", as in editions/**/*.md.'
-                    raise CampaignError.at("bad-glob", message, file, line)
-                leaf = parts[-1] if index < len(parts) - 1 else "*"
-                below = (name for prefix, folder in folders.items() for name in files.walk(folder, prefix))
-                return sorted(name for name in below if fnmatch.fnmatchcase(name.rpartition("/")[2], leaf))
-            found = [
-                f"{prefix}{entry.name}/"
-                for prefix, folder in folders.items()
-                for entry in files.list_folder(folder)
-                if not entry.name.startswith(".") and fnmatch.fnmatchcase(entry.name.casefold(), part.casefold())
-            ]
-        return [name[:-1] for name in found if files.is_file(location.folder / name)]
+    def context(self, step: Step, typed: tuple[str, ...]) -> tuple[str, ...]:
+        """A step's context files, with each glob replaced by the files that it matches."""
+        place = self._location.plan_file.name, key_line(step, "context")
+        for name in typed:
+            if name not in self._context_files:
+                is_pattern = "${" not in name and is_glob(self._location, name)
+                self._context_files[name] = matching(self._location, name, *place) if is_pattern else [name]
+                if not self._context_files[name]:
+                    message = f'No file matches "{name}". Paths start from the campaign\'s folder.'
+                    self.warnings.append(Finding("warning", "missing-file", message, *place))
+        return tuple(dict.fromkeys(found for name in typed for found in self._context_files[name] if found))

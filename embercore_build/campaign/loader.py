@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TypeVar
 
-from embercore_build import files
+from embercore_build import files, limits
 from embercore_build.campaign import brief as briefs
 from embercore_build.campaign import memory, placeholders
 from embercore_build.campaign.brand import BrandKit, BrandRules
 from embercore_build.campaign.brand_reader import read_brand
 from embercore_build.campaign.brief import Brief
 from embercore_build.campaign.expansion import ExpandedStep, Expansion, names_used
-from embercore_build.campaign.inputs import read_inputs, read_named_file
+from embercore_build.campaign.inputs import read_inputs, unfilled
 from embercore_build.campaign.instances import InstanceReader
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.models import ModelSettings
+from embercore_build.campaign.named_files import read_named_file
 from embercore_build.campaign.outputs import output_mistakes
-from embercore_build.campaign.plan import PLATFORM_ALIASES, Plan, key_line
+from embercore_build.campaign.plan import PLATFORM_ALIASES, Plan, is_writing, key_line
 from embercore_build.campaign.plan_reader import model_settings, read_plan
 from embercore_build.campaign.shapes import Fields, read_document
 from embercore_build.campaign.sources import Sources
@@ -27,6 +29,13 @@ from embercore_build.campaign.workspace import WORKSPACE
 from embercore_build.errors import CampaignError, Finding, has_errors, suggest
 
 T = TypeVar("T")
+_LONGEST_MESSAGE = 1200
+# What Notepad, Word or a hurried person calls a file that we look for.
+_LOOK_ALIKES = {
+    briefs.FILE: ("Brief.md", "BRIEF.md", "brief.md.txt", "brief.txt", "brief.markdown", "brief.docx", "brief.rtf"),
+    "brand.yaml": ("Brand.yaml", "brand.yaml.txt"),
+    "inputs.yaml": ("Inputs.yaml", "inputs.yaml.txt", "input.yaml"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,31 +93,44 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
             findings.extend(error.findings)
             return fallback
 
-    plan, plan_findings = attempt(lambda: read_plan(_plan_text(location), file), None) or (Plan(), [])
+    parsed_plan = attempt(lambda: read_plan(_plan_text(location), file), None)
+    plan, plan_findings = parsed_plan or (Plan(), [])
     read_brief = attempt(lambda: briefs.read_brief(location.read(briefs.FILE) or ""), None)
     brief, brief_findings = read_brief or (Brief(), [])
     findings += plan_findings + brief_findings
-    workspace = attempt(lambda: read_workspace(location, findings), Fields())
+    shared = attempt(lambda: read_workspace(location, findings), None)
+    workspace = Fields() if shared is None else shared
     kit, rules = attempt(lambda: read_brand(location, workspace, findings), (BrandKit(), BrandRules()))
-    no_inputs = {entry.name: "" for entry in plan.inputs}
-    inputs = attempt(lambda: read_inputs(location, plan, given_inputs or {}, findings), no_inputs)
+    no_inputs = {entry.name: unfilled(entry.name) for entry in plan.inputs}
+    given = given_inputs if given_inputs and parsed_plan else {}
+    inputs = attempt(lambda: read_inputs(location, plan, given, findings), no_inputs)
     models = ModelSettings(plan, Plan(**model_settings(workspace)))
-    findings += models.mistakes(file)
+    if parsed_plan and shared is not None:
+        findings += models.mistakes(file, location.shown(location.workspace_file or location.plan_file))
 
     reader = InstanceReader(location, [step.name for step in plan.steps])
     steps: Mapping[str, ExpandedStep] = {}
-    # Without the brief's facts, or the plan's inputs, every placeholder would be reported too.
-    if read_brief and plan.steps and not any(finding.code == "too-large" for finding in findings):
-        findings += _brief_mistakes(brief, plan, inputs, file)
-        if expansion := attempt(lambda: Expansion(plan, file, brief, inputs, reader), None):
+    if plan.steps and not any(finding.code == "too-large" for finding in findings):
+        expansion = Expansion(plan, file, brief, inputs, reader)
+        found = [*_brief_mistakes(brief, plan, inputs, file), *expansion.findings, *reader.warnings]
+        # Without the brief's facts, every use of one would be reported too.
+        has_facts = read_brief and not any(finding.code in ("wrong-value", "bad-yaml") for finding in brief_findings)
+        findings += (finding for finding in found if has_facts or finding.code != "unknown-placeholder")
+        if not any(finding.code == "too-large" for finding in found):
             steps = expansion.steps
-            findings += [*expansion.findings, *output_mistakes(steps.values(), file)]
+        faulty_lines = {
+            finding.line or 0 for finding in findings if finding.severity == "error" and finding.file == file
+        }
+        findings += [*output_mistakes(steps.values(), file, faulty_lines), *_facts_without_value(brief, steps, file)]
     context = _context(location, steps, findings)
     guides: dict[str, str] = attempt(lambda: _guides(location), {})
     overrides: dict[str, str] = attempt(lambda: _shared_texts(location, "templates/prompts"), {})
     digest = attempt(lambda: memory.digest(_memories(location)), "")
+    read_by_name = {name.casefold() for name in (*context, *(entry.default or "" for entry in plan.inputs))}
+    findings += (found for found in _misnamed_files(location) if (found.file or "").casefold() not in read_by_name)
+    findings = [_shortened(finding) for finding in dict.fromkeys(findings)]
     if has_errors(findings):
-        raise CampaignError.of(sorted(dict.fromkeys(findings), key=lambda found: (found.file or "", found.line or 0)))
+        raise CampaignError.of(sorted(findings, key=lambda found: (found.file or "", found.line or 0)))
     named = {*placeholders.names_in(brief.prose), *(name for step in plan.steps if inputs for name in names_used(step))}
     return Campaign(
         location=location,
@@ -129,6 +151,39 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
     )
 
 
+def _shortened(finding: Finding) -> Finding:
+    message, half = finding.message, _LONGEST_MESSAGE // 2
+    return (
+        finding
+        if len(message) <= _LONGEST_MESSAGE
+        else replace(finding, message=f"{message[:half]} ... {message[-half:]}")
+    )
+
+
+def _misnamed_files(location: Location) -> Iterator[Finding]:
+    for name, look_alikes in _LOOK_ALIKES.items():
+        if not any(files.is_file(location.folder / real) for real in (name, name.replace(".yaml", ".yml"))):
+            for found in (other for other in look_alikes if files.is_file(location.folder / other)):
+                message = f"This file is not read. If it is meant to be, save it as plain text named {name}."
+                yield Finding("warning", "misnamed-file", message, found)
+
+
+def _facts_without_value(brief: Brief, steps: Mapping[str, ExpandedStep], file: str) -> Iterator[Finding]:
+    """Better said now than after a model has been paid to write around the gap."""
+    by_locale = [
+        name for name in dict.fromkeys(placeholders.names_in(brief.prose)) if isinstance(brief.facts.get(name), Mapping)
+    ]
+    writers = {step.locale: step for step in reversed(list(steps.values())) if is_writing(step)} if by_locale else {}
+    for locale, step in islice(writers.items(), limits.FINDINGS_IN_A_FILE):
+        known = {**brief.facts_for(locale), **step.values}
+        if missing := [name for name in by_locale if name not in known]:
+            message = (
+                f'The fact "{missing[0]}" has no value for {locale}, which "{step.name}" is in. Add one in brief.md.'
+            )
+            line = key_line(step, "translate" if step.translation_of else "locale")
+            yield Finding("warning", "fact-without-locale", message, file, line)
+
+
 def _plan_text(location: Location) -> str:
     text = location.read(location.plan_file.name)
     if text is None:
@@ -146,7 +201,8 @@ def _brief_mistakes(brief: Brief, plan: Plan, inputs: Mapping[str, str], file: s
         if count == 50:
             return
         advice = (
-            suggest(name, known) or ' Add it under "facts:" at the top, or write \\${ for the characters themselves.'
+            suggest(name, islice(known, 500))
+            or ' Add it under "facts:" at the top, or write \\${ for the characters themselves.'
         )
         message = f'"${{{name}}}" is no fact or input.{advice}'
         yield Finding("error", "unknown-placeholder", message, briefs.FILE, files.line_of(brief.in_place, offset))
@@ -154,9 +210,11 @@ def _brief_mistakes(brief: Brief, plan: Plan, inputs: Mapping[str, str], file: s
 
 def _context(location: Location, steps: Mapping[str, ExpandedStep], findings: list[Finding]) -> dict[str, str]:
     texts: dict[str, str] = {}
+    # A placeholder that could not be filled in has been reported already.
+    skips_placeholders, enough = has_errors(findings), len(findings) + limits.FINDINGS_IN_A_FILE
     for step in steps.values():
         for name in step.context:
-            if name in texts or "${" in name:
+            if name in texts or (skips_placeholders and "${" in name) or len(findings) > enough:
                 continue
             texts[name] = ""
             try:

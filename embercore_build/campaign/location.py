@@ -157,7 +157,7 @@ def plans_below(folder: Path) -> Iterator[Path]:
     for entry in files.list_folder(folder):
         skipped = entry.name.startswith(".") or entry.name in _NEVER_CAMPAIGNS or entry.name in parts
         if not skipped and entry.is_dir(follow_symlinks=False):
-            with suppress(PermissionError):
+            with suppress(CampaignError):
                 yield from list(plans_below(Path(entry.path)))
 
 
@@ -174,6 +174,8 @@ def _all_below(folder: Path) -> Target:
     if not plans:
         has_brief = files.is_file(folder / "brief.md")
         advice = "Have Athena write one with: embercore plan" if has_brief else "Start one with: embercore new NAME"
+        for misnamed in ("Plan.yaml", "plan.yaml.txt", "plan.txt"):
+            advice = f"Rename {misnamed} to plan.yaml." if files.is_file(folder / misnamed) else advice
         raise CampaignError.at("no-campaign", f"There is no campaign here: found no plan.yaml. {advice}")
     return Target(folder, tuple(Location(plan) for plan in plans), is_single=False, in_workspace=in_workspace)
 
@@ -207,7 +209,8 @@ def _named(name: str, start: Path) -> Target:
         if matches:
             listed = ", ".join(os.path.relpath(match, start) for match in matches)
             raise CampaignError.at("ambiguous-name", f'Several plans are named "{name}": {listed}. Give its path.')
-    advice = suggest(name, (both[0] for both in names.values())) or f" Start one with: embercore new {name}"
+    new = "NAME" if name.endswith((".yaml", ".yml")) else name
+    advice = suggest(name, (both[0] for both in names.values())) or f" Start one with: embercore new {new}"
     raise CampaignError.at("no-campaign", f'There is no folder, plan file or plan named "{name}".{advice}')
 
 
@@ -224,6 +227,6 @@ def locate(path: str | os.PathLike[str] | None = None, start: Path | None = None
         return _single(plan_file) if plan_file else _all_below(folder)
     if not os.path.isfile(candidate):
         return _named(os.fspath(path), start)
-    if candidate.name == "brief.md" or candidate.stem == "embercore":
+    if candidate.name == "brief.md" or candidate.stem in ("embercore", "brand", "inputs"):
         return locate(candidate.parent)
     return _single(candidate)

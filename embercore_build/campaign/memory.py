@@ -14,7 +14,7 @@ _HEADING = """# Standing preferences
 
 <!-- Each entry goes into later prompts. End one with "(supersedes 2)" to retire entry 2, or just delete it. -->
 """
-_ENTRY = re.compile(r"(?:(\d{1,6})[.)]|[-*])\s+(.*)")
+_ENTRY = re.compile(r"(?:(\d{1,6})[.)]|[-*+])\s+(.*)")
 _SUPERSEDES = re.compile(r"\(supersedes #?([\d, #]{1,60})\)\.?$", re.IGNORECASE)
 
 
@@ -23,9 +23,9 @@ def _entries(text: str) -> list[tuple[int | None, str]]:
     for line in without_comments(text, FILE).split("\n"):
         if entry := _ENTRY.fullmatch(line):
             entries.append((int(entry[1]) if entry[1] else None, [entry[2]]))
-        elif line.startswith(" ") and entries:
+        elif line.startswith((" ", "\t")) and entries:
             entries[-1][1].append(line.strip())
-        elif line and not line.startswith("#"):
+        elif line.strip("-*_= ") and not line.startswith("#"):
             entries.append((None, [line.strip()]))
     return [(number, " ".join(lines)) for number, lines in entries]
 
@@ -54,7 +54,7 @@ def digest(texts: Iterable[str]) -> str:
 
 def with_entry(text: str | None, preference: str, supersedes: int | None = None) -> str:
     text = text or _HEADING
-    preference = " ".join(preference.split()).replace("<!--", "< !--")
+    preference = " ".join(preference.split()).replace("<!", "< !")
     numbers = [number for number, _ in _entries(text) if number is not None]
     if supersedes is not None and supersedes not in numbers:
         raise CampaignError.at("unknown-entry", f"There is no entry {supersedes} to supersede. Check its number.", FILE)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from embercore_build.campaign.plan import Plan, Price, Step, key_line
+from embercore_build import limits
+from embercore_build.campaign.plan import AGENTS, Plan, Price, Step, key_line
 from embercore_build.errors import Finding, suggest
 
 _USUAL_TIERS = ("fast", "strong")
+_LONGEST_CHAIN = 10
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,38 @@ class ModelSettings:
     def escalation(self, step: Step) -> str | None:
         return self.resolve(step.escalate or self.plan.escalate or self.workspace.escalate)
 
-    def mistakes(self, file: str) -> Iterator[Finding]:
+    def mistakes(self, file: str, workspace_file: str = "embercore.yaml") -> Iterator[Finding]:
         tiers = {**self.workspace.models, **self.plan.models}
-        named = [(name, 1) for name in (self.plan.model, self.plan.escalate, self.workspace.escalate)]
-        for step in self.plan.steps:
-            named += [(getattr(step, key), key_line(step, key) or 1) for key in ("model", "escalate", "reviewer")]
-        for name, line in named:
-            model = self.resolve(name)
+        reported: set[str] = set()
+        resolved: dict[str, str] = {}
+        for name, place in self._named(file, workspace_file):
+            model = resolved[name] = resolved.get(name) or _through(tiers, name) or name
+            if model in reported or len(reported) >= limits.FINDINGS_IN_A_FILE:
+                continue
+            if model in tiers and tiers[model] != model:
+                message = f'The tier "{model}" leads only to other tiers. Give it a model, such as PROVIDER/MODEL.'
             # Every model's name has a digit, a dash or a slash, so a bare word can only be meant as a tier.
-            if model and model.isalpha() and model != "local" and (tiers or model in _USUAL_TIERS):
-                advice = suggest(model, tiers) or f' Define it, as in "models: {{{model}: PROVIDER/MODEL}}".'
-                yield Finding("error", "unknown-tier", f'There is no tier "{model}".{advice}', file, line)
+            elif model.isalpha() and model != "local" and (tiers or model in _USUAL_TIERS):
+                advice = (
+                    suggest(model, list(tiers)[:100]) or f' Define it, as in "models: {{{model}: PROVIDER/MODEL}}".'
+                )
+                message = f'There is no tier "{model}".{advice}'
+            else:
+                continue
+            reported.add(model)
+            yield Finding("error", "unknown-tier", message, *place)
+
+    def _named(self, file: str, workspace_file: str) -> Iterator[tuple[str, tuple[str, int]]]:
+        """Every model or tier that this campaign may use, and where it is named."""
+        for plan, where in ((self.plan, file), (self.workspace, workspace_file)):
+            defaults = {f"models.{key}": name for key, name in plan.models.items() if key.capitalize() in AGENTS}
+            for key, name in {"model": plan.model, "escalate": plan.escalate, **defaults}.items():
+                if name:
+                    yield name, (where, plan.lines.get(key, 1))
+        for step in self.plan.steps:
+            for key in ("model", "escalate", "reviewer"):
+                if name := getattr(step, key):
+                    yield name, (file, key_line(step, key) or 1)
 
 
 def _default(plan: Plan, agent: str) -> str | None:
@@ -56,6 +79,8 @@ def _default(plan: Plan, agent: str) -> str | None:
 
 
 def _through(tiers: Mapping[str, str], name: str | None) -> str | None:
-    for _ in tiers:
-        name = tiers.get(name, name) if name else None
+    for _ in range(_LONGEST_CHAIN):
+        if name is None or name not in tiers:
+            break
+        name = tiers[name]
     return name

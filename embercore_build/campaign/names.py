@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
+
+from embercore_build import limits
 
 _DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)[0-9¹²³]")
 _FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f]')
@@ -11,6 +14,7 @@ _OURS = ("index.html", "manifest.json", "pending")
 _LONGEST_BYTES = 200
 
 
+@lru_cache(maxsize=4096)
 def slug(name: str) -> str:
     """`Write Copy` becomes `write-copy`. Stored files are named by this, so it must never change."""
     folded = unicodedata.normalize("NFC", name).casefold()
@@ -40,6 +44,8 @@ def why_not_a_step_name(name: str) -> str | None:
 
 def why_not_an_output(path: str) -> str | None:
     """Why this cannot be a path under out/, if it cannot."""
+    if len(path) > limits.PATH_CHARACTERS:
+        return "it is too long for a file name"
     parts = folded(path).removesuffix("/").split("/")
     if any(not part or part.startswith(".") for part in parts):
         return 'it must be a path under out/, with no part that starts with "."'

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 
 from embercore_build.campaign import names
 from embercore_build.campaign.deliverables import planned_outputs
@@ -28,25 +29,37 @@ def outputs_of(step: ExpandedStep) -> tuple[str, ...]:
     return () if step.agent == "Hermes" and not step.checkpoint else (f"{step.slug}.md",)
 
 
-def output_mistakes(steps: Iterable[ExpandedStep], file: str) -> Iterator[Finding]:
+def output_mistakes(steps: Iterable[ExpandedStep], file: str, faulty_lines: Collection[int] = ()) -> Iterator[Finding]:
+    """A step with a mistake on one of `faulty_lines` may have lost its type, and so may those that depend on it."""
     # Each path and each folder on the way to one, with the step that claimed it.
     taken: dict[str, ExpandedStep] = {}
     folders: dict[str, ExpandedStep] = {}
     reported: set[str] = set()
+    doubtful: set[str] = set()
     for step in steps:
-        for code, message in _mistakes(step, taken, folders):
-            if step.planned.name not in reported:
-                reported.add(step.planned.name)
-                yield Finding("error", code, message, file, key_line(step, "outputs" if step.outputs else "format"))
+        if faulty_lines and (
+            any(line in faulty_lines for line in step.lines.values())
+            or not doubtful.isdisjoint(step.depends_on)
+            or any("${" in path for path in step.outputs)
+        ):
+            doubtful.add(step.name)
+        if step.planned.name in reported:
+            continue
+        for code, message in islice(_mistakes(step, taken, folders, step.name in doubtful), 1):
+            reported.add(step.planned.name)
+            yield Finding("error", code, message, file, key_line(step, "outputs" if step.outputs else "format"))
 
 
 def _mistakes(
-    step: ExpandedStep, taken: dict[str, ExpandedStep], folders: dict[str, ExpandedStep]
+    step: ExpandedStep, taken: dict[str, ExpandedStep], folders: dict[str, ExpandedStep], is_doubtful: bool
 ) -> Iterator[tuple[str, str]]:
     try:
         paths = outputs_of(step)
     except ValueError as error:
-        yield "bad-output", f'Step "{step.name}": {error}'
+        if not is_doubtful:
+            yield "bad-output", f'Step "{step.name}": {error}'
+        return
+    if is_doubtful and (names.why_not_a_step_name(step.planned.name) or any("${" in path for path in paths)):
         return
     for path in paths:
         if problem := names.why_not_an_output(path):
@@ -58,7 +71,10 @@ def _mistakes(
         rival = next((other for other in claims if other and other is not step), None)
         if rival or folded in taken:
             both = f'"{(rival or step).name}" and "{step.name}" would both write out/{path}'
-            yield "duplicate-output", f"{both} (letter case aside). Give one of them other outputs."
+            advice = "Give one of them other outputs."
+            if rival is None:
+                both, advice = f'"{step.name}" would write out/{path} twice', "Keep one."
+            yield "duplicate-output", f"{both} (letter case aside). {advice}"
         taken[folded] = step
         folders.update(dict.fromkeys(parents, step))
 

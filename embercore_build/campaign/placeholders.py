@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from array import array
 from collections.abc import Iterator, Mapping
 
 from embercore_build import limits
@@ -12,6 +13,12 @@ NAME = r"[^\W\d][\w.-]{0,99}"
 PLACEHOLDER = re.compile(r"\\\$\{|\$\{(?!\{)(?P<name>[^{}\n]{0,120})\}")
 _FENCE = re.compile(r"^ {0,8}(`{3,}|~{3,})(.*)$", re.MULTILINE)
 _BACKTICKS_OR_BREAK = re.compile(r"`+|\n[ \t]*\n")
+
+
+def why_not_a_placeholder(name: str) -> str:
+    near = re.sub(r"\W+", "_", name[:60]).strip("_")
+    example = f', as in "{near}"' if re.fullmatch(NAME, near) else ""
+    return f'"{name[:60]}" cannot be a placeholder. Use letters, digits and "_", starting with a letter{example}.'
 
 
 def names_in(text: str) -> list[str]:
@@ -66,7 +73,7 @@ def blank_code(text: str) -> str:
 def blank(text: str, spans: Iterator[tuple[int, int]]) -> str:
     parts, position = [], 0
     for start, end in spans:
-        parts += [text[position:start], re.sub(r"[^\n]", " ", text[start:end])]
+        parts += [text[position:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
         position = end
     return "".join([*parts, text[position:]])
 
@@ -84,20 +91,21 @@ def _fenced_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _inline_spans(text: str) -> Iterator[tuple[int, int]]:
-    marks = list(_BACKTICKS_OR_BREAK.finditer(text))
+    starts, ends = array("l"), array("l")
+    for mark in _BACKTICKS_OR_BREAK.finditer(text):
+        starts.append(mark.start())
+        ends.append(mark.end())
     # Pair each run of backticks with the next of its length in one backward pass, to stay linear.
-    closers: dict[int, int] = {}
-    latest: dict[str, int] = {}
-    for index in reversed(range(len(marks))):
-        run = marks[index][0]
-        if run[0] == "\n":
+    closers = array("l", [0]) * len(starts)
+    latest: dict[int, int] = {}
+    for index in reversed(range(len(starts))):
+        if text[starts[index]] == "\n":
             latest = {}
             continue
-        if run in latest:
-            closers[index] = latest[run]
-        latest[run] = index
+        length = ends[index] - starts[index]
+        closers[index], latest[length] = latest.get(length, 0), index
     index = 0
-    while index < len(marks):
-        if index in closers:
-            yield marks[index].start(), marks[closers[index]].end()
-        index = closers.get(index, index) + 1
+    while index < len(starts):
+        if closers[index]:
+            yield starts[index], ends[closers[index]]
+        index = (closers[index] or index) + 1

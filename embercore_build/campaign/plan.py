@@ -110,3 +110,5 @@ class Plan:
     prices: Mapping[str, Price] = field(default_factory=dict)
     escalate: str | None = None
     budget: float | None = None
+    # Where each key stands in the file.
+    lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)

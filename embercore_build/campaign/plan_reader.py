@@ -9,7 +9,7 @@ from embercore_build.campaign.plan_format import PLAN
 from embercore_build.campaign.plan_rules import plan_mistakes
 from embercore_build.campaign.shapes import Fields, read_document
 from embercore_build.campaign.strict_yaml import Document
-from embercore_build.errors import Finding
+from embercore_build.errors import Finding, has_errors
 from embercore_build.files import normalise
 
 
@@ -27,10 +27,11 @@ def read_plan(text: str, file: str = "plan.yaml") -> tuple[Plan, list[Finding]]:
         name=fields.get("name", ""),
         description=fields.get("description", ""),
         steps=tuple(_step(entry, gated) for entry in entries if entry.get("name")),
-        inputs=_inputs(fields.get("inputs", ())),
+        inputs=tuple(Input(**entry, line=entry.line) for entry in fields.get("inputs", ()) if entry.get("name")),
         **model_settings(fields),
     )
-    if plan.steps or not entries:
+    # If no step could be read, the findings say why already.
+    if plan.steps or not (has_errors(findings) and (not fields or {"steps", "checkpoints"} & fields.lines.keys())):
         findings += plan_mistakes(plan, file)
     return plan, sorted(findings, key=lambda finding: finding.line or 0)
 
@@ -38,13 +39,14 @@ def read_plan(text: str, file: str = "plan.yaml") -> tuple[Plan, list[Finding]]:
 def model_settings(fields: Fields) -> dict[str, Any]:
     settings = {key: fields[key] for key in ("model", "escalate", "budget") if key in fields}
     prices = {name: Price(**price) for name, price in fields.get("prices", {}).items() if len(price) == 2}
-    return {**settings, "models": dict(fields.get("models", {})), "prices": prices}
-
-
-def _inputs(entries: Fields | tuple[Fields, ...]) -> tuple[Input, ...]:
-    if isinstance(entries, Fields):
-        return tuple(Input(name=name, default=value, line=entries.lines[name]) for name, value in entries.items())
-    return tuple(Input(**entry, line=entry.line) for entry in entries if entry.get("name"))
+    models = fields.get("models", Fields())
+    lines = fields.lines | {f"models.{name}": line for name, line in models.lines.items()}
+    return {
+        **settings,
+        "models": {name: model for name, model in models.items() if model},
+        "prices": prices,
+        "lines": lines,
+    }
 
 
 def _step(entry: Fields, gated: bool) -> Step:
@@ -59,6 +61,10 @@ def _step(entry: Fields, gated: bool) -> Step:
     if "assets" in entry:
         assets = ({"path": asset} if isinstance(asset, str) else asset for asset in entry["assets"])
         values["assets"] = tuple(Asset(**asset) for asset in assets if "path" in asset)
+    if "outputs" in entry:
+        values["outputs"] = tuple(
+            path.replace("\\", "/").removeprefix("./").removeprefix("out/") for path in entry["outputs"]
+        )
     if "content" in entry:
         lines |= {f"content.{key}": line for key, line in entry["content"].lines.items()}
     for key in ("content", "config", "for_each"):

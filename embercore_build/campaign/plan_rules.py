@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from embercore_build import limits
 from embercore_build.campaign import graph, names
-from embercore_build.campaign.placeholders import NAME
+from embercore_build.campaign.placeholders import NAME, why_not_a_placeholder
 from embercore_build.campaign.plan import AGENTS, COPY_TYPES, DELIVERABLE_TYPES, Plan, Step, is_writing, key_line
 from embercore_build.errors import Finding, suggest
 
@@ -17,6 +17,7 @@ _BLANK_STEP = Step(name="", agent="")
 _TYPES = {"Athena": COPY_TYPES, "Apollo": COPY_TYPES, "Hephaestus": DELIVERABLE_TYPES}
 # Finding the nearest name reads every name, so a plan with thousands of mistakes gets only so many suggestions.
 _MOST_SUGGESTIONS = 10
+_MOST_NAMES_COMPARED = 2000
 
 Mistake = tuple[str, str, str]  # the key, the code, the message
 
@@ -60,8 +61,7 @@ def _input_mistakes(plan: Plan, file: str) -> Iterator[Finding]:
     seen = set()
     for declared in plan.inputs:
         if not re.fullmatch(NAME, declared.name):
-            message = f'"{declared.name}" cannot be a placeholder. Use letters, digits and "_", starting with a letter.'
-            yield Finding("error", "bad-name", message, file, declared.line)
+            yield Finding("error", "bad-name", why_not_a_placeholder(declared.name), file, declared.line)
         elif declared.name in seen:
             message = f'There are two inputs named "{declared.name}". Keep one.'
             yield Finding("error", "duplicate-name", message, file, declared.line)
@@ -87,6 +87,8 @@ def _key_mistakes(step: Step) -> Iterator[Mistake]:
     types = _TYPES.get(step.agent, ())
     if step.type and step.type not in types:
         advice = suggest(step.type, types) or " Remove it, or change the agent."
+        if step.agent == "Hephaestus" and step.type in COPY_TYPES:
+            advice = f" That is copy, which Apollo writes. Choose from: {', '.join(types)}."
         yield "type", "unknown-type", f'{step.agent} has no type "{step.type}".{advice}'
     for keys, applies, whom in (
         (_WRITING_KEYS, is_writing(step), "Athena and Apollo steps"),
@@ -103,10 +105,14 @@ def _key_mistakes(step: Step) -> Iterator[Mistake]:
 
 def _dependency_mistakes(plan: Plan, by_slug: dict[str, Step], file: str) -> Iterator[Finding]:
     unknown = [(step, name) for step in plan.steps for name in step.depends_on if names.slug(name) not in by_slug]
-    for index, (step, name) in enumerate(unknown):
-        advice = suggest(name, (other.name for other in plan.steps)) if index < _MOST_SUGGESTIONS else ""
-        if "," in name:
-            advice = f" Put a list in brackets: [{name}]"
+    for index, (step, name) in enumerate(unknown[: limits.FINDINGS_IN_A_FILE]):
+        advice = (
+            suggest(name, (other.name for other in plan.steps[:_MOST_NAMES_COMPARED]))
+            if index < _MOST_SUGGESTIONS
+            else ""
+        )
+        if names.slug(name.partition("/")[0]) in by_slug:
+            advice = f' Name the whole step, "{name.partition("/")[0]}", or follow it with "for_each".'
         message = f'Step "{step.name}" depends on "{name}", which is not in the plan.{advice}'
         yield Finding("error", "unknown-dependency", message, file, key_line(step, "depends_on"))
     for cycle in graph.cycles(step_graph(by_slug)):

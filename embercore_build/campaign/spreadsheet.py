@@ -27,12 +27,10 @@ def column_name(header: str) -> str:
 
 def read_table(text: str, file: str, wanted: frozenset[str] = frozenset()) -> list[tuple[int, dict[str, str]]]:
     """Each row's line and its cells by column. `wanted` are the columns that the plan uses: they mark the header."""
-    if text.count("\n") > limits.INSTANCES * 40:
-        raise CampaignError.at(
-            "too-large", f"This file has far more than {limits.INSTANCES:,} rows. Split it up.", file
-        )
+    if text.startswith("```"):
+        raise CampaignError.at("bad-csv", "Remove the lines of ``` around the table.", file, 1)
     delimiters = _DELIMITERS
-    if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
+    if declared := re.match(r'"?sep=([^"\n ])"?\n', text, re.IGNORECASE):
         text, delimiters = text[declared.end() - 1 :], declared[1]
     delimiter = max(delimiters, key=lambda candidate: _fit(text, candidate, wanted))
     rows = _rows(text, delimiter, file)
@@ -40,9 +38,13 @@ def read_table(text: str, file: str, wanted: frozenset[str] = frozenset()) -> li
         return []
     start = _header_index(rows, wanted)
     columns = _columns(rows[start], file)
+    if not any(columns):
+        raise CampaignError.at("bad-csv", "The header names no column. Give each a name.", file, rows[start].line)
+    if len(rows) * len(columns) > limits.CSV_CELLS:
+        raise _too_large(f"{limits.CSV_CELLS:,} cells. Remove the columns that the plan does not use", file)
     table = []
     for row in rows[start + 1 :]:
-        if [column_name(cell) for cell in row.cells] == columns:
+        if len(row.cells) == len(columns) and all(map(_is_heading, row.cells, columns)):
             continue
         if any(cell and (index >= len(columns) or not columns[index]) for index, cell in enumerate(row.cells)):
             message = (
@@ -55,7 +57,17 @@ def read_table(text: str, file: str, wanted: frozenset[str] = frozenset()) -> li
     return table
 
 
+def _is_heading(cell: str, column: str) -> bool:
+    return column_name(cell) == column
+
+
+def _too_large(what: str, file: str) -> CampaignError:
+    return CampaignError.at("too-large", f"This file has more than the limit of {what}.", file)
+
+
 def _rows(text: str, delimiter: str, file: str) -> list[Row]:
+    if text.count(delimiter) > limits.CSV_CELLS:
+        raise _too_large(f"{limits.CSV_CELLS:,} cells. Remove the rows and columns that the plan does not use", file)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows, line = [], 1
     try:
@@ -65,6 +77,8 @@ def _rows(text: str, delimiter: str, file: str) -> list[Row]:
                 cells.pop()
             if cells:
                 rows.append(Row(line, cells))
+            if len(rows) > 2 * limits.INSTANCES:
+                raise _too_large(f"{limits.INSTANCES:,} rows. Split it up", file)
             line = reader.line_num + 1
     except csv.Error as error:
         message = f"This row cannot be read ({error}). Check its quotes, or save the file again from a spreadsheet."
