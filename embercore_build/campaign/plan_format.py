@@ -47,7 +47,7 @@ class _Inputs:
 
     def read(self, node: Node, document: Document, name: str) -> tuple[Fields, ...]:
         if isinstance(node, MappingNode) and not {key.value for key, _ in pairs(node)} & {"name", "type", "required"}:
-            entries = [_input_entry(key, value) for key, value in pairs(node)]
+            entries: list[Node] = [_input_entry(key, value) for key, value in pairs(node)]
         else:
             items = node.value if isinstance(node, SequenceNode) else [node]
             entries = [_input_entry(item) if isinstance(item, ScalarNode) and item.value else item for item in items]

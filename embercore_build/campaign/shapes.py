@@ -181,7 +181,7 @@ class MapOf:
     value: Shape
 
     def read(self, node: Node, document: Document, name: str) -> Fields | None:
-        parts = node.value if isinstance(node, SequenceNode) else [node]
+        parts: list[Any] = node.value if isinstance(node, SequenceNode) else [node]
         if not all(isinstance(part, MappingNode) and (part is node or len(part.value) == 1) for part in parts):
             report_wrong(node, document, name, 'lines of "name: value"')
             return None

@@ -91,10 +91,10 @@ class Document:
             values += isinstance(event, yaml.NodeEvent)
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > limits.YAML_DEPTH:
-                raise self._too_deep(event.start_mark.line)
+                raise self._too_deep(event.start_mark.line if event.start_mark else 0)
             if values > limits.YAML_VALUES:
                 message = f"This file has more than the limit of {limits.YAML_VALUES:,} keys and values. Split it up."
-                raise self._refusal("too-large", message, event.start_mark.line)
+                raise self._refusal("too-large", message, event.start_mark.line if event.start_mark else 0)
 
     def _too_deep(self, line_index: int) -> Exception:
         message = f"This is nested more than {limits.YAML_DEPTH} levels deep, or an alias contains itself. Flatten it."
