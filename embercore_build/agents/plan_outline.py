@@ -122,16 +122,17 @@ def plan_from_outline(reply: str, request: PlanRequest) -> Plan:
 
 def _settled_pieces(request: PlanRequest) -> list[str]:
     """The pieces, where the workflow or a person's own words leave nothing to choose."""
-    pieces = _pieces_of(request.rejected) if request.rejected else _OF_WORKFLOW.get(request.workflow, [])
-    if request.rejected and not request.feedback:
-        return _OF_WORKFLOW.get(request.workflow, [])
-    for words in request.feedback[-1:] if request.rejected else (request.wish, *request.feedback):
+    pieces = _OF_WORKFLOW.get(request.workflow, [])
+    if request.rejected:
+        return _changed(_pieces_of(request.rejected), request.feedback[-1]) if request.feedback else pieces
+    pieces = pieces or ([] if _changed([], request.wish) else _changed([], request.brief[:_BRIEF_CHARACTERS]))
+    for words in (request.wish, *request.feedback):
         pieces = _changed(pieces, words)
     return pieces
 
 
 def _changed(pieces: list[str], words: str) -> list[str]:
-    """A small model ignores "drop the blog post", so pieces that a person names are added or removed here."""
+    """Pieces that a person names are added or removed here, as that is too much to ask of a small model."""
     is_wanted = True
     for found in _WORDS_OF_CHANGE.finditer(words):
         name = next((name for name, piece in PIECES.items() if re.fullmatch(piece.cue, found[0], re.IGNORECASE)), None)

@@ -64,6 +64,18 @@ def test_feedback_that_names_pieces_is_followed(feedback, types):
     assert [step.type for step in revised.steps if is_writing(step)] == types
 
 
+@pytest.mark.parametrize(
+    ("brief", "wish", "names"),
+    [
+        (PARAGRAPH, "", ["x-post"]),
+        ("We need a LinkedIn post and a landing page.", "", ["linkedin-post", "landing-copy"]),
+        ("We need a LinkedIn post.", "An email, please", ["email-copy"]),
+    ],
+)
+def test_the_model_chooses_pieces_only_where_a_person_names_none(brief, wish, names):
+    assert [step.name for step in planned(PlanRequest(brief=brief, wish=wish)).steps if is_writing(step)] == names
+
+
 def test_a_button_gets_the_briefs_link_unless_a_fact_has_one():
     assert planned(LAUNCH).steps[2].content == {"cta_url": "https://example.com/tally"}
     assert planned(replace(LAUNCH, facts={"url": "https://example.com/"})).steps[2].content == {}
