@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from rich.console import Console
 from rich.text import Text
 
-from embercore_build.api.questions import Question
+from embercore_build.api.review_questions import Question
 from embercore_build.cli.common import coloured, finding_line, from_here, safe
 from embercore_build.render.pages.diff import word_diff
 

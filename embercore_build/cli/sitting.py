@@ -9,7 +9,7 @@ import click
 
 from embercore_build.api import building, deciding
 from embercore_build.api.building import Build
-from embercore_build.api.questions import Question, questions_of, refuse_unknown_role
+from embercore_build.api.review_questions import Question, questions_of, refuse_unknown_role
 from embercore_build.campaign.location import Location, Target
 from embercore_build.cli import asking, reading
 from embercore_build.cli.common import Invocation, finding_line, from_here, safe
