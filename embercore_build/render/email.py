@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
+import threading
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial, update_wrapper
 from typing import Any
@@ -30,7 +31,16 @@ _ATOMS = re.compile(rf"{tags.MASK.pattern}|&#?\w{{1,32}};|.", re.DOTALL | re.IGN
 _WORDS = re.compile(r"[^ \n]++|[ \n]")
 
 
+# cssutils keeps its parser's state in globals, and `watch` renders a preview while it builds.
+_inlining = threading.Lock()
+
+
 def inline_css(html: str) -> str:
+    with _inlining:
+        return _inline_css(html)
+
+
+def _inline_css(html: str) -> str:
     if not _STYLE.search(html):
         return html
     is_whole_page = re.search(r"<(?:html|body)\b", html, re.IGNORECASE)
