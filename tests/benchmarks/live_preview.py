@@ -1,0 +1,91 @@
+"""How long `embercore watch` takes from a saved draft to the changed page. The target is 300 ms.
+
+    python -m tests.benchmarks.live_preview
+
+Every checkpoint is pending, so every deliverable is a preview. A stand-in server writes the drafts beforehand.
+"served" ends when the page with the new words has been received; "shown" when Chromium has reloaded and holds them.
+"""
+
+import json
+import os
+import shutil
+import statistics
+import tempfile
+import time
+from pathlib import Path
+from unittest import mock
+
+from tests.support.browser import chromium, opened
+from tests.support.project import LAUNCH, Project
+from tests.support.stand_in import StandIn
+from tests.support.watcher import save_atomically, watching
+
+TARGET_MS = 300
+ALL_SIX = (
+    LAUNCH
+    + """\
+  - {name: blog-copy, agent: Apollo, type: blog, checkpoint: true}
+  - {name: page-copy, agent: Apollo, type: landing-page, checkpoint: true}
+  - {name: news-copy, agent: Apollo, type: newsletter, checkpoint: true}
+  - {name: post, agent: Apollo, type: social, for_each: {platform: [x, linkedin]}, checkpoint: true}
+  - {name: blog, agent: Hephaestus, depends_on: [blog-copy]}
+  - {name: page, agent: Hephaestus, depends_on: [page-copy]}
+  - {name: news, agent: Hephaestus, depends_on: [news-copy]}
+  - {name: social, agent: Hephaestus, depends_on: [post]}
+  - {name: kit, agent: Hephaestus, type: campaign-kit, depends_on: [email, blog, page, news, social]}
+"""
+)
+PLANS = {"one email": LAUNCH, "all six deliverables": ALL_SIX}
+_PAUSE_SECONDS = 1.0
+
+
+def measure(saves: int = 15) -> dict:
+    """Milliseconds by campaign. "shown" is left out where there is no Chromium."""
+    others = ("ANTHROPIC_", "OPENAI_", "GEMINI_", "EMBERCORE_")
+    with tempfile.TemporaryDirectory() as folder, StandIn() as server:
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(others)}
+        environment |= server.environment()
+        environment |= {"EMBERCORE_MODEL": "openai/gpt-6-luna", "EMBERCORE_CACHE_DIR": f"{folder}/cache"}
+        with mock.patch.dict(os.environ, environment, clear=True):
+            projects = {name: Project.create(Path(folder, name), server).start(plan) for name, plan in PLANS.items()}
+            found = {name: _campaign(project, saves) for name, project in projects.items()}
+    return {"target_ms": TARGET_MS, "saves": saves, **found}
+
+
+def _campaign(project, saves):
+    built = project.build()
+    assert built.code == 3, built.text
+    with watching(project, "--no-model") as watcher:
+        found = {"served": _times(project, saves, "Served", watcher.until_shown)}
+        assert "Served" in watcher.get("/email.html").text
+        if shutil.which("chromium") or shutil.which("chromium-browser"):
+            with chromium() as browser, opened(browser, watcher.address) as visit:
+                found["shown"] = _times(project, saves, "Shown", lambda words: _parsed_at(visit.page, words))
+    return found
+
+
+def _parsed_at(page, words):
+    """By the page's own clock, so that the time that Playwright takes to notice does not count."""
+    page.get_by_text(words).first.wait_for(state="attached")
+    page.wait_for_load_state()
+    return page.evaluate("(performance.timeOrigin + performance.getEntriesByType('navigation')[0].domInteractive)/1e3")
+
+
+def _times(project, saves, label, wait_for):
+    draft, times = project.read("drafts/copy.md"), []
+    for number in range(saves):
+        time.sleep(_PAUSE_SECONDS)
+        words = f"{label} {'o' * number}k."
+        started = time.time()
+        save_atomically(project, "drafts/copy.md", f"{draft}\n{words}\n")
+        result = wait_for(words)
+        times.append(((result if isinstance(result, float) else time.time()) - started) * 1000)
+    return {"median_ms": round(statistics.median(times)), "worst_ms": round(max(times))}
+
+
+def main():
+    print(json.dumps(measure(), indent=2))
+
+
+if __name__ == "__main__":
+    main()
