@@ -132,6 +132,8 @@ def _fact_mistakes(facts: Fields) -> Iterator[Finding]:
             message = placeholders.why_not_a_placeholder(name)
         elif not texts or not all(texts):
             message = f'The fact "{name}" has no value. Give it one, in quotes if it starts with "#".'
+        elif max(map(len, texts)) > limits.FACT_CHARACTERS:
+            message = f'The fact "{name}" is over the limit of {limits.FACT_CHARACTERS:,} characters. Make it an input.'
         elif any("\n" in text for text in texts):
             message = f'The fact "{name}" has several lines. A fact is one line; longer text belongs in an input.'
         elif not all(key.casefold() == "default" or re.fullmatch(LOCALE_PATTERN, key) for key in locales):

@@ -32,6 +32,7 @@ def test_no_model_sees_a_comment_in_the_brief(project):
         ("---\nfacts:\n  x: [a, b]\n---\n${x}", 3, "should be text"),
         ("---\nfacts:\n  x:\n---\n${x}", 3, "has no value"),
         ("---\nfacts:\n  x: |\n    a\n    b\n---\n", 3, "several lines"),
+        pytest.param(f"---\nfacts:\n  x: {'y' * 5001}\n---\n", 3, "over the limit", id="long fact"),
         ("---\nfacts:\n  launch date: May\n---\n", 3, '"launch_date"'),
         ("---\nfacts:\n  x: {monthly: 1, yearly: 9}\n---\n", 3, "each locale"),
         ("---\nfacts:\n  x: 1\n  y: ${x} a day\n---\n", 4, "not filled in"),
