@@ -1,4 +1,4 @@
-"""Serves the live preview on loopback. It knows the files that the page lists, and never turns a request into a path."""
+"""Serves the live preview on loopback: only the files that the page lists, never a path from a request."""
 
 from __future__ import annotations
 
