@@ -36,6 +36,7 @@ OVER_LIMIT = ("over-limit", "over-advised-length")
 _TOO_LONG = (*OVER_LIMIT, "too-many-words")
 # Rewording a text that is there cannot clear these.
 _FOR_A_PERSON = ("unknown-platform", "bad-field", "missing-field")
+_SECTION = re.compile(r"^## |<h2", re.MULTILINE)
 _DISTANCE = re.compile(r": (?:cut|add) at least (\d+)")
 
 
@@ -282,8 +283,10 @@ def _nested(data: Any, path: str) -> Any:
 
 def _keeps_enough(part: _Part, fix: str | list[str]) -> bool:
     # A reply that holds only the mended sentence passes every check, and loses the rest of the text.
-    may_shrink = len(part.text) < 300 or any(finding.code in _TOO_LONG for finding in part.findings)
-    return bool(fix) and (may_shrink or len(fix) * 2 >= len(part.text))
+    if not fix or any(finding.code in _TOO_LONG for finding in part.findings):
+        return bool(fix)
+    sections, sections_left = (len(_SECTION.findall(str(text))) for text in (part.text, fix))
+    return (len(part.text) < 300 or len(fix) * 2 >= len(part.text)) and sections_left * 2 >= sections
 
 
 def _with_fix(draft: Draft, path: str, fix: str | list[str]) -> Draft:

@@ -307,3 +307,8 @@ def test_a_small_model_may_use_only_the_merge_tags_that_it_was_given():
     assert draft_of(request_for("headline", prompt="Use {{ name }}."), reply, is_small=True).body == "- Hello, {{name}}"
     with pytest.raises(ModelError, match="made-up merge tag"):
         draft_of(request_for("headline"), reply, is_small=True)
+
+
+def test_a_repair_that_drops_the_sections_is_refused():
+    text = "Hello.\n\n## Brakes\n\nOnly $3.\n\n## Lights\n\nChecked."
+    assert draft_of(request_for(None), text, "Hello to all of you, from all of us.", is_small=True).body == text
