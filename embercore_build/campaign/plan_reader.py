@@ -56,7 +56,7 @@ def _step(entry: Fields, gated: bool) -> Step:
     constraints = dict(entry.get("constraints", {}))
     if values["agent"] in ("Athena", "Apollo") and values.get("format") in ("markdown", "html", "plaintext"):
         constraints.setdefault("format", values.pop("format").removesuffix("text"))
-    if constraints:
+    if constraints or "constraints" in entry:
         values["constraints"] = Constraints(**constraints)
     if "assets" in entry:
         assets = ({"path": asset} if isinstance(asset, str) else asset for asset in entry["assets"])

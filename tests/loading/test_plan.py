@@ -130,6 +130,7 @@ def test_one_mistake_gets_one_message_on_its_line(folder, plan, line, advice):
         ("depends_on: null", "depends_on: []"),
         ("type: Landing Page", "type: landing-page"),
         ("checkpoint: Yes", "checkpoint: true"),
+        ("constraints: {}", "depends_on: []"),
         ("translate: de, fr", "translate: [de, fr]"),
         ("outputs: out/c.md", "outputs: [c.md]"),
         ("constraints:\n      max_words: 1,500", "constraints: {max_words: 1500}"),
