@@ -41,6 +41,8 @@ class BrandRules:
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     never_translate: tuple[str, ...] = ()
     limits: Mapping[str, int] = field(default_factory=dict)
+    # The file and line of each limit, for the layer that knows which limits exist.
+    limit_places: Mapping[str, tuple[str, int]] = field(default_factory=dict, compare=False, repr=False)
 
 
 _TEXTS = ListOf(Text())

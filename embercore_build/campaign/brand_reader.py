@@ -20,8 +20,11 @@ _KIT_KEYS = {field.name for field in dataclasses.fields(BrandKit)}
 
 def read_brand(location: Location, workspace: Fields, findings: list[Finding]) -> tuple[BrandKit, BrandRules]:
     values: dict[str, Any] = {}
+    places: dict[str, tuple[str, int]] = {}
     for path, fields in _layers(location, workspace, findings):
         values |= fields
+        if "limits" in fields:
+            places = {_platform(key): (location.shown(path), line) for key, line in fields["limits"].lines.items()}
         if "voice" in fields:
             values["voice"] = _voice(location, path, fields, findings)
         if "required" in fields:
@@ -34,6 +37,7 @@ def read_brand(location: Location, workspace: Fields, findings: list[Finding]) -
         spellings=dict(glossary.get("spellings", {})),
         never_translate=glossary.get("never_translate", ()),
         limits={_platform(key): limit for key, limit in values.get("limits", {}).items()},
+        limit_places=places,
     )
     return BrandKit(**{key: value for key, value in values.items() if key in _KIT_KEYS}), rules
 

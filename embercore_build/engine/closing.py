@@ -46,19 +46,21 @@ def _entries(run: Run) -> dict[str, Entry]:
         is_rejected = earlier is not None and gates.was_rejected(run.desk.files[name], earlier.content)
         if is_rejected or not on_rejected_text.isdisjoint(step.depends_on):
             on_rejected_text.add(name)
-        if outcome.flow != "go" or (outcome.state == "stale" and name not in run.selected):
-            is_gone = name in on_rejected_text or (
-                earlier and (earlier.approval == "unreviewed" or run.out.was_half_written(earlier))
-            )
-            kept = run.out.still_there(earlier) if earlier and not is_gone else None
-            outcome.entry = _held(outcome.entry if outcome.flow != "go" else None, kept)
+        kept = None if name in on_rejected_text else earlier
+        if outcome.flow != "go":
+            outcome.entry = _held(run, outcome.entry, kept)
+        elif outcome.state == "stale" and name not in run.selected:
+            outcome.entry = _held(run, None, kept)
         if outcome.entry:
             entries[name] = outcome.entry
     return entries
 
 
-def _held(waiting: Entry | None, earlier: Entry | None) -> Entry | None:
+def _held(run: Run, waiting: Entry | None, earlier: Entry | None) -> Entry | None:
     """A held or failed step keeps its earlier files, marked, beside whatever now waits in pending/."""
+    if earlier:
+        may_stay = earlier.approval != "unreviewed" and not run.out.was_half_written(earlier)
+        earlier = run.out.still_there(earlier) if may_stay else None
     if earlier is None or not earlier.files:
         return waiting and replace(waiting, approval=Entry.approval, content="")
     if waiting:

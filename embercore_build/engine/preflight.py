@@ -69,10 +69,10 @@ def _unknown_names(desk: Desk) -> Iterator[Finding]:
             if code not in codes:
                 message = f'No finding has the code "{code}", so this silences nothing.{suggest(code, codes)}'
                 yield Finding("warning", "unknown-code", message, campaign.plan_file, key_line(step, "ignore"))
-    for name in campaign.rules.limits:
+    for name, place in campaign.rules.limit_places.items():
         if name not in LIMITS:
             message = f'There is no limit named "{name}".{suggest(name, LIMITS, list_up_to=30)}'
-            yield Finding("error", "unknown-key", message, "brand.yaml", 1)
+            yield Finding("error", "unknown-key", message, *place)
 
 
 def _impossible(desk: Desk) -> Iterator[Finding]:

@@ -62,7 +62,7 @@ def test_real_plans_brands_and_checkpoints_are_valid(project):
         ("plan", "steps: [{name: a}]"),
         ("plan", "steps: [{name: a, agent: Apollo, depends: [b]}]"),
         ("plan", "steps: [{name: a, agent: Apollo, constraints: {max_words: many}}]"),
-        ("brand", "primary_color: blue"),
+        ("brand", "primary_color: '#12'"),
         ("brand", "sender: pigeon"),
         ("checkpoint", "status: aproved"),
         ("workspace", "budget: lots"),

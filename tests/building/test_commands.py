@@ -243,3 +243,13 @@ def test_other_output_is_plain_lines(project):
 
 def test_version(project):
     assert project.run("--version").stdout.startswith("embercore 0.")
+
+
+def test_an_unknown_limit_or_finding_code_is_reported_where_it_stands(project):
+    project.start(LAUNCH.replace("agent: Athena", "agent: Athena, ignore: [filer]"))
+    project.append("brand.yaml", "limits:\n  mastadon: 1000\n")
+
+    text = project.run("check").stdout
+
+    assert 'brand.yaml:5:1: error: There is no limit named "mastadon". Did you mean "mastodon"?' in text
+    assert 'plan.yaml:3:1: warning: No finding has the code "filer"' in text

@@ -196,3 +196,12 @@ def test_a_newer_format_is_refused(built, file):
 
     assert result.code == 2
     assert "upgrade embercore" in result.text
+
+
+def test_an_outdated_file_that_was_deleted_is_no_longer_listed(built):
+    built.append("drafts/copy.md", "More.\n")
+    built.delete("out/email.txt")
+
+    built.build()
+
+    assert ("email.html" in built.manifest(), "email.txt" in built.manifest()) == (True, False)
