@@ -35,6 +35,7 @@ WARNING_CODES = {
     "unused-copy": "Approved copy has no place in the deliverable.",
     "unused-content": "A key under content has no place in the deliverable.",
     "removed-html": "HTML that is not on the allow-list was removed from the copy.",
+    "html-as-text": "HTML typed in Markdown copy is shown to readers as text.",
     "post-too-long": "A post or an ad's text is over its platform's limit.",
     "incomplete-ad": "A Google ad has too few or too many headlines, descriptions or paths.",
     "spreadsheet-formula": "A CSV cell got an apostrophe so that spreadsheets do not run it as a formula.",

@@ -23,6 +23,8 @@ _PLAINLY_A_LINK = re.compile(
     r"[a-z0-9.-]+\.(?:com|org|net|io|co|app|dev|ai|shop|de|fr|jp|uk|eu|es|nl|ch|at|ca|au)|[a-z0-9.-]+/.+"
 )
 _TRACKING = re.compile(r"(?<=[?&])utm_\w++=[^&]*+&?")
+# The campaign's own files. The deliverable warns of one that is missing.
+_ASSETS = ("assets/", "../assets/", "../../assets/")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
@@ -152,6 +154,8 @@ def _unsourced(passage: Passage, evidence: _Evidence) -> Iterator[tuple[str, str
 
 def _links(passage: Passage) -> Iterator[tuple[str, int]]:
     for target, breaks in passage.links:
+        if target.startswith(_ASSETS):
+            continue
         # The sender fills in a merge tag, and an unknown placeholder has its own finding.
         if GAP not in target and "${" not in target and re.match(r"[^#]*?[./:]", target):
             yield target, passage.line(breaks)

@@ -51,5 +51,15 @@ def emphasis_marks(text: str) -> Iterator[tuple[int, int]]:
             waiting.append((start, end))
 
 
+def without_stars(text: str, shortest: int = 1) -> str:
+    """A field without its emphasis, which only a body can show. Underscores stay: __init__ may be a title's subject."""
+    parts, position = [], 0
+    for start, end in sorted(emphasis_marks(text)) if "*" in text else ():
+        if text[start] == "*" and end - start >= shortest:
+            parts.append(text[position:start])
+            position = end
+    return "".join([*parts, text[position:]])
+
+
 def _is_inside_word(run: str, neighbour: str) -> bool:
     return neighbour.isalnum() and (run[0] == "_" or (run == "*" and neighbour.isascii()))

@@ -19,6 +19,14 @@ NETWORK_FIELDS = {
     "google": ("headlines", "descriptions", "paths"),
     "meta": ("meta_headline", "meta_description", "body"),
 }
+# The limit of each of an ad's fields. Its body and variants are Meta's primary text.
+AD_LIMITS = {
+    "headlines": "google_headline",
+    "descriptions": "google_description",
+    "paths": "google_path",
+    "meta_headline": "meta_headline",
+    "meta_description": "meta_description",
+}
 FIELDS = {
     "blog": ("title", "description", "body"),
     "email": ("subject", "preheader", "headline", "cta_text", "cta_url", "body"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from embercore_build.checks.lengths import LIMITS, SOCIAL_PLATFORMS, limit_key, limit_of, post_length
-from embercore_build.checks.passages import NETWORK_FIELDS, Copy, Passage, ad_networks
+from embercore_build.checks.passages import AD_LIMITS, NETWORK_FIELDS, Copy, Passage, ad_networks
 from embercore_build.checks.phrases import excerpt, fold
 from embercore_build.checks.posts import plain_post, thread_parts
 from embercore_build.errors import Finding, suggest
@@ -13,14 +13,6 @@ from embercore_build.errors import Finding, suggest
 _NAMES = {"x": "X", "linkedin": "LinkedIn"}
 _ALSO_LIMITED = {"bluesky": "bluesky_bytes", "threads": "threads_links"}
 _UNITS = {"bluesky_bytes": "bytes", "threads_links": "links"}
-_AD_LIMITS = {
-    "headlines": "google_headline",
-    "descriptions": "google_description",
-    "paths": "google_path",
-    "meta_headline": "meta_headline",
-    "meta_description": "meta_description",
-    "body": "meta_primary_text",
-}
 HEADLINE_LIMITS = {"google": "google_headline", "meta": "meta_headline", **{name: name for name in SOCIAL_PLATFORMS}}
 
 
@@ -89,7 +81,7 @@ def _ad(copy: Copy) -> Iterator[Finding]:
         yield _unknown_platform(copy, networks)
     for passage in copy.sent + (copy.of("variants") if "meta" in networks else []):
         name = "the body (Meta's primary text)" if passage is copy.body else passage.name
-        key = _AD_LIMITS.get(passage.field, "meta_primary_text")
+        key = AD_LIMITS.get(passage.field, "meta_primary_text")
         yield from _over(copy, name, plain_post(passage.text), key, passage.line())
     if "google" in networks and (len(networks) == 1 or copy.of(*NETWORK_FIELDS["google"])):
         for field in NETWORK_FIELDS["google"]:

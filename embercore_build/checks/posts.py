@@ -19,6 +19,8 @@ _AS_TYPED = re.compile(r"(?:https?://|www\.|(?<=\w)\.[a-z]{2,20}+/)[^\s<>()\[\]*
 _AUTOLINK = re.compile(r"<(?:https?://[^\s<>]++|[\w.+-]++@[\w.-]++)>")
 _BLOCK_MARK = re.compile(r"^[ ]{0,3}(?:>(?:[ ]|$))++|^[ ]{0,3}#{1,6}[ ]++|\\$", re.MULTILINE)
 _BULLET = re.compile(r"^[ \t]*+([*+])(?=[ ])", re.MULTILINE)
+_TABLE_RULE = re.compile(r"^\|(?:[ ]?+:?-++:?[ ]?+\|)++[ ]*+\n", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^\|[ ]*+(.*)\|$", re.MULTILINE)
 _HTML_POST = re.compile(r"\s*+<(?:p|div|h[1-6]|ul|ol)[\s>]", re.IGNORECASE)
 _HTML_BREAKS = {"br": "\n", "li": "\n", **dict.fromkeys(("p", "div", "ul", "ol", "h1", "h2", "h3", "h4"), "\n\n")}
 
@@ -55,6 +57,8 @@ def _is_numbered(post: str, number: int) -> bool:
 def plain_post(markdown: str) -> str:
     """Exactly the text that is posted."""
     text = _from_html(markdown) if _HTML_POST.match(markdown) else markdown
+    if _TABLE_RULE.search(text):
+        text = _TABLE_ROW.sub(r"\1", _TABLE_RULE.sub("", text))
     if _HAS_MARKS.search(text):
         text = _Unmarker(text).plain()
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.split("\n"))).strip()

@@ -12,7 +12,7 @@ from embercore_build.checks import markup
 
 # Stands where something was taken out, so that the words on either side do not join into a phrase.
 GAP = "\ufffc"
-URL = re.compile(r"(?:https?://|www\.)[^\s<>\"“”«»\]\u3000-\u303f\u3040-\u9fff\uff00-\ufffc]++")
+URL = re.compile(r"(?:https?://|www\.)[^\s<>\"“”«»\]\u3000-\u303f\u3040-\u9fff\uac00-\ud7af\uff00-\ufffc]++")
 
 _HIDDEN_ELEMENT = re.compile(r"<(?P<closes>/?)(?P<name>code|pre|style|script)(?:\s[^<>]{0,1000}+)?>", re.IGNORECASE)
 _INLINE = re.compile("a|abbr|b|del|em|font|i|mark|s|small|span|strong|sub|sup|u")

@@ -46,7 +46,9 @@ class Links:
         if self.assets.known(name) or (posixpath.normpath(name).startswith("assets/") and self.assets.exists(name)):
             return self._address(self.assets.add(name, is_image=False))
         url = urls.with_scheme(url)
-        if self.medium == "email" and not (":" in url or url.startswith("#") or tags.MASK.search(url)):
+        if name.startswith("assets/") and not (self.assets.exists(re.split(r"[?#]", name)[0]) or tags.MASK.search(url)):
+            self.warn("empty-link", f'The link to "{typed[:60]}" leads nowhere: there is no such file.')
+        elif self.medium == "email" and not (":" in url or url.startswith("#") or tags.MASK.search(url)):
             self.warn("empty-link", f'From an email, "{typed[:60]}" leads nowhere. Give its whole address.')
         return urls.with_utm(url, self.utm, self.domains)
 

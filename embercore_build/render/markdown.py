@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from embercore_build.campaign.placeholders import blank_code
@@ -15,6 +16,13 @@ from embercore_build.render.tree import Element, Node
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
+
+_WRAPPED_WIDTHS = range(55, 126)
+_BOLD = re.compile(r"(?<!\*)\*\*([^\s*`][^*`]{0,300}+)(?<![\s\\])\*\*(?!\*)")
+_NEARBY = 40
+_EAST_ASIAN = re.compile(r"[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
 
 
 @dataclass(frozen=True)
@@ -33,9 +41,9 @@ class Passage:
         return " ".join(tree.text_of([self.node]).split())
 
 
-def to_html(text: str) -> str:
-    """Markdown as HTML that is safe to put in a page, with its merge tags as they were typed."""
-    return tags.unmask_html("\n".join(tree.to_html([passage.node]) for passage in read(text)))
+def to_html(text: str, format: str | None = None) -> str:
+    """Copy as HTML that is safe to put in a page, with its merge tags as they were typed."""
+    return tags.unmask_html("\n".join(tree.to_html([passage.node]) for passage in read(text, format)))
 
 
 def read(text: str, format: str | None = None, removed: set[str] | None = None) -> list[Passage]:
@@ -86,6 +94,8 @@ def _read_markdown(text: str) -> list[Passage]:
     parser = _parser()
     found: dict[str, Any] = {}
     tokens = parser.parse(text, found)
+    for token in tokens:
+        _unwrap(token)
     lines = text.split("\n")
     passages, start = [], 0
     for end, token in enumerate(tokens, 1):
@@ -104,6 +114,18 @@ def _read_markdown(text: str) -> list[Passage]:
         stands_alone = len(nodes) == 1 and not (found.get("references") and "[" in source)
         passages += [Passage(node, source if stands_alone else None) for node in nodes]
     return passages
+
+
+def _unwrap(token: Token) -> None:
+    """A line break is kept, as in a sign-off, unless an editor wrapped the paragraph: that is ragged on a phone."""
+    lines = tags.unmask(token.content).split("\n")
+    breaks_a_sentence = any(line.lstrip()[:1].islower() for line in lines[1:] if not line.startswith(("http", "www.")))
+    # A link makes a line longer than the editor's width, and the line before it shorter.
+    is_full = (len(a) in _WRAPPED_WIDTHS or "](" in a + b for a, b in pairwise(lines))
+    if breaks_a_sentence and all(is_full) and max(map(len, lines[:-1])) >= _WRAPPED_WIDTHS.start:
+        for child in token.children or ():
+            if child.type == "softbreak":
+                child.type, child.content = "text", " "
 
 
 def _free_control_rows(table: Element, *, may_end_outside: bool) -> list[Node]:
@@ -133,6 +155,20 @@ def _control_line(state: StateBlock, line: int, _end: int, silent: bool) -> bool
     return True
 
 
+def _unspaced_bold(state: StateInline, silent: bool) -> bool:
+    # CommonMark wants a space beside bold text that ends in punctuation, and Chinese or Japanese has none to give.
+    found = None if silent else _BOLD.match(state.src, state.pos, state.posMax)
+    if not found or not _EAST_ASIAN.search(state.src, max(0, state.pos - _NEARBY), found.end() + _NEARBY):
+        return False
+    limit = state.posMax
+    state.pos, state.posMax = found.span(1)
+    state.push("strong_open", "strong", 1)
+    state.md.inline.tokenize(state)
+    state.push("strong_close", "strong", -1)
+    state.pos, state.posMax = found.end(), limit
+    return True
+
+
 @cache
 def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
@@ -151,4 +187,5 @@ def _parser() -> MarkdownIt:
 
     parser = Parser("js-default", {"breaks": True, "maxNesting": 40})
     parser.block.ruler.before("lheading", "control_line", _control_line, {"alt": ["paragraph"]})
+    parser.inline.ruler.before("emphasis", "unspaced_bold", _unspaced_bold)
     return parser

@@ -6,7 +6,7 @@ import json
 import posixpath
 import re
 import traceback
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
 from functools import cache
 from types import CodeType
@@ -22,6 +22,7 @@ from embercore_build.campaign.sources import Sources
 from embercore_build.errors import EmbercoreError, StepError, suggest
 from embercore_build.render import tags
 from embercore_build.render.sandbox import Sandbox, TooMuch
+from embercore_build.render.template_slips import outline_of, slips
 from embercore_build.render.writers import escape_markdown, markdown_target, without_html
 
 OURS = "embercore/"
@@ -66,6 +67,7 @@ class Templates(BaseLoader):
         self._sources = sources
         self._found: dict[str, Source | None] = {}
         self._format = ""
+        self._facts: Collection[str] = ()
 
     def find(self, name: str) -> Source | None:
         if name not in self._found:
@@ -100,7 +102,7 @@ class Templates(BaseLoader):
         return StepError.at("unknown-template", f'There is no template "{template}" in templates/.{hint}')
 
     def load(self, environment: Environment, name: str, globals: MutableMapping[str, Any] | None = None) -> Template:
-        source = self.find(name) or (None if template_format(name) else self.for_format(name, self._format))
+        source = self._named(name)
         if source is None:
             raise TemplateNotFound(name)
         key = (source.file, source.text, self._format)
@@ -108,11 +110,35 @@ class Templates(BaseLoader):
             if len(_compiled) >= _MOST_COMPILED:
                 _compiled.clear()
             _compiled[key] = environment.compile(source.text, source.name, source.file)
+        self._refuse_slips(environment, source)
         return environment.template_class.from_code(environment, _compiled[key], globals or {})
+
+    def _named(self, name: str) -> Source | None:
+        return self.find(name) or (None if template_format(name) else self.for_format(name, self._format))
+
+    def _refuse_slips(self, environment: Environment, source: Source) -> None:
+        if not source.is_ours:
+            for message, line in slips(source.text, self._inherited(environment, source), self._facts):
+                raise StepError.at("bad-template", message, source.file, line)
+
+    def _inherited(self, environment: Environment, source: Source) -> set[str] | None:
+        """None if it extends nothing, or a template that is missing, broken or not known yet."""
+        blocks: set[str] = set()
+        seen = [source]
+        try:
+            while (outline := outline_of(seen[-1].text)).extends:
+                parent = self._named(environment.join_path(outline.parent, seen[-1].name)) if outline.parent else None
+                if parent is None or parent in seen:
+                    return None
+                blocks |= outline_of(parent.text).blocks
+                seen.append(parent)
+        except TemplateSyntaxError:
+            return None
+        return blocks if len(seen) > 1 else None
 
     def render(self, source: Source, format: str, variables: Mapping[str, Any]) -> Rendered:
         """Variables come masked, and the text goes back masked, the template's own merge tags too."""
-        self._format = format
+        self._format, self._facts = format, variables.get("facts", ())
         used: set[str] = set()
         environment = self._environment(format, used)
         try:

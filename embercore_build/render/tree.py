@@ -46,7 +46,12 @@ _MAX_DEPTH = 60
 _MARKUP = re.compile(rf"<!--.*?(?:-->|\Z)|<[!?][^<>]*+>|{tags.START_TAG.pattern}|</([a-zA-Z][^\s<>]*+)\s*+>", re.DOTALL)
 _ALIGNMENT = re.compile(r"text-align:\s*(left|center|right)")
 _HIDDEN = re.compile(r"display:\s*none")
-_BARE_URL = re.compile(r"https?://[^\s<>\"\u3000-\u303f\uff00-\uffef]++")
+_BARE_URL = re.compile(
+    # Chinese, Japanese and Korean go on after an address with no space.
+    r"(?:https?://|(?<![A-Za-z0-9_./@-])www\.(?=[\w-]++\.\w))[^\s<>\"\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]++"
+    # Not icon@2x.png, @name@mastodon.social or git@example.com:repository.
+    r"|(?<![A-Za-z0-9À-ɏ_.+@/:-])(?P<mailbox>[A-Za-z0-9_.+-]++)@[A-Za-z][A-Za-z0-9-]*+(?:\.[A-Za-z][A-Za-z0-9-]*+)++(?!:\w)"
+)
 
 
 @dataclass
@@ -157,7 +162,8 @@ def link_bare_urls(nodes: list[Node]) -> list[Node]:
         position = 0
         for found in _BARE_URL.finditer(node):
             url = found[0].rstrip(".,;:!?'’”»…" + ("" if "(" in found[0] else ")"))
-            linked += [node[position : found.start()], Element("a", {"href": url}, [url])]
+            scheme = "mailto:" if found["mailbox"] else "https://" if url.startswith("www.") else ""
+            linked += [node[position : found.start()], Element("a", {"href": scheme + url}, [url])]
             position = found.start() + len(url)
         linked.append(node[position:])
     return [node for node in linked if node != ""]

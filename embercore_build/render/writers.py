@@ -141,7 +141,10 @@ class TextWriter:
         text = self.inline(element.children).strip()
         if not url or url.startswith("#") or url.partition(":")[2] == text:
             return text
-        is_address = not text or (is_remote(text) and url.startswith(text.partition("#")[0])) or text == url
+        spelt = f"https://{text}" if text.startswith("www.") else text
+        if spelt == url:
+            return text
+        is_address = not text or (is_remote(spelt) and url.startswith(spelt.partition("#")[0]))
         return url if is_address else f"{text} ( {url} )" if tags.MASK.search(url) else f"{text} ({url})"
 
 

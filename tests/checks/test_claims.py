@@ -105,3 +105,7 @@ def test_a_link_built_on_a_fact_is_its_own_claim():
 
 def test_a_value_with_line_breaks_moves_no_line():
     assert places("${notes}\nOnly $5", inputs={"notes": "a\nb\nc"}) == [("unsourced-price", 2)]
+
+
+def test_a_link_to_one_of_the_campaigns_assets_needs_no_source():
+    assert codes("Read [the guide](assets/guide.pdf) and [the terms](../assets/terms.pdf).") == []

@@ -159,3 +159,18 @@ def test_a_kits_cover_shows_its_own_pages_and_no_others():
     page = page_of(kit, files=files | {"kit/../b.html": b"Outside"})
     assert "Inside" in page
     assert "Outside" not in page
+
+
+def test_commands_do_not_name_the_usual_plan_file():
+    assert "-C" not in words(page_of(step("copy", state="stale"), plan_file="plan.yaml"))
+
+
+def test_the_heading_counts_what_nobody_reviewed():
+    assert "2 ready 1 unreviewed" in words(page_of(step("a", approval="unreviewed"), step("b")))
+
+
+def test_one_message_in_many_places_is_one_row():
+    found = tuple(Finding("warning", "local-image", "No way to the logo.", "plan.yaml", line) for line in range(1, 8))
+    text = words(page_of(findings=found))
+    assert text.count("No way to the logo.") == 1
+    assert "plan.yaml:4, plan.yaml:5, and 2 more" in text

@@ -11,6 +11,7 @@ from embercore_build.agents.deliverables.job import Job
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.plan import PLATFORMS
 from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_key, limit_of, post_length
+from embercore_build.checks.passages import AD_LIMITS, NETWORK_FIELDS
 from embercore_build.checks.posts import plain_post, split_thread, thread_posts
 from embercore_build.errors import StepError, suggest
 from embercore_build.render import tags
@@ -20,10 +21,6 @@ _PLATFORM_HEADING = re.compile(
     rf"^#{{1,3}}[ ]++({'|'.join(SOCIAL_PLATFORMS)}|twitter)(?:[ ]\(twitter\))?[ ]*+$", re.I | re.M
 )
 _BREAKS = (r"(?<=\n\n)", r"(?<=[.!?…]\s)|(?<=[。！？\n])", r"(?<=\s)", rf"({tags.MASK.pattern.replace('(', '(?:')}|.)")
-_AD_FIELDS = {
-    "google": {"headlines": "google_headline", "descriptions": "google_description", "paths": "google_path"},
-    "meta": {"meta_headline": "meta_headline", "meta_description": "meta_description"},
-}
 _OPENING, _CLOSING = ("headline", "title"), ("cta_text", "cta_url", "hashtags")
 PLATFORM_KEYS = (*SOCIAL_PLATFORMS, "twitter")
 # These make one post together, with `body` or where there is no other copy.
@@ -140,14 +137,15 @@ class _Reader:
 
     def _ads(self) -> tuple[list[Entry], set[str]]:
         step, url = self._piece.step, " ".join(self._texts("cta_url"))
-        networks = [self._platform] if self._platform in _AD_FIELDS else list(_AD_FIELDS)
+        networks = [self._platform] if self._platform in NETWORK_FIELDS else list(NETWORK_FIELDS)
         entries, used = [], {"platform", "variants", "cta_url"}
         for network in networks:
-            used |= _AD_FIELDS[network].keys()
-            texts = [(role, text) for key, role in _AD_FIELDS[network].items() for text in self._texts(key)]
+            keys = [key for key in NETWORK_FIELDS[network] if key in AD_LIMITS]
+            used |= set(keys)
+            texts = [(AD_LIMITS[key], plain_post(text)) for key in keys for text in self._texts(key)]
             if network == "meta" and self._draft.body.strip():
                 texts.insert(0, ("meta_primary_text", plain_post(self._draft.body)))
-            posts = tuple(self._counted(role, text.strip(), role) for role, text in texts)
+            posts = tuple(self._counted(role, text, role) for role, text in texts)
             entries.append(Entry(network, step, "", posts, url))
         role = "meta_primary_text" if "meta" in networks else "google_description"
         for label, text in self._variants():

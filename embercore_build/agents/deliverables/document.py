@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 from embercore_build.agents.assembly import Piece
 from embercore_build.agents.deliverables.job import Job, canonical, one_line
 from embercore_build.campaign.draft import Draft, parse_draft
+from embercore_build.campaign.placeholders import blank_code
 from embercore_build.campaign.strict_yaml import Data
+from embercore_build.checks.markup import without_stars
 from embercore_build.render import markdown, tags, tree
 from embercore_build.render.markdown import Passage
 from embercore_build.render.tree import Element
@@ -22,7 +24,12 @@ _OWN_COPY = {
 }
 _SUBJECT_LINE = re.compile(r"\A\s*+\**(subject|preheader)(?: line)?\**:\**[ \t]*+(.++)\n", re.IGNORECASE)
 _SIGN_OFF = re.compile(r"[—–~-]|P\.? ?P?\.?S\b")
+_HTML_TAG = re.compile(
+    r"(?<!\\)<(?:a|b|br|center|div|em|font|h[1-6]|i|iframe|img|p|span|strong|su[bp]|table|u|[ou]l)(?:\s[^<>]*+)?/?>",
+    re.IGNORECASE,
+)
 _SHORT_SECTION = 340
+_DISPLAYED = ("title", "description", "eyebrow", "headline", "subheadline", "cta_text", "question")
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,7 @@ def gather(job: Job) -> Document:
     document = Document(drafts=[(piece, parse_draft(piece.text, piece.file)) for piece in job.pieces])
     prose = [pair for pair in document.drafts if pair[0].type != "headline"] or document.drafts
     main = _main_piece(job, [piece for piece, _ in prose])
-    given = {key: one_line(value) for key, value in job.content.items() if key != "body"}
+    given = {key: _field(key, value) for key, value in job.content.items() if key != "body"}
     bodies: dict[str, list[Passage]] = {}
     for piece, draft in sorted(prose, key=lambda pair: pair[0] is not main):
         take = _take_main if piece is main else _take_other
@@ -80,6 +87,14 @@ def gather(job: Job) -> Document:
     return document
 
 
+def _field(key: str, value: str) -> str:
+    text = one_line(value)
+    if key in ("subject", "preheader"):
+        # In an inbox, single stars are how people stress a *word*.
+        return without_stars(text, shortest=2)
+    return without_stars(text) if key in _DISPLAYED else text
+
+
 def _main_piece(job: Job, pieces: list[Piece]) -> Piece | None:
     """The piece whose fields are the document's. A newsletter made of several articles has none."""
     own = [piece for piece in pieces if piece.type and piece.type == _OWN_COPY.get(job.request.type or "")]
@@ -94,6 +109,11 @@ def _read(job: Job, piece: Piece, text: str) -> list[Passage]:
     if removed:
         names = ", ".join(f"<{name}>" for name in sorted(removed)[:8])
         job.warn("removed-html", f"Left out of {job.request.name}: {names}. Put such HTML in a template.", piece.file)
+    if piece.format not in ("html", "plain") and "<" in text:
+        shown = _HTML_TAG.search(tags.mask(blank_code(markdown.without_comments(text))))
+        if shown:
+            message = f'Readers of {job.request.name} will see "{shown[0][:60]}" as typed.'
+            job.warn("html-as-text", f"{message} Write Markdown, or give the step format: html.", piece.file)
     return passages
 
 
@@ -104,7 +124,7 @@ def _texts(job: Job, document: Document, piece: Piece, draft: Draft) -> dict[str
         if key == "questions":
             _take_questions(job, document, piece, value)
         elif isinstance(value, str):
-            texts[canonical(key)] = (one_line(value), draft.lines.get(key))
+            texts[canonical(key)] = (_field(canonical(key), value), draft.lines.get(key))
         elif isinstance(value, list) and key in ("tags", "categories"):
             texts[key] = (one_line(", ".join(leaves(value))), draft.lines.get(f"{key}.0"))
         elif leaves(value):
@@ -116,7 +136,7 @@ def _texts(job: Job, document: Document, piece: Piece, draft: Draft) -> dict[str
 def _take_main(job: Job, document: Document, piece: Piece, draft: Draft) -> list[Passage]:
     texts, body = _texts(job, document, piece, draft), draft.body + "\n"
     while job.is_email and (found := _SUBJECT_LINE.match(body)) and found[1].lower() not in texts:
-        texts[found[1].lower()] = (one_line(found[2]), draft.body_line)
+        texts[found[1].lower()] = (_field(found[1].lower(), found[2]), draft.body_line)
         body = body[found.end() :]
     for key, (text, line) in texts.items():
         document.fields[key], document.origins[key] = text, (piece.file, line)
@@ -162,7 +182,7 @@ def _take_questions(job: Job, document: Document, piece: Piece, value: Data) -> 
         elif isinstance(entry, dict) and len(entry) == 1:
             texts = [*entry, *texts]
         if texts:
-            document.questions.append((one_line(texts[0]), _read(job, piece, "\n\n".join(texts[1:]))))
+            document.questions.append((_field("question", texts[0]), _read(job, piece, "\n\n".join(texts[1:]))))
 
 
 def leaves(data: Data | None) -> list[str]:
@@ -245,7 +265,7 @@ def _is_sign_off(block: Block) -> bool:
         return False
     has_break = any(element.tag == "br" for element in tree.elements([block.passages[0].node]))
     text = tags.unmask(block.text)
-    is_name = len(text) < 30 and not re.search(r"[.!?:。！？؟]$|://", text)
+    is_name = 0 < len(text) < 30 and not re.search(r"[.!?:。！？؟]$|://", text)
     return bool(_SIGN_OFF.match(text)) or is_name or (has_break and len(text) < 80)
 
 

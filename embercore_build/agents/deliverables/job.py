@@ -9,6 +9,7 @@ from typing import Any
 
 from embercore_build.agents.assembly import AssemblyRequest, Piece
 from embercore_build.campaign.deliverables import EMAIL_TYPES, Output
+from embercore_build.campaign.placeholders import fill
 from embercore_build.campaign.plan import Asset
 from embercore_build.errors import Finding
 from embercore_build.render import tags, urls
@@ -32,6 +33,7 @@ _ALIASES = {
 }
 # A step may set these under `content`, for a footer in another language or a co-branded email.
 _BRAND_KEYS = ("company_name", "footer_text", "address", "logo_url", "unsubscribe_url", "primary_color")
+_BRAND_TEXTS = ("company_name", "footer_text", "address")
 
 
 def canonical(key: str) -> str:
@@ -59,6 +61,9 @@ class Job:
         self.request = request
         self.content = {canonical(key): str(value) for key, value in request.content.items()}
         overrides: dict[str, Any] = {key: self.content.pop(key) for key in _BRAND_KEYS if key in self.content}
+        for key in _BRAND_TEXTS:
+            if text := getattr(request.brand, key):
+                overrides.setdefault(key, fill(text, request.facts))
         self.brand = dataclasses.replace(request.brand, **overrides)
         self.pieces = copy_pieces(request)
         self.locale = request.locale or next((piece.locale for piece in self.pieces if piece.locale), None)
@@ -77,7 +82,7 @@ class Job:
         return re.sub(r"[-_]", " ", name).capitalize() if name.islower() and " " not in name else name
 
     def warn(self, code: str, message: str, file: str | None = None, line: int | None = None) -> None:
-        self._findings[Finding("warning", code, tags.unmask(message), file, line)] = None
+        self._findings[Finding("warning", code, tags.unmask(message).replace("\n", " "), file, line)] = None
 
     def setting(self, name: str, default: bool) -> bool:
         return self.request.config.get(name, default)

@@ -73,7 +73,10 @@ def _file_name(step: str) -> str:
 
 
 def _card(product: Product, index: int, labels: dict[str, str]) -> dict[str, Any]:
-    main, data = next(iter(product.files.items()))
+    # A post that is both Markdown and HTML is best shown as its page.
+    pages = [path for path in product.files if path.lower().endswith(".html") and not path.startswith("assets/")]
+    main = next(iter(pages if pages and product.type != "campaign-kit" else product.files))
+    data = product.files[main]
     is_page = main.lower().endswith((".html", ".htm"))
     # A preview would make the page's requests for it, and the cover has to work with no network.
     is_previewed = is_page and index < _MOST_PREVIEWS and not _OUTSIDE.search(data)

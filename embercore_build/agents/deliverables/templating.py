@@ -7,15 +7,18 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from markupsafe import Markup
+
 from embercore_build.agents.deliverables.job import Job, canonical, masked, one_line
 from embercore_build.campaign.deliverables import BUNDLED_TEMPLATES, Output, template_stem
 from embercore_build.campaign.merge_tags import UNSUBSCRIBE_TAGS
 from embercore_build.errors import StepError, suggest
-from embercore_build.render import locales, tags, urls
+from embercore_build.render import locales, markdown, tags, tree, urls
 from embercore_build.render.assets import image_size
 from embercore_build.render.links import Links
 from embercore_build.render.templates import MARKUP_FORMATS, Source, Templates
 from embercore_build.render.theme import theme_of
+from embercore_build.render.writers import MarkdownWriter, TextWriter
 
 _DEFAULTS = {type: name for name, type in reversed(BUNDLED_TEMPLATES.items())}
 _LOGO_HEIGHT, _LOGO_WIDTH = 36, 220
@@ -54,6 +57,7 @@ class Templating:
             **masked(self._job.content),
             **masked(self._job.request.content),
             **self._shared(links),
+            "footer_line": self._footer_line(format, links),
             **variables,
         }
         rendered = self._templates.render(source, format, everything)
@@ -95,6 +99,18 @@ class Templating:
                 for asset in job.declared("attachment")
             ],
         }
+
+    def _footer_line(self, format: str, links: Links) -> str:
+        """The brand's footer_text with its links. Any other mark is meant as typed, as in "* Terms apply"."""
+        text = one_line(self._job.brand.footer_text)
+        passages = markdown.read(text) if text else []
+        found = list(tree.elements(passage.node for passage in passages))
+        is_linked = [passage.tag for passage in passages] == ["p"] and any(element.tag == "a" for element in found)
+        nodes: list[tree.Node] = found[0].children if is_linked else [text]
+        if format in MARKUP_FORMATS:
+            links.check(nodes)
+            return Markup(tree.to_html(nodes))
+        return Markup((MarkdownWriter if format == "markdown" else TextWriter)(links).paragraph(nodes))
 
     def _logo(self, links: Links, name: str) -> dict[str, Any]:
         declared = self._job.declared("logo")

@@ -130,8 +130,18 @@ class Variables:
             data["image"] = tags.unmask(image)
         if self._job.request.type == "blog-post":
             data |= {"layout": "post", "draft": False}
+            if _code_looks_like_liquid(self._document.blocks):
+                data["render_with_liquid"] = False
         date = f"date: {_date(fields['date'])}\n" if fields["date"] and not self._job.is_email else ""
         return f"---\n{strict_yaml.dump(data)}{date}---\n" if data else ""
+
+
+def _code_looks_like_liquid(blocks: list[Block]) -> bool:
+    """Jekyll runs tags even in code, which empties the sample or fails the whole site, unless they are in `raw`."""
+    nodes = [passage.node for block in blocks for passage in (block.heading, *block.passages) if passage]
+    code = tags.unmask(tree.text_of(element for element in tree.elements(nodes) if element.tag == "code"))
+    is_guarded = tags.unmask(tree.text_of(nodes)).count("endraw") > code.count("endraw")
+    return ("{{" in code or "{%" in code) and not is_guarded
 
 
 def _date(typed: str) -> str:

@@ -99,11 +99,13 @@ def _heading(overview: Overview) -> Html:
         el("h1", overview.name or "Campaign", dir="auto"),
         el("p.lead", overview.description, dir="auto") if overview.description else None,
     )
+    unreviewed = sum(step.approval == "unreviewed" for step in overview.steps)
+    badges = [state_badge(state, f"{states[state]:,} {state}") for state in reversed(states)]
     progress = el(
         "div.progress",
         el("p", el("b", f"{states.get('ready', 0):,}"), f" of {count(len(overview.steps), 'step')} ready"),
         el("div.track", (el(f"span.{state}", style=f"flex:{states[state]}") for state in reversed(states))),
-        el("div.tally", (state_badge(state, f"{states[state]:,} {state}") for state in reversed(states))),
+        el("div.tally", badges, el("span.mark.unreviewed", f"{unreviewed:,} unreviewed") if unreviewed else None),
     )
     return el("div.heading", words, progress if states else None)
 

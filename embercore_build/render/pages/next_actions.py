@@ -18,7 +18,7 @@ def next_actions(overview: Overview, anchors: Mapping[str, str]) -> Html:
         by_need.setdefault(_need(step), []).append(step)
 
     def command(*words: str) -> Html:
-        place = ("-C", overview.plan_file) if overview.plan_file else ()
+        place = ("-C", overview.plan_file) if overview.plan_file and overview.plan_file != "plan.yaml" else ()
         return el("code.command", " ".join(map(_quoted, ("embercore", *words, *place))))
 
     def about(need: str, state: str, title: str, advice: str, commands: Callable[[StepOverview], Child]) -> Child:

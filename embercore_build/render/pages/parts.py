@@ -11,6 +11,7 @@ from embercore_build.render.pages.markup import Html, count, el, join
 # The most urgent first.
 STATES = {"failed": "Failed", "waiting": "Waiting", "stale": "Stale", "blocked": "Blocked", "ready": "Ready"}
 PENDING = "pending/"
+_MOST_PLACES = 5
 
 _KINDS = {
     "blog": "Blog copy",
@@ -76,19 +77,25 @@ def approval_of(step: StepOverview) -> str:
 
 
 def findings_list(findings: Sequence[Finding], most: int | None = None) -> Html | None:
-    """Errors come first, so a cap never hides one behind warnings."""
+    """Errors come first, so a cap never hides one behind warnings. One message in many places is one row."""
     if not findings:
         return None
     ordered = sorted(findings, key=lambda finding: finding.severity != "error")
-    shown = ordered[:most]
-    rest = len(ordered) - len(shown)
+    alike: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in ordered:
+        alike.setdefault((finding.severity, finding.code, finding.message), []).append(finding)
+    shown = list(alike.values())[:most]
+    rest = len(ordered) - sum(map(len, shown))
     more = el("li.quiet", count(rest, "more finding"), ". ", el("code", "embercore check"), " lists them all.")
     return el("ul.findings", map(_finding, shown), more if rest else None)
 
 
-def _finding(finding: Finding) -> Html:
+def _finding(alike: Sequence[Finding]) -> Html:
+    finding = alike[0]
     severity = "error" if finding.severity == "error" else "warning"
-    place = ":".join(str(part) for part in (finding.file, finding.line, finding.column) if part)
-    source = el("p.source", f"{place} · " if finding.file else None, finding.code)
+    places = [*dict.fromkeys(":".join(str(p) for p in (f.file, f.line, f.column) if p) for f in alike if f.file)]
+    if len(places) > _MOST_PLACES:
+        places[_MOST_PLACES:] = [f"and {len(places) - _MOST_PLACES:,} more"]
+    source = el("p.source", f"{', '.join(places)} · " if places else None, finding.code)
     message = el("p.message", finding.message)
     return el("li.finding", el(f"span.severity.{severity}", severity.title()), el("div", message, source))

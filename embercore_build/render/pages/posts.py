@@ -6,19 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from embercore_build.campaign.draft import Draft
 from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_key, limit_of, post_length
+from embercore_build.checks.passages import AD_LIMITS
 from embercore_build.checks.posts import plain_post, thread_posts
 from embercore_build.render.overview import Overview, StepOverview
 from embercore_build.render.pages.markup import Child, Html, el
 from embercore_build.render.pages.prose import label_of
 
 _NAMES = {"linkedin": "LinkedIn", "google": "Google Ads"}
-_AD_LIMITS = {
-    "headlines": "google_headline",
-    "descriptions": "google_description",
-    "paths": "google_path",
-    "meta_headline": "meta_headline",
-    "meta_description": "meta_description",
-}
 
 
 def post_cards(step: StepOverview, draft: Draft, overview: Overview, *, variants: bool = True) -> Iterator[Html]:
@@ -42,8 +36,8 @@ def ad_cards(step: StepOverview, draft: Draft, overview: Overview, *, variants: 
     meta: list[tuple[str, str, str]] = []
     for path, text, _ in draft.texts():
         field = path.partition(".")[0]
-        if key := _AD_LIMITS.get(field):
-            (google if key.startswith("google") else meta).append((label_of(path), text, key))
+        if key := AD_LIMITS.get(field):
+            (google if key.startswith("google") else meta).append((label_of(path), plain_post(text), key))
         elif field == "body" and text:
             meta.insert(0, ("Primary text", plain_post(text), "meta_primary_text"))
         elif field == "variants" and variants:

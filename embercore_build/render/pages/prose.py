@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.errors import CampaignError
-from embercore_build.render import markdown, tags, tree
+from embercore_build.render import markdown
 from embercore_build.render.pages.frames import FindImage
 from embercore_build.render.pages.html_tokens import Tag, tokens
 from embercore_build.render.pages.markup import Html, el
@@ -62,8 +62,7 @@ def as_typed(text: str) -> Html:
 @lru_cache(maxsize=64)
 def _rendered(text: str, format: str | None) -> tuple[Tag | str, ...]:
     # Remembered because `watch` renders the same texts again after every save.
-    html = "\n".join(tree.to_html([passage.node]) for passage in markdown.read(text, format))
-    return tuple(tokens(tags.unmask_html(html)))
+    return tuple(tokens(markdown.to_html(text, format)))
 
 
 def prose(text: str, format: str | None, find_image: FindImage, *, spell_out_links: bool = False) -> Html:
