@@ -19,6 +19,7 @@ from embercore_build.agents.requests import EarlierTranslation, WritingRequest, 
 from embercore_build.campaign import placeholders
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.checks.lengths import limit_of
+from embercore_build.checks.passages import AD_LIMITS
 from embercore_build.checks.run import check_draft
 from embercore_build.errors import CampaignError, Finding, ModelError
 from embercore_build.llm.model import Model, Request, UnusableReply
@@ -36,15 +37,7 @@ _NOT_REPAIRED = (
     "missing-required",
     "missing-field",
 )
-_AD_LIMITS = {
-    "headlines": "google_headline",
-    "descriptions": "google_description",
-    "paths": "google_path",
-    "meta_headline": "meta_headline",
-    "meta_description": "meta_description",
-    "variants": "meta_primary_text",
-    "body": "meta_primary_text",
-}
+_AD_LIMITS = AD_LIMITS | dict.fromkeys(("variants", "body"), "meta_primary_text")
 
 
 def translate(

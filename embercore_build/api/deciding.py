@@ -11,15 +11,17 @@ from datetime import UTC, datetime
 
 from embercore_build import files
 from embercore_build.api.building import look, only
+from embercore_build.api.plan_files import PlanFile
 from embercore_build.campaign import memory
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import has_draft, is_writing
-from embercore_build.engine import decisions
+from embercore_build.engine import decisions, freezing, joins
 from embercore_build.engine.decisions import Signature
 from embercore_build.engine.desk import Desk
-from embercore_build.engine.freshness import decide, is_edited, present_text
+from embercore_build.engine.freshness import decide, is_edited, last_approved, present_text
 from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.run import Run
 from embercore_build.errors import CampaignError, Finding
 from embercore_build.store.hestia import PLAN_SLUG, Hestia
 from embercore_build.store.lock import locked
@@ -55,15 +57,22 @@ def signature_at(location: Location, role: str | None = None) -> Signature:
 
 
 @contextmanager
-def _opened(location: Location) -> Iterator[tuple[Desk, dict[str, Outcome]]]:
+def _unless_saved_meanwhile() -> Iterator[None]:
+    try:
+        yield
+    except files.ChangedMeanwhile as error:
+        message = "This file was saved while the command ran, and was left as saved. Run the command again."
+        raise CampaignError.at("changed-meanwhile", message, str(error)) from error
+
+
+@contextmanager
+def _opened(location: Location) -> Iterator[tuple[Desk, Run]]:
     """The campaign's files under its lock, and what a build would make of each step."""
-    with locked(location):
+    with locked(location), _unless_saved_meanwhile():
         (seen,) = look(only(location)).runs
-        try:
-            yield Desk(seen.campaign, writable=True), seen.outcomes
-        except files.ChangedMeanwhile as error:
-            message = "This file was saved while the command ran, and was left as saved. Run the command again."
-            raise CampaignError.at("changed-meanwhile", message, str(error)) from error
+        desk = Desk(seen.campaign, writable=True)
+        joins.notice_approvals(desk)
+        yield desk, seen
 
 
 def _to_decide_on(
@@ -71,8 +80,9 @@ def _to_decide_on(
 ) -> list[Outcome]:
     """With no patterns: all up-to-date text that has no decision yet, held or not."""
     if patterns is None:
-        pending = (o for o in seen.values() if o.gate == "pending" and o.state != "failed" and o.needs != "choice")
-        present = [(o, decisions.as_it_is_now(desk, o)) for o in pending]
+        # A deliverable that no build has put in out/pending/ is one that nobody can have read.
+        readable = (o for o in seen.values() if o.text is not None or not o.is_newly_pending)
+        present = [(o, decisions.as_it_is_now(desk, o)) for o in readable if o.is_undecided]
         return [now for o, now in present if now and now.content == o.content]
     found: dict[str, Outcome] = {}
     for pattern in patterns:
@@ -100,7 +110,7 @@ def approve(
     """`shown` is the content hash that the person read: any other content is refused."""
     decided, signature = Decided(), signature_at(location, role)
     with _opened(location) as (desk, seen):
-        outcomes = _to_decide_on(desk, seen, patterns, shown, rejecting=False)
+        outcomes = _to_decide_on(desk, seen.outcomes, patterns, shown, rejecting=False)
         if patterns is None:
             mine = [o for o in outcomes if _is_for(o.step, role)]
             others = (o.step for o in outcomes if o.step.approvers and not _is_for(o.step, role))
@@ -113,7 +123,7 @@ def approve(
         for outcome in outcomes:
             step = outcome.step
             decision = decisions.approve(desk, outcome, signature)
-            still = _still(seen[step.name], decision.awaited(step.approvers))
+            still = _still(seen.outcomes[step.name], decision.awaited(step.approvers))
             decided.add(step, f"Approved {step.name}{f' as {role}' if role else ''}.{still}")
             decided.findings += [finding for finding in outcome.findings if finding.severity == "error"]
     return decided
@@ -139,7 +149,7 @@ def reject(
 ) -> Decided:
     decided, signature, feedback = Decided(), signature_at(location, role), files.normalise(feedback).strip()
     with _opened(location) as (desk, seen):
-        outcomes = _to_decide_on(desk, seen, patterns, shown, rejecting=True)
+        outcomes = _to_decide_on(desk, seen.outcomes, patterns, shown, rejecting=True)
         outcomes = [o for o in outcomes if patterns or not role or _is_for(o.step, role)]
         for outcome in outcomes:
             decisions.role_of(outcome.step, role, required=False)
@@ -161,6 +171,26 @@ def decide_on_plan(location: Location, *, approved: bool, feedback: str = "", sh
         plan_files = Hestia(location, writable=True).open(PLAN_SLUG, has_draft=False)
         decisions.decide_on_plan(plan_files, signature_at(location), approved=approved, feedback=feedback.strip())
     return Decided([PLAN_SLUG], ["Approved the plan." if approved else "Rejected the plan."])
+
+
+def keep_plan(location: Location, *, new: bool) -> Decided:
+    """Settle between a person's plan and the one that Athena put beside it."""
+    with locked(location), _unless_saved_meanwhile():
+        main = PlanFile(location)
+        offered = main.on_offer()
+        if not offered:
+            raise _refusal(f"No plan of Athena's stands beside {main.name}. To have her write one: embercore plan")
+        if new:
+            name, record = main.take(offered), location.record(PLAN_SLUG)
+            return Decided([PLAN_SLUG], [f"Took {name} as {main.name}. What it displaced is in {record}."])
+        messages = [f"Kept your {main.name}."]
+        for other in offered:
+            if other.is_replaceable:
+                other.remove()
+                messages.append(f"Removed {other.name}.")
+            else:
+                messages.append(f"{other.name} has your edits, so it stays.")
+    return Decided([PLAN_SLUG], messages)
 
 
 def remember(location: Location, preference: str, supersedes: int | None = None, *, shared: bool = False) -> str:
@@ -193,7 +223,7 @@ def keep(location: Location, patterns: Sequence[str] | None, *, new: bool = Fals
                 decided.add(
                     step, f"Took the new text for {step.name}. What it displaced is in {location.record(step.slug)}."
                 )
-            elif not new and (is_named or _is_in_question(desk, seen[step.name])):
+            elif not new and (is_named or _is_in_question(desk, seen.outcomes[step.name])):
                 kept = decisions.keep(desk, step)
                 left = (
                     f" {location.offer(step.slug)} has your edits too, so it stays." if _has_offer(desk, step) else ""
@@ -211,27 +241,22 @@ def _is_in_question(desk: Desk, seen: Outcome) -> bool:
     step, step_files = seen.step, desk.files[seen.step.name]
     if present_text(step_files) is None:
         return False
-    approved = step_files.record.approved
+    approved = last_approved(step_files)
     was_rewritten = approved is not None and not is_edited(step_files) and approved.text != step_files.draft
     is_stale = decide(step_files, desk.recipe(step), manual=step.manual).action in ("write", "offer", "return")
     return was_rewritten or is_stale or any(finding.code == "former-fact" for finding in seen.findings)
 
 
 def freeze(location: Location, patterns: Sequence[str], *, undo: bool = False) -> Decided:
-    """Freezing a deliverable freezes its copy."""
     decided = Decided()
     with _opened(location) as (desk, seen):
-        named = desk.named(patterns)
-        feeds = [desk.campaign.steps[name] for step in named if not is_writing(step) for name in step.feeds]
-        steps = {step.name: step for step in (*(feed for feed in feeds if feed.agent == "Apollo"), *named)}.values()
+        steps = freezing.with_their_copy(desk, desk.named(patterns))
         for step in () if undo else steps:
-            outcome = seen[step.name]
-            if outcome.flow != "go" and not desk.files[step.name].record.frozen:
-                raise _refusal(
-                    f'"{step.name}" is {outcome.state} ({outcome.reason}), so this is not what was sent. '
-                    "Settle that first; embercore keep stays with the approved text."
-                )
+            freezing.refuse_unsent(seen, step)
         for step in steps:
-            (decisions.thaw if undo else decisions.freeze)(desk, step)
+            if undo:
+                freezing.thaw(desk, step)
+            else:
+                freezing.freeze(desk, seen, step)
             decided.add(step, f"{step.name} follows the brief again." if undo else f"Froze {step.name}.")
     return decided

@@ -355,7 +355,7 @@ def _gate(location: Location, text: str) -> None:
 def _checkpoint(plan_id: str, run: Run, outcome: Outcome) -> Checkpoint:
     step, step_files = outcome.step, run.desk.files[outcome.step.name]
     stored = gates.checkpoint_for(step_files, step, outcome.content)
-    is_gated = gates.is_gated(step, step_files, outcome.content)
+    is_gated = gates.is_gated(step_files, outcome)
     return Checkpoint(
         plan_id=plan_id,
         step_id=step.name,

@@ -12,12 +12,14 @@ from embercore_build.llm.model import Request
 
 
 def check_every_draft(run: Run) -> None:
-    """Add the findings on drafts that the dry run did not reach, because they are stale or held."""
+    """Add the findings on drafts and content that the dry run did not reach, because they are stale or held."""
     for name, step in run.campaign.steps.items():
         outcome = run.outcomes[name]
         if is_writing(step) and run.desk.files[name].draft is not None and outcome.needs != "draft":
             found = finishing.findings_on(run.desk, step) if not outcome.metadata else []
-            outcome.findings = list(dict.fromkeys([*outcome.findings, *found]))
+        else:
+            found = finishing.findings_on_content(run, step)
+        outcome.findings = list(dict.fromkeys([*outcome.findings, *found]))
         if run.options.strict:
             outcome.findings = list(dict.fromkeys(as_errors(outcome.findings)))
 

@@ -135,7 +135,7 @@ class PlanFile:
         if main != self.name:
             lines += (
                 f"{_mark(main, self.name)} do not rename this file, as its approval would stay behind.\n"
-                f"{_mark(main, self.name)} to use it instead, delete {main} and run `embercore plan` again.\n"
+                f"{_mark(main, self.name)} to use it instead, run `embercore keep --plan --new`.\n"
             )
         return lines
 
@@ -144,28 +144,37 @@ class PlanFile:
 
         Returns the name that it had.
         """
-        others = [PlanFile(location) for location in self._locations_beside()]
-        gated = [other for other in others if other.stored.checkpoint]
         if self.text is None:
-            found = [other for other in gated if other.text]
+            found = self.on_offer()
         else:
-            found = [other for other in gated if other.text is None and _mark(self.name, other.name) in self.text]
-        if len(found) > 1:
-            message = f"{' and '.join(other.name for other in found)} could each take the place of {self.name}."
-            raise CampaignError.at("ambiguous-file", f"{message} Delete those that you do not want, and plan again.")
-        for other in found:
-            assert other.stored.checkpoint
-            earlier = self.stored.record.answered
-            record = replace(other.stored.record, answered=[*dict.fromkeys([*earlier, *other.stored.record.answered])])
-            self.save(other.bare or self.bare, record, other.stored.checkpoint.decision)
-            other.remove()
-        return found[0].name if found else None
+            found = [o for o in self._gated_beside() if o.text is None and _mark(self.name, o.name) in self.text]
+        return self.take(found) if found else None
 
-    def _locations_beside(self) -> list[Location]:
+    def on_offer(self) -> list[PlanFile]:
+        """Athena's plans that stand beside this one."""
+        return [other for other in self._gated_beside() if other.text]
+
+    def take(self, offered: list[PlanFile]) -> str:
+        """Put the one offered plan in this one's place. The record keeps the text that it displaces."""
+        if len(offered) > 1:
+            message = f"{' and '.join(other.name for other in offered)} could each take the place of {self.name}."
+            raise CampaignError.at("ambiguous-file", f"{message} Delete those that you do not want, and try again.")
+        (other,) = offered
+        assert other.stored.checkpoint
+        mine, theirs = self.stored.record, other.stored.record
+        displaced = [*mine.displaced, *([self.bare] if self.text and other.text else [])]
+        answered = [*mine.answered, *theirs.answered]
+        record = replace(theirs, answered=[*dict.fromkeys(answered)], displaced=[*dict.fromkeys(displaced)])
+        self.save(other.bare or self.bare, record, other.stored.checkpoint.decision)
+        other.remove()
+        return other.name
+
+    def _gated_beside(self) -> list[PlanFile]:
         suffix = self.location.plan_file.suffix
         stems = (entry.name.removesuffix("-build") for entry in files.list_folder(self.location.folder))
         locations = (Location(self.location.folder / f"{stem}{suffix}") for stem in stems if stem.endswith(".new"))
-        return [location for location in locations if main_location(location) == self.location]
+        others = (PlanFile(location) for location in locations if main_location(location) == self.location)
+        return [other for other in others if other.stored.checkpoint]
 
     def remove(self) -> None:
         """The plan goes before its gate. Drafts that were built from it stay."""

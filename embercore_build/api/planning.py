@@ -152,7 +152,7 @@ def _plan(
     notes += _save_sources(main, plan, *brief)
     if request.wish:
         notes.append("brief.md is unchanged, and the steps write from it. Your text only guided the plan.")
-    target.save(written.text, record)
+    target.save(written.text, replace(record, displaced=target.stored.record.displaced))
     return Planned(
         location=target.location,
         asked_for=main.location,

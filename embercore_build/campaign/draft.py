@@ -67,13 +67,13 @@ def _leaves(data: Data, path: str) -> Iterator[tuple[str, str]]:
         yield from _leaves(value, f"{path}.{key}" if path else str(key))
 
 
-def _scalars(node: Node, path: str = "") -> Iterator[tuple[str, ScalarNode]]:
+def scalars_of(node: Node, path: str = "") -> Iterator[tuple[str, ScalarNode]]:
     if isinstance(node, ScalarNode):
         yield path, node
         return
     children = ((key.value, value) for key, value in strict_yaml.pairs(node)) if isinstance(node, MappingNode) else None
     for key, value in children or enumerate(node.value):
-        yield from _scalars(value, f"{path}.{key}" if path else str(key))
+        yield from scalars_of(value, f"{path}.{key}" if path else str(key))
 
 
 def _read_fields(front: FrontMatter, file: str) -> Document:
@@ -95,7 +95,7 @@ def parse_draft(text: str, file: str = "draft") -> Draft:
         return Draft({}, body.strip("\n"), body_line)
     fields = strict_yaml.to_data(document.root)
     assert isinstance(fields, dict)
-    lines = {path: document.line(node) + (node.style in ("|", ">")) for path, node in _scalars(document.root)}
+    lines = {path: document.line(node) + (node.style in ("|", ">")) for path, node in scalars_of(document.root)}
     return Draft(fields, body.strip("\n"), body_line, lines, tuple(document.findings))
 
 
@@ -108,7 +108,7 @@ def finish(text: str, values: Mapping[str, str], file: str = "draft") -> str:
         return placeholders.fill(text, values)
     document = _read_fields(front, file)
     source = "\n".join(document.lines)
-    nodes = {node.start_mark.index: node for _, node in _scalars(document.root)} if document.root else {}
+    nodes = {node.start_mark.index: node for _, node in scalars_of(document.root)} if document.root else {}
     parts, position = ["\n" * (front.first_line - 2), "---\n"], 0
     for start, node in sorted(nodes.items()):
         if "${" in node.value:

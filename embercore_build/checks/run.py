@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from embercore_build.campaign.draft import parse_draft
+from embercore_build.campaign.draft import Draft, parse_draft
+from embercore_build.campaign.strict_yaml import Data
 from embercore_build.checks import brand, claims, constraints, feasibility, leftovers, platforms
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard
@@ -77,6 +78,14 @@ def check_draft(text: str, standard: Standard) -> list[Finding]:
         if counts[finding.code] <= _MOST_OF_A_CODE:
             kept.append(finding)
     return kept
+
+
+def check_content(content: Mapping[str, str], standard: Standard) -> list[Finding]:
+    """Filler and banned phrases in the words that a plan gives a deliverable. The findings name no file."""
+    words: dict[str, Data] = {key: text for key, text in content.items() if not key.endswith("url")}
+    copy = Copy(Draft(words, ""), standard, standard.values)
+    found = (*leftovers.filler(copy), *brand.banned_phrases(copy))
+    return list(dict.fromkeys(replace(f, file=None, line=None) for f in found if f.code not in standard.ignore))
 
 
 def _placed(finding: Finding, standard: Standard) -> Finding:

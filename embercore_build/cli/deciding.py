@@ -113,14 +113,19 @@ def reject(
 
 @click.command()
 @_steps_argument
-@click.option("--new", is_flag=True, help="Take the text on offer in STEP.new.md instead.")
+@click.option("--new", is_flag=True, help="Take what is on offer instead: STEP.new.md, or plan.new.yaml.")
 @click.option("--all", "everything", is_flag=True, help="Every step that is stale, was rewritten or has an offer.")
+@_plan_option
 @json_option
 @campaign_command
-def keep(invocation: Invocation, steps: tuple[str, ...], new: bool, everything: bool) -> int:
+def keep(invocation: Invocation, steps: tuple[str, ...], new: bool, everything: bool, plan: bool) -> int:
     """Stay with your edit, else the last approved text, and count it as up to date."""
     from embercore_build.api import deciding
+    from embercore_build.api.plan_files import main_location
 
+    if plan:
+        location = main_location(_plan_location(invocation, steps, everything))
+        return _show(invocation, location, deciding.keep_plan(location, new=new), "")
     patterns, location = _patterns(steps, everything), invocation.campaign()
     return _show(invocation, location, deciding.keep(location, patterns, new=new), "There is nothing to settle.")
 

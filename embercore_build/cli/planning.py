@@ -123,9 +123,8 @@ def _show_next(invocation: Invocation, planned: Planned) -> None:
     if location != own:
         lines = [
             f"{own_file} holds your own work, so it is unchanged. Compare it with {file}.",
-            f"To use the new plan, delete {own_file}, then: {command_for(own, 'plan')}",
-            "That moves it into place with its checkpoint, and calls no model. Do not rename it yourself.",
-            f"To stay with yours, delete {file} and {from_here(location, location.prefix)}/.",
+            f"To use the new plan: {command_for(own, 'keep', '--plan', '--new')}",
+            f"To stay with yours: {command_for(own, 'keep', '--plan')}",
         ]
     elif planned.status == "approved":
         lines = [f"It is still approved: {command_for(location, 'build')}"]

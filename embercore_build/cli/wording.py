@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from embercore_build.api.reports import selected
-from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import is_writing
 from embercore_build.cli.common import coloured, command_for, from_here, safe
 from embercore_build.engine.outcome import Outcome
@@ -46,17 +45,25 @@ def next_actions(run: Run) -> list[str]:
         plan = from_here(location, run.campaign.plan_file)
         return [f"Read {plan}, then: {command_for(location, 'approve', '--plan')}", f"Then: {build}"]
     failed = [outcome for outcome in outcomes if outcome.state == "failed"]
-    waiting = [outcome for outcome in outcomes if outcome.state == "waiting"]
-    actions = [*_for_failures(run, failed), *_for_waiting(location, waiting)]
+    actions = [*_for_failures(run, failed), *_for_waiting(run, outcomes)]
     if any(outcome.state == "stale" for outcome in outcomes) and run.options.frozen:
         return [*actions, f"Write the stale drafts with {build}, and commit them."]
     if actions:
         return [*actions, f"Then: {build}"]
     if any(outcome.state in ("stale", "blocked") for outcome in outcomes):
-        return [build]
+        return [command_for(location, "build", *_flags_that_make_work(run))]
     if any(outcome.approval == "unreviewed" for outcome in outcomes):
         return [f"Nobody has reviewed this. Before you send it: {command_for(location, 'review')}"]
     return [f"Open {from_here(location, location.out('index.html'))} to see what is ready to send."]
+
+
+def _flags_that_make_work(run: Run) -> Iterator[str]:
+    """A dry run saves none of these, so the build that it describes needs them again."""
+    options = run.options
+    inputs = tuple(f"{name}={value}" for name, value in options.inputs.items())
+    for flag, values in (("--step", options.steps), ("--redo", options.redo), ("--input", inputs)):
+        for value in values:
+            yield from (flag, value)
 
 
 def _for_failures(run: Run, failed: list[Outcome]) -> Iterator[str]:
@@ -76,19 +83,22 @@ def _for_failures(run: Run, failed: list[Outcome]) -> Iterator[str]:
         yield "Put right what the errors above say."
 
 
-def _for_waiting(location: Location, waiting: list[Outcome]) -> Iterator[str]:
-    deciding = [outcome for outcome in waiting if outcome.needs == "decision"]
+def _for_waiting(run: Run, outcomes: list[Outcome]) -> Iterator[str]:
+    location, waiting = run.location, [outcome for outcome in outcomes if outcome.state == "waiting"]
+    deciding = [outcome for outcome in run.outcomes.values() if outcome.is_undecided]
     if len(deciding) > 1 and all(outcome.fact_changes for outcome in deciding):
-        yield f"Only facts changed. Approve them all: {command_for(location, 'approve', '--all')}"
+        roles = dict.fromkeys(role for outcome in deciding for role in outcome.step.approvers or (None,))
+        commands = (command_for(location, "approve", "--all", *(("--as", role) if role else ())) for role in roles)
+        yield f"Only facts changed. Approve them all: {'; '.join(commands)}"
         waiting = [outcome for outcome in waiting if outcome.needs != "decision"]
     for outcome in waiting[:_MOST_NEXT_ACTIONS]:
-        yield from _for_one(location, outcome)
+        yield from _for_one(run, outcome)
     if len(waiting) > _MOST_NEXT_ACTIONS:
         yield f"... and {len(waiting) - _MOST_NEXT_ACTIONS} more. See each in turn: {command_for(location, 'review')}"
 
 
-def _for_one(location: Location, outcome: Outcome) -> Iterator[str]:
-    step = outcome.step
+def _for_one(run: Run, outcome: Outcome) -> Iterator[str]:
+    step, location = outcome.step, run.location
     draft = from_here(location, location.draft(step.slug))
     if outcome.needs == "draft":
         yield f"Write {draft}."
@@ -99,7 +109,9 @@ def _for_one(location: Location, outcome: Outcome) -> Iterator[str]:
     elif outcome.needs == "feedback" and is_writing(step) and not step.manual:
         yield f"Edit {draft}, or say what to change: {command_for(location, 'reject', step.name, '-m', 'FEEDBACK')}"
     elif outcome.needs == "feedback":
-        yield f"Change {step.name}, or approve it after all: {command_for(location, 'approve', step.name)}"
+        slugs = [run.campaign.steps[name].slug for name in step.feeds[:3]] or [step.slug]
+        drafts = " or ".join(from_here(location, location.draft(slug)) for slug in slugs)
+        yield f"Edit {drafts}, or approve it after all: {command_for(location, 'approve', step.name)}"
     else:
         pending = outcome.entry.pending[0] if outcome.entry and outcome.entry.pending else "pending/"
         text = draft if is_writing(step) else from_here(location, location.out(pending))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from embercore_build import files
-from embercore_build.engine import gates
+from embercore_build.engine import joins
+from embercore_build.engine.freshness import was_rejected
 from embercore_build.engine.making import release_digest
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.overview import overview_of
@@ -43,7 +44,7 @@ def _entries(run: Run) -> dict[str, Entry]:
     entries = {}
     for name, step in run.campaign.steps.items():
         outcome, earlier = run.outcomes[name], run.out.entries.get(name)
-        is_rejected = earlier is not None and gates.was_rejected(run.desk.files[name], earlier.content)
+        is_rejected = earlier and _was_rejected(run, {**earlier.rests_on, name: earlier.content})
         if is_rejected or not on_rejected_text.isdisjoint(step.depends_on):
             on_rejected_text.add(name)
         kept = None if name in on_rejected_text else earlier
@@ -53,7 +54,14 @@ def _entries(run: Run) -> dict[str, Entry]:
             outcome.entry = _held(run, None, kept)
         if outcome.entry:
             entries[name] = outcome.entry
+        for feed in joins.covered_by(run.desk, step) if outcome.gate == "rejected" else ():
+            if feed.name in entries:
+                entries[feed.name] = run.outcomes[feed.name].entry = replace(entries[feed.name], approval="rejected")
     return entries
+
+
+def _was_rejected(run: Run, contents: dict[str, str]) -> bool:
+    return any(name in run.desk.files and was_rejected(run.desk.files[name], contents[name]) for name in contents)
 
 
 def _held(run: Run, waiting: Entry | None, earlier: Entry | None) -> Entry | None:
@@ -62,9 +70,10 @@ def _held(run: Run, waiting: Entry | None, earlier: Entry | None) -> Entry | Non
         may_stay = earlier.approval != "unreviewed" and not run.out.was_half_written(earlier)
         earlier = run.out.still_there(earlier) if may_stay else None
     if earlier is None or not earlier.files:
-        return waiting and replace(waiting, approval=Entry.approval, content="")
+        return waiting and replace(waiting, approval=Entry.approval, content="", rests_on={})
     if waiting:
-        return replace(waiting, files=earlier.files, approval=earlier.approval, content=earlier.content, outdated=True)
+        kept = {name: getattr(earlier, name) for name in ("files", "approval", "content", "rests_on")}
+        return replace(waiting, **kept, outdated=True)
     return replace(earlier, outdated=True, pending=(), made_from="" if earlier.pending else earlier.made_from)
 
 

@@ -7,11 +7,17 @@ from dataclasses import dataclass, replace
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.plan import is_writing
 from embercore_build.checks.facts import spelled_out
-from embercore_build.engine import finishing, gates, offers
+from embercore_build.engine import finishing, gates, joins, offers
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafting import version_of
-from embercore_build.engine.facts import former_values, remembering, values_used
-from embercore_build.engine.freshness import is_edited, offer_copy_is_edited, open_rejection, present_text
+from embercore_build.engine.facts import former_values, remembering
+from embercore_build.engine.freshness import (
+    is_edited,
+    last_approved,
+    offer_copy_is_edited,
+    open_rejection,
+    present_text,
+)
 from embercore_build.engine.outcome import Outcome
 from embercore_build.errors import CampaignError, suggest
 from embercore_build.files import digest
@@ -60,7 +66,11 @@ def approve(desk: Desk, outcome: Outcome, signature: Signature) -> Decision:
     checkpoint = _checkpoint(desk, outcome)
     present = checkpoint.decision
     if not present.approves(outcome.content, step.approvers):
-        roles = {**{name: present.approvers[name] for name in step.approvers}, **({role: "approved"} if role else {})}
+        roles = {name: present.approvers[name] for name in step.approvers}
+        if present.status == "rejected" and "rejected" not in present.approvers.values():
+            # There is no telling whose rejection it is, so it stands until every role has approved again.
+            roles = dict.fromkeys(roles, "rejected")
+        roles |= {role: "approved"} if role else {}
         signed = {**present.signed, **({role: f"{signature.who}, {signature.when}"} if role else {})}
         decision = Decision(content=outcome.content, approvers=roles, signed=signed)
         if decision.is_rejected:
@@ -72,6 +82,7 @@ def approve(desk: Desk, outcome: Outcome, signature: Signature) -> Decision:
     files.save_checkpoint(checkpoint, gates.instructions(desk.location, step))
     if checkpoint.decision.approves(outcome.content, step.approvers):
         gates.remember_approval(files, outcome)
+        joins.remember_feeds(desk, step)
     return checkpoint.decision
 
 
@@ -89,6 +100,7 @@ def reject(desk: Desk, outcome: Outcome, feedback: str, signature: Signature) ->
         signed={name: signed for name, signed in present.signed.items() if role and name != role},
     )
     desk.files[step.name].save_checkpoint(checkpoint.deciding(decision), gates.instructions(desk.location, step))
+    gates.remember_rejection(desk.files[step.name], outcome)
 
 
 def _rejection(content: str, feedback: str, signature: Signature) -> Decision:
@@ -123,9 +135,9 @@ def keep(desk: Desk, step: ExpandedStep) -> str:
     record, text = files.record, present_text(files)
     if text is None:
         raise _refusal(f'"{step.name}" has no draft to keep. Build it first.')
-    is_mine = is_edited(files)
-    base = record.approved if record.approved and not is_mine else record.written
-    kept = "your edit" if is_mine else "the last approved text" if record.approved else "the present draft"
+    is_mine, approved = is_edited(files), last_approved(files)
+    base = approved if approved and not is_mine else record.written
+    kept = "your edit" if is_mine else "the last approved text" if approved else "the present draft"
     current = version_of(desk, step, text, desk.recipe(step))
     if base:
         # A translation's paragraphs line up only with the source that they were made from.
@@ -171,16 +183,3 @@ def take_new(desk: Desk, step: ExpandedStep) -> None:
     offer = replace(offer, replaces=digest(files.draft or ""))
     files.save_record(replace(files.record, offer=offer, displaced=list(dict.fromkeys(displaced))))
     offers.take(files)
-
-
-def freeze(desk: Desk, step: ExpandedStep) -> None:
-    files = desk.files[step.name]
-    if not files.record.frozen:
-        draft = desk.draft_of(step.name)
-        frozen = {"draft": digest(draft), "facts": desk.facts(step), "inputs": values_used(draft, desk.inputs(step))}
-        files.save_record(replace(files.record, frozen=frozen))
-
-
-def thaw(desk: Desk, step: ExpandedStep) -> None:
-    files = desk.files[step.name]
-    files.save_record(replace(files.record, frozen={}))

@@ -69,7 +69,7 @@ class Desk:
     def recipe(self, step: ExpandedStep) -> recipes.Recipe:
         return recipes.recipe_of(self.campaign, step, {name: self.draft_of(name) for name in step.feeds})
 
-    def _frozen(self, step: ExpandedStep) -> Mapping[str, Mapping[str, str]]:
+    def frozen(self, step: ExpandedStep) -> Mapping[str, Mapping[str, str]]:
         """What `freeze` noted. A deliverable made of frozen copy is frozen with it."""
         own = self.files[step.name].record.frozen
         if own or step.agent != "Hephaestus":
@@ -80,11 +80,11 @@ class Desk:
     def facts(self, step: ExpandedStep) -> dict[str, str]:
         if step.locale not in self._facts:
             self._facts[step.locale] = self.campaign.brief.facts_for(step.locale)
-        facts = {**self._facts[step.locale], **self._frozen(step).get("facts", {})}
+        facts = {**self._facts[step.locale], **self.frozen(step).get("facts", {})}
         return {name: value for name, value in facts.items() if name not in step.values}
 
     def inputs(self, step: ExpandedStep) -> dict[str, str]:
-        return {**self.campaign.inputs, **step.values, **self._frozen(step).get("inputs", {})}
+        return {**self.campaign.inputs, **step.values, **self.frozen(step).get("inputs", {})}
 
     def values(self, step: ExpandedStep) -> dict[str, str]:
         return {**self.inputs(step), **self.facts(step)}
@@ -169,13 +169,19 @@ class Desk:
             return None
         return EarlierTranslation(source=written.source, unedited=written.unedited or written.text, present=present)
 
-    def piece(self, step: ExpandedStep, *, filled: bool = True) -> Piece:
-        draft = self.draft_of(step.name)
+    def _piece_for(self, step: ExpandedStep, feed: ExpandedStep, filled: bool) -> Piece:
+        piece, draft = self.piece(feed), self.draft_of(feed.name)
+        sent_with = {} if self.frozen(feed) else self.frozen(step).get("facts")
+        if filled and sent_with:
+            return replace(piece, text=finish(draft, {**self.values(feed), **sent_with}, piece.file))
+        return piece if filled else replace(piece, text=draft)
+
+    def piece(self, step: ExpandedStep) -> Piece:
         return Piece(
             step=step.name,
             agent=step.agent,
             type=step.type,
-            text=self.finished(step, draft) if filled else draft,
+            text=self.finished(step, self.draft_of(step.name)),
             file=self.location.draft(step.slug),
             platform=step.constraints.platform,
             locale=step.locale,
@@ -185,6 +191,7 @@ class Desk:
     def assembly_request(self, step: ExpandedStep, *, filled: bool = True) -> AssemblyRequest:
         campaign = self.campaign
         facts = self.facts(step) if filled else {}
+        content = self.files[step.name].record.frozen.get("content", step.content)
         has_layout = filled and step.assembly == "llm"
         return AssemblyRequest(
             name=step.name,
@@ -192,8 +199,8 @@ class Desk:
             campaign=campaign.name,
             description=placeholders.fill(step.prompt, facts),
             type=step.type,
-            pieces=tuple(self.piece(campaign.steps[name], filled=filled) for name in step.feeds),
-            content={key: placeholders.fill(text, facts) for key, text in step.content.items()},
+            pieces=tuple(self._piece_for(step, campaign.steps[name], filled) for name in step.feeds),
+            content={key: placeholders.fill(text, facts) for key, text in content.items()},
             facts=facts,
             template=step.template,
             format=step.format,

@@ -25,6 +25,7 @@ from embercore_build.engine.recipe import Recipe
 from embercore_build.engine.run import Run, Steps
 from embercore_build.files import digest, normalise
 from embercore_build.llm.model import Usage
+from embercore_build.store.hestia import StepFiles
 from embercore_build.store.records import Version
 
 if TYPE_CHECKING:
@@ -83,6 +84,8 @@ def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
             assert record.approved is not None
             offers.drop_copy(files)
             offer = replace(record.approved, recipe=recipe, reason=verdict.reason, facts=run.desk.facts(step))
+            if _has_only_approved_edits(files):
+                offer = replace(offer, replaces=digest(files.draft or ""))
             files.save_record(replace(record, offer=offer))
         elif run.options_for(step).calls:
             yield from _have_written(run, step, recipe, verdict)
@@ -90,6 +93,15 @@ def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
         else:
             outcome.to_write, outcome.reason = verdict, verdict.reason
             return
+
+
+def _has_only_approved_edits(files: StepFiles) -> bool:
+    """Whether the draft is a translation whose every edited paragraph is in the approved text too."""
+    written, approved = files.record.written, files.record.approved
+    if not (written and approved and written.unedited and files.draft == written.text):
+        return False
+    edited = set(written.text.splitlines()) - set(written.unedited.splitlines())
+    return edited <= set(approved.text.splitlines())
 
 
 def _note_work(run: Run, outcome: Outcome, verdict: Verdict) -> None:

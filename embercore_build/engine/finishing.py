@@ -6,11 +6,9 @@ import json
 from dataclasses import asdict, replace
 
 from embercore_build.campaign.expansion import ExpandedStep
-from embercore_build.campaign.outputs import outputs_of
-from embercore_build.campaign.plan import is_writing
 from embercore_build.checks.facts import spelled_out
 from embercore_build.checks.metadata import measure
-from embercore_build.checks.run import check_draft
+from embercore_build.checks.run import check_content, check_draft
 from embercore_build.engine import making
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.facts import FactChange, fact_changes, remembering, values_used
@@ -18,7 +16,7 @@ from embercore_build.engine.making import Made
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
 from embercore_build.errors import Finding
-from embercore_build.files import digest, normalise
+from embercore_build.files import digest
 
 
 def fill_in(desk: Desk, outcome: Outcome) -> None:
@@ -35,6 +33,12 @@ def findings_on(desk: Desk, step: ExpandedStep) -> list[Finding]:
     # What was sent is past mending: a rule that came later does not apply to it.
     was_sent = desk.files[step.name].record.frozen.get("draft") == digest(draft)
     return [] if was_sent else check_draft(draft, desk.standard(step))
+
+
+def findings_on_content(run: Run, step: ExpandedStep) -> list[Finding]:
+    if not step.content or run.desk.frozen(step):
+        return []
+    return making.placed(run, step, tuple(check_content(step.content, run.desk.standard(step))))
 
 
 def finish_text(run: Run, outcome: Outcome) -> None:
@@ -56,24 +60,12 @@ def _metadata(desk: Desk, outcome: Outcome) -> dict[str, object]:
     }
 
 
-def join(run: Run, outcome: Outcome) -> None:
-    """A Hermes step's text: all that its checkpoint is a decision on."""
-    step = outcome.step
-    feeds = [run.outcomes[name] for name in step.feeds]
-    others = [run.outcomes[name] for name in step.makers if not is_writing(run.campaign.steps[name])]
-    listed = [f"## {o.step.name}\n\n{run.location.out(outputs_of(o.step)[0])} ({o.identity[7:19]})\n" for o in others]
-    title = f"# {step.name}\n"
-    outcome.unfilled = normalise("\n".join([title, *(f"## {o.step.name}\n\n{o.unfilled}" for o in feeds), *listed]))
-    outcome.text = normalise("\n".join([title, *(f"## {o.step.name}\n\n{o.text}" for o in feeds), *listed]))
-    outcome.facts = {f"{feed.step.name}: {name}": value for feed in feeds for name, value in feed.facts.items()}
-    outcome.content = digest(outcome.text)
-
-
 def finish_files(run: Run, outcome: Outcome) -> Made:
     """A Hephaestus or Hestia step's files."""
     step = outcome.step
     made = making.deliverable(run, step) if step.agent == "Hephaestus" else making.archive(run, step)
     outcome.findings += [found for found in making.placed(run, step, made.findings) if found.code not in step.ignore]
+    outcome.findings += findings_on_content(run, step)
     outcome.identity = made.identity
     outcome.unfilled = "\n".join(step.content.values())
     outcome.facts = values_used(outcome.unfilled, run.desk.facts(step))

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from embercore_build.engine import recipe as recipes
+from embercore_build.engine.facts import finished_or_as_is
 from embercore_build.engine.recipe import Recipe
 from embercore_build.files import digest
 from embercore_build.store.checkpoints import Decision
 from embercore_build.store.hestia import StepFiles
-from embercore_build.store.records import Record
+from embercore_build.store.records import Record, Version
 
 Action = Literal[
     "use",  # the draft stands
@@ -53,6 +54,18 @@ def present_text(files: StepFiles) -> str | None:
     return recorded_text(files.record) if files.draft is None else files.draft
 
 
+def was_rejected(files: StepFiles, content: str) -> bool:
+    decision = files.checkpoint.latest_on(content) if files.checkpoint else None
+    return decision is not None and decision.is_rejected
+
+
+def last_approved(files: StepFiles) -> Version | None:
+    """The last approved text, unless it has been rejected since."""
+    approved = files.record.approved
+    is_void = approved and was_rejected(files, digest(finished_or_as_is(approved.text, approved.facts)))
+    return None if is_void else approved
+
+
 def open_rejection(files: StepFiles) -> Decision | None:
     """A rejection with feedback that no revision has answered. Editing the draft first does not void it."""
     decision = files.checkpoint.decision if files.checkpoint else None
@@ -82,6 +95,6 @@ def decide(files: StepFiles, recipe: Recipe, *, manual: bool = False, redo: bool
         return as_it_is
     if written is None and files.draft is not None:
         return Verdict("adopt")
-    if record.approved and recipes.fingerprint(recipe) in record.approved_recipes:
+    if recipes.fingerprint(recipe) in record.approved_recipes and last_approved(files):
         return Verdict("return", "the recipe is back to that of the approved text")
     return Verdict("write", recipes.in_short(changes) or "no draft yet", changes)

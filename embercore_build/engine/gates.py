@@ -10,7 +10,7 @@ from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import is_writing
 from embercore_build.engine import recipe as recipes
 from embercore_build.engine.facts import finished_or_as_is, values_used
-from embercore_build.engine.freshness import is_edited
+from embercore_build.engine.freshness import is_edited, was_rejected
 from embercore_build.engine.outcome import Outcome
 from embercore_build.errors import Finding
 from embercore_build.files import digest
@@ -43,16 +43,19 @@ def plan_instructions(location: Location) -> list[str]:
     ]
 
 
-def is_gated(step: ExpandedStep, files: StepFiles, content: str) -> bool:
+def is_gated(files: StepFiles, outcome: Outcome) -> bool:
     """A reviewing model's block, or a person's rejection, gates a step that has no checkpoint in the plan."""
-    if step.checkpoint or (step.reviewer and files.record.reviews.get(content, {}).get("verdict") == "block"):
+    step, record = outcome.step, files.record
+    if step.checkpoint or (step.reviewer and record.reviews.get(outcome.content, {}).get("verdict") == "block"):
         return True
-    return was_rejected(files, content)
+    is_same_wording = bool(record.rejected_wording) and record.rejected_wording == digest(outcome.unfilled or "")
+    return is_same_wording or was_rejected(files, outcome.content)
 
 
-def was_rejected(files: StepFiles, content: str) -> bool:
-    decision = files.checkpoint.latest_on(content) if files.checkpoint else None
-    return decision is not None and decision.is_rejected
+def remember_rejection(files: StepFiles, outcome: Outcome) -> None:
+    """With no checkpoint in the plan, a fact's new value would otherwise let the rejected words through."""
+    if is_writing(outcome.step) and not outcome.step.checkpoint:
+        files.save_record(replace(files.record, rejected_wording=digest(outcome.unfilled or "")))
 
 
 def checkpoint_for(files: StepFiles, step: ExpandedStep, content: str, reason: str = "") -> Checkpoint:
@@ -87,6 +90,8 @@ def visit(files: StepFiles, outcome: Outcome, reason: str) -> str:
     files.save_checkpoint(checkpoint, instructions(files.location, step))
     if status == "approved":
         remember_approval(files, outcome)
+    elif status == "rejected":
+        remember_rejection(files, outcome)
     return status
 
 
@@ -106,12 +111,13 @@ def remember_approval(files: StepFiles, outcome: Outcome) -> None:
     if outcome.step.agent in ("Hephaestus", "Hestia"):
         files.save_record(replace(files.record, seal={"identity": outcome.identity, "content": outcome.content}))
         if files.draft is not None:
-            _remember_text(files, files.draft, {})
+            remember_text(files, files.draft, {})
     elif outcome.unfilled is not None:
-        _remember_text(files, outcome.unfilled, outcome.facts)
+        files.save_record(replace(files.record, rejected_wording=""))
+        remember_text(files, outcome.unfilled, outcome.facts)
 
 
-def _remember_text(files: StepFiles, text: str, facts: dict[str, str]) -> None:
+def remember_text(files: StepFiles, text: str, facts: dict[str, str]) -> None:
     record = files.record
     written = record.written or Version(text=text)
     edited = is_edited(files) if text == files.draft else written.edited
@@ -134,7 +140,7 @@ def notice_approval(files: StepFiles, step: ExpandedStep, candidates: Iterable[d
     for values in (*candidates, *([record.written.facts] if record.written else [])):
         for text in texts:
             if _content_of(text, values) == decision.content:
-                _remember_text(files, text, values_used(text, values))
+                remember_text(files, text, values_used(text, values))
                 return
 
 

@@ -37,6 +37,8 @@ class Outcome:
     needs: Need | None = None
     # Its own checkpoint, if it has one: "pending", "approved", "rejected" or "unreviewed".
     gate: str | None = None
+    # Whether what waits was not in out/pending/ before this build.
+    is_newly_pending: bool = False
 
     # The text before and after its facts were filled in, those facts, and the hash that an approval is for.
     unfilled: str | None = None
@@ -50,3 +52,8 @@ class Outcome:
 
     # What it has in out/ after this build.
     entry: Entry | None = None
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether all that its text lacks is an approval, even if another step holds it for now."""
+        return self.gate == "pending" and self.state != "failed" and self.needs != "choice"

@@ -10,6 +10,8 @@ from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
 from embercore_build.render.overview import Overview, StepOverview
 
+_MARKS = ("unreviewed", "rejected")
+
 
 def fact_summary(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
     """One line on the facts that changed, and on whether an approval would cover anything else."""
@@ -65,7 +67,7 @@ def _step(run: Run, outcome: Outcome) -> StepOverview:
         state="ready" if is_ready else outcome.state,
         reason="" if is_ready else outcome.reason,
         depends_on=step.depends_on,
-        approval=outcome.gate or ("unreviewed" if is_ready and outcome.approval == "unreviewed" else None),
+        approval=outcome.gate or (entry.approval if is_ready and entry and entry.approval in _MARKS else None),
         # "Name <address>, time": the pages show the name alone.
         approved_by=tuple(dict.fromkeys(name.partition(" <")[0] for name in signatures if name)),
         awaited_roles=decision.awaited(step.approvers) if decision else (),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from embercore_build.campaign import graph
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.loader import Campaign
-from embercore_build.engine import gates, preflight
+from embercore_build.engine import gates, joins, preflight
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.hermes import Job
 from embercore_build.engine.models import Models
@@ -51,6 +51,7 @@ class Run:
         self._only_looking = replace(options, dry_run=True, auto_approve=False, strict=False)
         for name in campaign.steps.keys() - self.selected:
             self.desk.files[name].writable = False
+        joins.notice_approvals(self.desk)
 
     def options_for(self, step: ExpandedStep) -> Options:
         return self.options if step.name in self.selected else self._only_looking

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import time
-from dataclasses import asdict, replace
 
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.plan import has_draft, is_writing
-from embercore_build.engine import drafting, facts, finishing, gates, making, reviewing
+from embercore_build.engine import drafting, finishing, gates, joins, making, publishing, reviewing
 from embercore_build.engine.freshness import Verdict, is_edited
 from embercore_build.engine.making import Made
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.preflight import as_errors
 from embercore_build.engine.run import Run, Steps
 from embercore_build.errors import BudgetReached, EmbercoreError, Finding, ModelUnavailable, StepError
-from embercore_build.files import ChangedMeanwhile, digest
-from embercore_build.store.manifest import Entry
-from embercore_build.store.out import PENDING
+from embercore_build.files import ChangedMeanwhile
 
 THE_PLAN = "the plan"
 # How often a step starts over because a person saved one of its files at that very moment.
@@ -96,14 +93,14 @@ def _build(run: Run, outcome: Outcome) -> Steps[None]:
         reviewing.add_findings(run, outcome)
         outcome.state = "built"
 
-    if gates.is_gated(step, files, outcome.content):
-        _stop_at_checkpoint(run, outcome, made)
+    if gates.is_gated(files, outcome):
+        publishing.stop_at_checkpoint(run, outcome, made)
     if errors:
         _fail(outcome, errors[0].message if len(errors) == 1 else f"{len(errors)} errors")
     elif outcome.needs:
         outcome.state = "waiting"
     else:
-        _publish(run, outcome, made or making.text_files(run, outcome))
+        publishing.publish(run, outcome, made or making.text_files(run, outcome))
 
 
 def _finish(run: Run, outcome: Outcome) -> Made | None:
@@ -113,7 +110,7 @@ def _finish(run: Run, outcome: Outcome) -> Made | None:
     elif step.agent != "Hermes":
         made = finishing.finish_files(run, outcome)
     elif step.checkpoint or step.outputs:
-        finishing.join(run, outcome)
+        joins.join(run.desk, outcome, run.outcomes)
     outcome.fact_changes = finishing.only_facts_changed(run, outcome)
     return made
 
@@ -121,9 +118,9 @@ def _finish(run: Run, outcome: Outcome) -> Made | None:
 def _may_start(run: Run, outcome: Outcome) -> bool:
     step, options = outcome.step, run.options_for(outcome.step)
     # What was sent no longer follows anything.
-    is_sent = is_writing(step) and bool(run.desk.files[step.name].record.frozen)
-    upstream = [] if is_sent else [run.outcomes[name] for name in step.depends_on]
-    approvals = {other.approval for other in upstream}
+    sent = run.desk.files[step.name].record.frozen if is_writing(step) else {}
+    upstream = [] if sent else [run.outcomes[name] for name in step.depends_on]
+    approvals = {sent.get("approval"), *(other.approval for other in upstream)}
     if run.plan_status == "pending" and options.auto_approve:
         approvals.add("unreviewed")
     elif run.plan_status in ("pending", "rejected"):
@@ -149,6 +146,8 @@ def _may_start(run: Run, outcome: Outcome) -> bool:
     outcome.reason = (
         f"{outcome.held_by} failed" if holder and holder.state == "failed" else f"held by {outcome.held_by}"
     )
+    if step.name in run.redo:
+        outcome.reason += "; give --redo again once that is through"
     if verdict.action == "use" and not outcome.to_write:
         _look_while_held(run, outcome)
     return False
@@ -160,14 +159,14 @@ def _look_while_held(run: Run, outcome: Outcome) -> None:
     if is_writing(step):
         finishing.fill_in(run.desk, outcome)
     elif step.agent == "Hermes" and step.checkpoint and all(run.outcomes[name].text for name in step.makers):
-        finishing.join(run, outcome)
+        joins.join(run.desk, outcome, run.outcomes)
     else:
         return
     outcome.fact_changes = finishing.only_facts_changed(run, outcome)
     if outcome.fact_changes and step.checkpoint and not run.options_for(step).auto_approve:
         held_reason = outcome.reason
         outcome.findings += finishing.findings_on(run.desk, step) if is_writing(step) else []
-        _stop_at_checkpoint(run, outcome, None)
+        publishing.stop_at_checkpoint(run, outcome, None)
         outcome.state, outcome.reason = ("waiting", outcome.reason) if outcome.needs else ("blocked", held_reason)
     elif step.checkpoint:
         outcome.gate = gates.status_of(gates.checkpoint_for(run.desk.files[step.name], step, outcome.content), step)
@@ -180,99 +179,3 @@ def _leave_stale(run: Run, outcome: Outcome) -> None:
     outcome.state, outcome.flow = "stale", "later" if options.dry_run and not will_wait else "held"
     if will_be_offered:
         outcome.reason += "; your edit will stay"
-
-
-def _stop_at_checkpoint(run: Run, outcome: Outcome, made: Made | None) -> None:
-    step, files = outcome.step, run.desk.files[outcome.step.name]
-    outcome.gate = gates.visit(files, outcome, _why_reopened(run, outcome))
-    assert files.checkpoint is not None
-    if outcome.gate == "approved":
-        outcome.approval = "unreviewed" if outcome.approval == "unreviewed" else "approved"
-        return
-    if outcome.gate == "pending" and run.options_for(step).auto_approve and not outcome.needs:
-        outcome.gate = outcome.approval = "unreviewed"
-        return
-    text = {f"{step.slug}.md": (outcome.text or "").encode("utf-8", "replace")}
-    pending = {PENDING + path: data for path, data in (made.files if made else text).items()}
-    is_new = _write(run, step, pending)
-    if not (is_new and step.name not in run.selected):
-        outcome.entry = replace(_entry(outcome, made or Made({})), files=(), pending=tuple(pending))
-    if not outcome.needs:
-        outcome.needs = "feedback" if outcome.gate == "rejected" else "decision"
-        outcome.reason = _why_waiting(run, outcome)
-
-
-def _why_reopened(run: Run, outcome: Outcome) -> str:
-    step, files = outcome.step, run.desk.files[outcome.step.name]
-    written = files.record.written
-    if outcome.fact_changes:
-        return facts.describe(outcome.fact_changes)
-    if not is_writing(step):
-        return "what it is made from changed"
-    if outcome.state == "built" and outcome.reason:
-        return outcome.reason
-    if written is None or files.draft != written.text:
-        return "the draft was edited"
-    is_as_written = written.reason and outcome.facts.items() <= written.facts.items()
-    return written.reason if is_as_written else "the text or one of its facts changed"
-
-
-def _why_waiting(run: Run, outcome: Outcome) -> str:
-    step, checkpoint = outcome.step, run.desk.files[outcome.step.name].checkpoint
-    assert checkpoint is not None
-    if outcome.gate == "rejected":
-        return (
-            "rejected; give feedback or edit the draft" if is_writing(step) else "rejected; change what it is made from"
-        )
-    awaited = checkpoint.decision.awaited(step.approvers)
-    why = facts.describe(outcome.fact_changes) if outcome.fact_changes else checkpoint.reason
-    return f"needs approval{' by ' + ', '.join(awaited) if awaited else ''}{': ' + why if why else ''}"
-
-
-def _edit_belongs(run: Run, step: ExpandedStep) -> str:
-    writers = [step] if is_writing(step) else [run.campaign.steps[name] for name in step.feeds[:3]]
-    places = [run.location.draft(writer.slug) for writer in writers]
-    return " or ".join(places if is_writing(step) else [*places, "brand.yaml", "templates/"])
-
-
-def _write(run: Run, step: ExpandedStep, contents: dict[str, bytes]) -> bool:
-    return run.out.write(step.name, contents, _edit_belongs(run, step), pretend=step.name not in run.selected)
-
-
-def _entry(outcome: Outcome, made: Made) -> Entry:
-    return Entry(
-        files=tuple(made.files),
-        approval=outcome.approval,
-        content=outcome.content,
-        made_from=made.made_from,
-        sources=made.sources,
-        findings=[asdict(finding) for finding in made.findings],
-        metadata=outcome.metadata,
-        unfilled=digest(outcome.unfilled or "") if outcome.facts else "",
-        facts=outcome.facts,
-    )
-
-
-def _publish(run: Run, outcome: Outcome, made: Made) -> None:
-    step, earlier = outcome.step, run.out.entries.get(outcome.step.name)
-    # Whoever edited the pending copy meant to approve other words than these.
-    run.out.refuse_edits(earlier.pending if earlier else (), _edit_belongs(run, step))
-    if _write(run, step, made.files) and outcome.state == "fresh":
-        outcome.state, outcome.reason = "built", _why_published(outcome, earlier)
-    if outcome.state == "built" and run.options_for(step).dry_run:
-        outcome.state = "stale"
-    outcome.flow, outcome.entry = "go", _entry(outcome, made)
-
-
-def _why_published(outcome: Outcome, earlier: Entry | None) -> str:
-    if outcome.gate == "unreviewed":
-        return "auto-approved"
-    if outcome.gate and earlier and (earlier.pending or earlier.content != outcome.content):
-        return "approved"
-    if earlier is None or not earlier.files:
-        return "not in out/ yet"
-    if earlier.content == outcome.content:
-        return "its files were missing from out/"
-    if not is_writing(outcome.step):
-        return "its copy, template or brand changed"
-    return facts.describe(outcome.fact_changes) if outcome.fact_changes else "the draft changed"

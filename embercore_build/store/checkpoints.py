@@ -9,15 +9,21 @@ from typing import Any
 
 from embercore_build.campaign import strict_yaml
 from embercore_build.campaign.checkpoint_format import CHECKPOINT
+from embercore_build.campaign.draft import scalars_of
+from embercore_build.campaign.placeholders import blank
 from embercore_build.campaign.shapes import FORMAT_VERSION, read_document
 from embercore_build.campaign.strict_yaml import Document
 from embercore_build.errors import CampaignError, has_errors
 from embercore_build.files import digest
 
-_OUR_COMMENTS = ("# Read ", "# Set status to ", "# If you edit the ", "# Each role under approvers")
+# The instructions that engine/gates.py puts at the top, in this release or an earlier one.
+_OUR_COMMENT = re.compile(
+    r"# (?:Read .* \(with facts filled in: .*\)\.|Read what .* has in .*/pending/\.|Read .*, which Athena wrote, .*"
+    r"|Set status to approved.*|If you edit the draft first, approve it with: .*|Each role under approvers .*)"
+)
 _TYPED_FEEDBACK = re.compile(r"^feedback:[^\S\n]*(\S.*)$(?!\n[ \t]+\S)", re.MULTILINE | re.IGNORECASE)
 _VALID_FEEDBACK = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[|>][-+]?|)\s*(?:#\s.*)?""")
-_STATUS_COMMENT = re.compile(r"^status:[^#\n]*(#.*)$", re.MULTILINE)
+_COMMENT = re.compile(r"(?<!\S)#.*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,16 +94,20 @@ def parse_checkpoint(text: str, file: str) -> Checkpoint:
     values = read_document(document, CHECKPOINT, "the checkpoint")
     if has_errors(document.findings):
         raise CampaignError.of(document.findings)
-    own_lines = [
-        line.strip() for line in text.split("\n") if line.startswith("#") and not line.startswith(_OUR_COMMENTS)
-    ]
     return Checkpoint(
         decision=_decision(values),
         reason=values.get("reason", ""),
         findings=values.get("findings", ()),
         history=tuple(map(_decision, values.get("history", ()))),
-        comments=(*own_lines, *_STATUS_COMMENT.findall(text)),
+        comments=_typed_comments(document),
     )
+
+
+def _typed_comments(document: Document) -> tuple[str, ...]:
+    scalars = (node for _, node in scalars_of(document.root)) if document.root else ()
+    spans = sorted({(node.start_mark.index, node.end_mark.index) for node in scalars})
+    comments = map(str.strip, _COMMENT.findall(blank("\n".join(document.lines), iter(spans))))
+    return tuple(comment for comment in comments if not _OUR_COMMENT.fullmatch(comment))
 
 
 def _feedback_as_typed(line: re.Match[str]) -> str:
@@ -110,7 +120,8 @@ def _feedback_as_typed(line: re.Match[str]) -> str:
 
 def _decision(values: Mapping[str, Any]) -> Decision:
     known = {name: value for name, value in values.items() if name in Decision.__dataclass_fields__}
-    return Decision(**known | {name: dict(known.get(name, {})) for name in ("approvers", "signed")})
+    known |= {name: dict(known.get(name, {})) for name in ("approvers", "signed")}
+    return Decision(**known)
 
 
 def dump_checkpoint(checkpoint: Checkpoint, instructions: Sequence[str]) -> str:

@@ -22,11 +22,13 @@ class Entry:
     # Finished files, the main one first, and those under pending/.
     files: tuple[str, ...] = ()
     pending: tuple[str, ...] = ()
-    # What the files rest on: "approved", "unreviewed" or, with no checkpoint upstream, "not-required".
+    # What the files rest on: "approved", "unreviewed", "rejected" or, with no checkpoint, "not-required".
     approval: str = "not-required"
     outdated: bool = False
     # The content hash that passed the step's own checkpoint.
     content: str = ""
+    # And those that passed the nearest checkpoints above it, by step.
+    rests_on: dict[str, str] = field(default_factory=dict)
     # The hash of what the files were made from, and the templates and assets that were read: no change, no work.
     made_from: str = ""
     sources: dict[str, str | None] = field(default_factory=dict)
@@ -38,10 +40,12 @@ class Entry:
 
 
 _BLANK = Entry()
+_STRAY = "none"
 _PER_FILE = ("files", "pending", "approval", "outdated")
 
 
-def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, str]) -> str:
+def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, str], strays: list[str]) -> str:
+    """`strays` are files that no step has any more, but that stay because a person edited them."""
     listed = [
         {
             "path": path,
@@ -52,6 +56,9 @@ def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, st
         }
         for name, entry in entries.items()
         for path in (*entry.files, *entry.pending)
+    ]
+    listed += [
+        {"path": path, "hash": hashes[path], "step": None, "approval": _STRAY, "outdated": True} for path in strays
     ]
     steps = {
         name: {key: value for key, value in to_plain(entry).items() if key not in _PER_FILE}
@@ -71,6 +78,8 @@ def parse_manifest(text: str, file: str) -> tuple[dict[str, Entry], dict[str, st
         hashes = {}
         for listed in data["files"]:
             hashes[str(listed["path"])] = str(listed["hash"])
+            if listed["approval"] == _STRAY:
+                continue
             values = steps[listed["step"] or NO_STEP]
             values.setdefault("pending" if listed["approval"] == "pending" else "files", []).append(str(listed["path"]))
             if listed["approval"] != "pending":
@@ -81,7 +90,7 @@ def parse_manifest(text: str, file: str) -> tuple[dict[str, Entry], dict[str, st
 
 
 def _entry(values: dict[str, Any]) -> Entry:
-    known = values | {key: tuple(values.get(key, ())) for key in ("files", "pending")}
+    known: dict[str, Any] = values | {key: tuple(values.get(key, ())) for key in ("files", "pending")}
     if not all(isinstance(value, type(getattr(_BLANK, key))) for key, value in known.items()):
         raise TypeError("a value is of the wrong kind")
     return Entry(**known)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -83,9 +83,9 @@ class Out:
         is_intact = all(path in found and files.digest(found[path]) == self.hashes.get(path) for path in paths)
         return found if is_intact else None
 
-    def refuse_edits(self, paths: tuple[str, ...], edit_belongs: str) -> None:
+    def refuse_edits(self, paths: Iterable[str], edit_belongs: str) -> None:
         for path in () if self._force else paths:
-            if (data := self._on_disk(path)) is not None and not self._is_ours(path, data):
+            if path in self.hashes and (data := self._on_disk(path)) is not None and not self._is_ours(path, data):
                 raise self._in_the_way(path, edit_belongs)
 
     def _in_the_way(self, path: str, edit_belongs: str) -> Exception:
@@ -140,20 +140,21 @@ class Out:
     def finish(self, campaign: str, entries: dict[str, Entry]) -> list[Finding]:
         """Remove what no entry lists any more, and write the manifest. Returns warnings about what had to stay."""
         listed = {path for entry in entries.values() for path in (*entry.files, *entry.pending)}
-        warnings = []
+        strays = []
         for path in sorted((self.hashes.keys() | self._journal.keys()) - listed):
             with suppress(CampaignError):
                 if not self._remove(path):
-                    message = "No step makes this file now, but it was edited by hand, so it stays. Move or delete it."
-                    warnings.append(Finding("warning", "edited-output", message, self._location.out(path)))
-        text = manifest.dump_manifest(campaign, entries, self.hashes).encode("utf-8", "replace")
+                    strays.append(path)
+        known = [path for path in strays if path in self.hashes]
+        text = manifest.dump_manifest(campaign, entries, self.hashes, known).encode("utf-8", "replace")
         if self._on_disk(manifest.FILE) != text:
             self.changed = True
             if self._writable:
                 files.overwrite(self._path(manifest.FILE), text, self._location.out(manifest.FILE))
         if self._writable and os.path.exists(self._location.local(_JOURNAL)):
             files.remove(self._location.local(_JOURNAL), _JOURNAL)
-        return warnings
+        message = "This file was edited by hand, so it stays, though it is not fit to send. Move or delete it."
+        return [Finding("warning", "edited-output", message, self._location.out(path)) for path in strays]
 
     def _remove(self, path: str) -> bool:
         data = self._on_disk(path)

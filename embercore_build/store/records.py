@@ -44,6 +44,8 @@ class Record:
     approved_over: str = ""
     # For an approved deliverable: the hash of what people gave it, and the content hash that they approved.
     seal: dict[str, str] = field(default_factory=dict)
+    # For a step with no checkpoint in the plan: the hash of the draft that a person rejected.
+    rejected_wording: str = ""
     attempt: int = 0
     # Feedback that still applies, and the rejections that were answered.
     feedback: list[str] = field(default_factory=list)
@@ -55,7 +57,7 @@ class Record:
     accepted: dict[str, list[str]] = field(default_factory=dict)
     # By content hash: the reviewing model, its verdict and its findings.
     reviews: dict[str, Any] = field(default_factory=dict)
-    # After `freeze`: the facts and inputs that the step was sent with.
+    # After `freeze`: the draft's hash, and the facts, inputs, content and approval that the step was sent with.
     frozen: dict[str, Any] = field(default_factory=dict)
 
 

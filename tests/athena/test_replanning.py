@@ -1,5 +1,7 @@
 """Planning again: a person's plan is never replaced, and Athena's never runs unapproved."""
 
+import json
+
 import pytest
 
 from embercore_build import files
@@ -69,13 +71,13 @@ def test_a_plan_beside_a_hand_written_one_has_its_own_gate(project):
     will_propose(project.server, BLOG)
     project.write("embercore.yaml", "name: agency\n")
     project.start()
-    assert "delete plan.yaml, then: embercore plan" in project.run("plan").stdout
+    assert "embercore keep --plan --new" in project.run("plan").stdout
     assert project.read("plan.yaml") == LAUNCH
     assert is_held(project, "plan.new.yaml")
     assert project.build().called == ["notes", "copy"]
 
 
-@pytest.mark.parametrize("way", ["as told", "renamed"])
+@pytest.mark.parametrize("way", ["deleted", "renamed"])
 def test_the_plan_beside_moves_into_place_with_its_edits_and_its_gate(planned, way):
     planned.run("approve", "--plan")
     planned.append("plan.yaml", "# mine\n")
@@ -91,6 +93,34 @@ def test_the_plan_beside_moves_into_place_with_its_edits_and_its_gate(planned, w
     assert is_held(planned)
     planned.run("plan", "A newsletter, please")
     assert planned.read("plan.yaml").endswith("# mine too\n")
+
+
+def test_keep_new_takes_the_plan_beside_and_the_record_keeps_the_persons_own(project):
+    will_propose(project.server, BLOG, EMAIL)
+    project.start().run("plan")
+
+    assert project.run("keep", "--plan", "--new").code == 0
+
+    assert "name: post" in project.read("plan.yaml")
+    assert not list(project.root.glob("plan.new*"))
+    assert is_held(project)
+    assert project.run("plan").requests == []
+    project.run("plan", "An email, please")
+    assert json.loads(project.read("records/_plan.json"))["displaced"] == [LAUNCH]
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_keep_stays_with_the_persons_plan_and_drops_the_one_beside_unless_it_was_edited(project, is_edited):
+    will_propose(project.server, BLOG)
+    assert project.start().run("keep", "--plan").code == 2
+    project.run("plan")
+    if is_edited:
+        project.append("plan.new.yaml", "# mine\n")
+
+    assert project.run("keep", "--plan").code == 0
+
+    assert (project.read("plan.yaml"), bool(list(project.root.glob("plan.new*")))) == (LAUNCH, is_edited)
+    assert project.build().called == ["notes", "copy"]
 
 
 def test_an_edited_plan_beside_is_not_replaced_either(project):

@@ -9,6 +9,13 @@ from tests.support.stand_in import default_reply
 
 MINE = "A line in my own words.\n"
 ROLES = LAUNCH.replace("checkpoint: true", "approvers: [legal, brand]")
+SIGN_OFF = """\
+steps:
+  - {name: a, agent: Apollo}
+  - {name: b, agent: Apollo}
+  - {name: sign-off, agent: Hermes, depends_on: [a, b], checkpoint: true}
+  - {name: page, agent: Hephaestus, depends_on: [sign-off]}
+"""
 
 
 @pytest.fixture
@@ -148,6 +155,14 @@ def test_comments_and_feedback_typed_in_a_checkpoint_outlive_a_change_of_text(wa
     assert "# legal has seen the first half" in waiting.read("checkpoints/copy.yaml")
 
 
+def test_a_comment_that_starts_like_ours_or_ends_a_line_is_kept_too(waiting):
+    waiting.replace("checkpoints/copy.yaml", 'feedback: ""', '# Read this with legal\nfeedback: ""  # ask about VAT')
+
+    waiting.run("approve", "copy")
+
+    assert all(text in waiting.read("checkpoints/copy.yaml") for text in ("# Read this with legal", "# ask about VAT"))
+
+
 def test_a_misspelt_status_is_refused_with_the_right_word(waiting):
     waiting.decide_in_editor("copy", "aproved")
 
@@ -201,21 +216,65 @@ def test_rejecting_approved_text_removes_all_that_rests_on_it(project):
     assert not project.exists("out/email.html")
 
 
+def test_what_rests_on_rejected_text_goes_even_if_the_plan_no_longer_links_them(project):
+    project.start().finish().run("reject", "copy")
+    project.replace("plan.yaml", "depends_on: [copy]}", "depends_on: [other]}")
+    project.append("plan.yaml", "  - {name: other, agent: Apollo, type: email, checkpoint: true}\n")
+
+    project.build()
+
+    assert not project.exists("out/email.html")
+
+
+def test_rejected_text_no_longer_counts_as_the_last_approved(project):
+    rejected = project.start().finish().read("drafts/copy.md")
+    project.run("reject", "copy", "-m", "Wrong offer")
+    project.build()
+
+    project.run("keep", "copy")
+
+    assert project.read("drafts/copy.md") != rejected
+
+
+def test_a_new_price_does_not_release_rejected_wording(project):
+    project.server.respond = lambda seen: "A steal at ${price}."
+    project.start("steps:\n  - {name: note, agent: Apollo}\n").finish().run("reject", "note")
+    project.replace("brief.md", "$29", "$34")
+
+    assert project.build().code == 3
+    assert not project.exists("out/note.md")
+
+
 def test_one_hermes_checkpoint_gates_many(project):
-    plan = """\
-        steps:
-          - {name: a, agent: Apollo}
-          - {name: b, agent: Apollo}
-          - {name: sign-off, agent: Hermes, depends_on: [a, b], checkpoint: true}
-          - {name: page, agent: Hephaestus, depends_on: [sign-off]}
-    """
-    project.start(plan).finish()
+    project.start(SIGN_OFF).finish()
     assert project.read("drafts/b.md").strip() in project.read("out/page.md")
 
     project.append("drafts/b.md", MINE)
 
     assert project.build().states == {"a": "fresh", "b": "built", "sign-off": "waiting", "page": "blocked"}
     assert MINE in project.read("out/pending/sign-off.md")
+
+
+def test_text_that_a_hermes_checkpoint_approved_can_be_had_back(project):
+    project.start(SIGN_OFF).build()
+    approved = project.snapshot("drafts")
+    project.decide_in_editor("sign-off")
+    project.append("brief.md", "It also files taxes.\n")
+    project.build()
+
+    project.run("keep", "--all")
+
+    assert project.snapshot("drafts") == approved
+    assert project.build().code == 0
+
+
+def test_text_that_a_hermes_checkpoint_rejected_is_marked(project):
+    project.start(SIGN_OFF).finish().run("reject", "sign-off")
+
+    project.build()
+
+    assert project.manifest()["a.md"]["approval"] == "rejected"
+    assert not project.exists("out/page.md")
 
 
 def test_a_gated_deliverable_waits_in_pending_and_reopens_when_its_look_changes(project):
@@ -264,6 +323,19 @@ def test_one_roles_approval_does_not_lift_anothers_rejection(project):
     assert project.build().code == 0
 
 
+def test_a_rejection_that_names_no_role_stands_until_every_role_approves_again(project):
+    project.start(ROLES).build()
+    for role in ("legal", "brand"):
+        project.run("approve", "copy", "--as", role)
+    project.decide_in_editor("copy", "rejected")
+
+    project.run("approve", "copy", "--as", "brand")
+    assert project.build("--auto-approve").code == 3
+
+    project.run("approve", "copy", "--as", "legal")
+    assert project.build().code == 0
+
+
 class TestReviewer:
     PLAN = "steps:\n  - {name: note, agent: Apollo, reviewer: openai/gpt-6-sol}\n"
 
@@ -295,6 +367,8 @@ class TestReviewer:
         assert (result.code, [seen.model for seen in result.requests], result.codes) == (3, ["gpt-6-sol"], ["review"])
         assert "no longer true" in project.read("checkpoints/note.yaml")
         assert "$34" not in project.read("out/note.md")
+        before = project.snapshot()
+        assert (project.build().code, project.snapshot()) == (3, before)
 
         project.run("approve", "note")
         assert project.build().code == 0

@@ -253,3 +253,7 @@ def test_an_unknown_limit_or_finding_code_is_reported_where_it_stands(project):
 
     assert 'brand.yaml:5:1: error: There is no limit named "mastadon". Did you mean "mastodon"?' in text
     assert 'plan.yaml:3:1: warning: No finding has the code "filer"' in text
+
+
+def test_a_dry_runs_next_command_repeats_the_flags_that_make_the_work(project):
+    assert "embercore build --redo copy" in project.start().finish().run("build", "--dry-run", "--redo", "copy").text

@@ -116,6 +116,20 @@ def test_an_edited_file_stays_when_its_step_goes(built):
 
     assert built.build().codes == ["edited-output"]
     assert (built.exists("out/email.html"), built.exists("out/email.txt")) == (True, False)
+    assert built.manifest()["email.html"]["approval"] == "none"
+    assert built.build().codes == ["edited-output"]
+
+
+def test_filler_or_a_banned_phrase_in_a_deliverables_content_fails_it(project):
+    content = "depends_on: [copy], content: {headline: 'Hi [Your Name]', cta_text: Join the revolution}}"
+    project.start(LAUNCH.replace("depends_on: [copy]}", content)).append("brand.yaml", "banned: [revolution]\n")
+    assert "plan.yaml:5:1: error:" in project.run("check").text
+
+    project.build()
+    project.run("approve", "copy")
+
+    assert {"filler", "banned-phrase"} <= set(project.build().codes)
+    assert not project.exists("out/email.html")
 
 
 def test_approving_after_editing_the_pending_copy_ships_neither_text(project):
@@ -123,7 +137,7 @@ def test_approving_after_editing_the_pending_copy_ships_neither_text(project):
     project.append("out/pending/copy.md", "What I meant to say.\n")
     project.decide_in_editor("copy")
 
-    assert project.build().states["copy"] == "failed"
+    assert [project.build().states["copy"] for _ in range(2)] == ["failed", "failed"]
     assert not project.exists("out/email.html")
 
 

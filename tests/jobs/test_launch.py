@@ -117,6 +117,18 @@ class TestTranslation:
             )
             assert project.checkpoint_status("note/de-de") == "pending"
 
+    def test_a_source_that_returns_brings_its_approved_translation_back(self, project):
+        project.replace(self.GERMAN, "Auf Deutsch: Books take a day.", "Buchhaltung dauert einen Tag.")
+        approved = project.finish().read(self.GERMAN)
+        project.replace("drafts/note.md", "a minute", "a moment")
+        project.run("approve", "note")
+        project.build()
+
+        project.write("drafts/note.md", self.SOURCE)
+        result = project.build()
+
+        assert (result.code, result.requests, project.read(self.GERMAN)) == (0, [], approved)
+
     def test_a_change_under_an_edited_paragraph_is_only_offered(self, project):
         project.replace(self.GERMAN, "Auf Deutsch: Books take a day.", "Buchhaltung dauert einen Tag.")
         project.replace("drafts/note.md", "a day", "a week")

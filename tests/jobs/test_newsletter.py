@@ -61,3 +61,16 @@ def test_what_was_never_approved_cannot_be_frozen(project):
 
     assert result.code == 2
     assert "is waiting" in result.text
+
+
+def test_an_edition_is_frozen_with_the_price_and_the_button_that_it_went_out_with(project):
+    project.server.respond = with_price
+    project.start(PLAN).write("editions/week-01.md", "Shipped exports.\n")
+    sent = project.finish().read("out/mail/week-01.html")
+    project.replace("brief.md", "$29", "$34")
+
+    assert project.run("freeze", "mail/week-01").code == 0
+    project.replace("plan.yaml", "Join for", "Subscribe at")
+
+    assert project.build().code == 0
+    assert project.read("out/mail/week-01.html") == sent
