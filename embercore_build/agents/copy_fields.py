@@ -154,7 +154,8 @@ def _small_fields(standard: Standard, platform: str) -> list[Field]:
     preheader = Field("preheader", "one short sentence")
     description = Field("description", "one short sentence")
     # With no example it promises a free trial. In another language it would copy an English one.
-    example = ", such as Learn more" if (standard.locale or "en").lower().startswith("en") else ""
+    is_english = (standard.locale or "en").lower().startswith("en")
+    example = ", such as Learn more" if is_english else ""
     button = [] if constraints.cta_text else [Field("cta_text", f"2 words for a button{example}")]
     match standard.type:
         case "blog":
@@ -168,9 +169,8 @@ def _small_fields(standard: Standard, platform: str) -> list[Field]:
         case "email":
             count = min(max(2, needed), 10)
             prices = [value for value in standard.facts.values() if _MONEY.search(value)]
-            cost = (
-                [Field("what_it_costs", f"one short sentence with the price, {prices[0]}")] if len(prices) == 1 else []
-            )
+            sentence = "a whole sentence, such as It costs" if is_english else "one short sentence with the price,"
+            cost = [Field("what_it_costs", f"{sentence} {prices[0]}.")] if len(prices) == 1 else []
             body = _body("short paragraphs: what is new, and how it helps", (count, count + 1))
             return [subject, preheader, Field("headline", "the main benefit, 6 words"), body, *cost, *button]
         case "social":

@@ -178,6 +178,12 @@ def test_a_small_models_button_and_link_come_from_the_plan_and_the_facts():
     assert (draft.fields["cta_text"], draft.fields["cta_url"], draft.body) == ("Start free", "${url}", "One.\n\nTwo.")
 
 
+@pytest.mark.parametrize("answer", ["$29", "${price}."])
+def test_a_bare_price_from_a_small_model_is_not_made_a_paragraph(answer):
+    reply = {"subject": "Hi", "body": ["One."], "what_it_costs": answer, "cta_text": "Start free"}
+    assert draft_of(request_for(), reply, is_small=True).body == "One."
+
+
 def test_constraints_that_cannot_be_met_cost_nothing():
     model = Scripted()
     with pytest.raises(StepError, match="synergy"):
