@@ -8,11 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from embercore_build import files
-from embercore_build.agents import briefing
+from embercore_build.agents import briefing, verbatim
 from embercore_build.agents.body_formats import in_format
 from embercore_build.agents.copy_fields import BODY_PARTS, VARIANT_LABELS, Field
 from embercore_build.campaign.draft import Draft, parse_draft, split_front_matter
-from embercore_build.campaign.placeholders import PLACEHOLDER
 from embercore_build.campaign.strict_yaml import Data
 from embercore_build.checks.facts import to_placeholders
 from embercore_build.checks.standard import Standard
@@ -51,7 +50,8 @@ def read_copy(reply: str, fields: Sequence[Field], standard: Standard) -> Draft:
             raise UnusableReply(f'the reply has no "{field.name}"')
     if variants := {label: found.pop(label) for label in VARIANT_LABELS if label in found}:
         found["variants"] = variants
-    if not _has_words(tidy(as_text(data.get("what_it_costs")), standard)):
+    # A small model may answer with the bare price, which is no paragraph.
+    if not verbatim.has_words(tidy(as_text(data.get("what_it_costs")), standard)):
         data.pop("what_it_costs", None)
     has_body = any(field.name in BODY_PARTS for field in fields)
     body = body_of(data, standard.type) if has_body else ""
@@ -152,11 +152,6 @@ def as_text(value: object) -> str:
 
 def one_line(text: str) -> str:
     return _unquoted(" ".join(filter(None, (line.strip() for line in text.splitlines()))))
-
-
-def _has_words(text: str) -> bool:
-    """A small model may answer with the bare price, which is no paragraph."""
-    return any(character.isalpha() for character in PLACEHOLDER.sub("", text))
 
 
 def _unquoted(text: str) -> str:

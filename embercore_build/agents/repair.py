@@ -21,10 +21,9 @@ from embercore_build.agents.copy_replies import (
     tidy,
     tidy_body,
 )
-from embercore_build.agents.languages import language_of
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import WritingRequest
-from embercore_build.campaign import placeholders
+from embercore_build.agents.small_repairs import shortened, without_banned
 from embercore_build.campaign.draft import Draft
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
@@ -174,10 +173,15 @@ def _fixes(
     parts: Mapping[str, _Part], request: WritingRequest, model: Model, number: int
 ) -> Iterator[tuple[str, str | list[str]]]:
     """Candidates for each faulty text, by path."""
-    overlong = [key for key, part in parts.items() if model.is_small and _is_overlong_line(part)]
-    for key in overlong:
-        yield from ((parts[key].path, text) for text in _shortened(str(parts[key].text), request, model, number))
-    if rest := {key: part for key, part in parts.items() if key not in overlong}:
+    rest = {}
+    for key, part in parts.items():
+        if model.is_small and _is_overlong_line(part):
+            yield from ((part.path, text) for text in shortened(str(part.text), request, model, number))
+        elif model.is_small and _has_only_banned_phrases(part):
+            yield part.path, without_banned(str(part.text), request, model, number)
+        else:
+            rest[key] = part
+    if rest:
         yield from _ask_for_fixes(rest, request, model, number).items()
 
 
@@ -186,27 +190,9 @@ def _is_overlong_line(part: _Part) -> bool:
     return is_line and len(part.text) < 600 and any(finding.code in OVER_LIMIT for finding in part.findings)
 
 
-def _shortened(text: str, request: WritingRequest, model: Model, number: int) -> list[str]:
-    """A small model cannot aim at a length, but with no brief to distract it, it can go shorter by steps."""
-    standard, steps = request.standard, ("short", "shorter", "shortest")
-    language = f" in {language_of(standard.locale, small=True)}" if standard.locale else ""
-    prompt = briefing.join(
-        f"Step: {request.name}",
-        f"Text: {placeholders.fill(text, standard.facts, final=False)}",
-        f"This is {'still ' * (number > 1)}too long. Give three versions{language}, each shorter than the last. "
-        f"The shortest has {max(2, len(text.split()) // (number + 1))} words.",
-    )
-
-    def read(reply: str) -> list[str]:
-        data = read_object(reply)
-        versions = [version for step in steps if (version := tidy(one_line(as_text(data.get(step))), standard))]
-        if not versions:
-            raise UnusableReply("the reply has no shorter version")
-        return versions
-
-    schema = object_schema({step: {"type": "string"} for step in steps})
-    room = briefing.room_for(len(text) * 2, least=200)
-    return model.ask(Request(system="You shorten text.", prompt=prompt, schema=schema, max_tokens=room), read)
+def _has_only_banned_phrases(part: _Part) -> bool:
+    is_prose = isinstance(part.text, str) and "</" not in part.text
+    return is_prose and all(finding.code == "banned-phrase" for finding in part.findings)
 
 
 def _ask_for_fixes(

@@ -1,4 +1,4 @@
-"""What a translation must carry over exactly: placeholders, merge tags, links, code, markup and glossary terms."""
+"""What a translation or a rewording must keep exactly: placeholders, merge tags, links, code, markup and terms."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 def has_words(text: str) -> bool:
-    """Whether there is anything to translate."""
+    """Whether there is any prose beside those."""
     return bool(_LETTER.search(_prose(text)))
 
 

@@ -296,6 +296,17 @@ def test_a_small_model_offers_three_shorter_versions_and_the_first_that_fits_is_
     assert draft.fields["headlines"] == ["One", "Two", "Invoices for ${price}"]
 
 
+def test_a_small_model_rewords_only_the_sentence_with_a_banned_phrase_and_keeps_its_facts():
+    post = {"title": "Hi", "body": "Hello.\n\n## Why\n\nIt is here. Pure synergy for $29. Try it."}
+    versions = {"first": "Real synergy for $29.", "second": "Teamwork.", "third": "Teamwork for $29."}
+    model = Scripted(post, versions, is_small=True)
+
+    draft = parse_draft(write_draft(request_for("blog"), model).text)
+
+    assert draft.body == "Hello.\n\n## Why\n\nIt is here. Teamwork for ${price}. Try it."
+    assert "Text: Pure synergy for $29.\n" in model.requests[1].prompt
+
+
 def test_headlines_in_html_are_one_list_after_a_revision_too():
     request = request_for("headline", constraints={"format": "html"})
     first = write_draft(request, Scripted({"body": ["One", "Two"]})).text
