@@ -227,7 +227,7 @@ def _save_sources(main: PlanFile, plan: Plan, present_brief: str | None, brief: 
     if main.text is None:
         starting.create(location, ".gitignore", starting.gitignore())
     if not starting.is_sample_brief(brief) and start_editions(location, plan):
-        notes.append(f"Started {starting.FIRST_EDITION}. Each file in editions/ becomes one edition.")
+        notes.append(f"Started {starting.FIRST_EDITION} from the brief. Each file in editions/ becomes one edition.")
     return notes
 
 
@@ -237,7 +237,7 @@ def start_editions(location: Location, plan: Plan) -> bool:
         return False
     name = starting.FIRST_EDITION
     present = location.read(name)
-    if present != starting.first_edition(is_sample=True) and files.list_folder(location.folder / "editions"):
+    if present != starting.sample_edition() and files.list_folder(location.folder / "editions"):
         return False
-    files.write_text(location.path(name), starting.first_edition(is_sample=False), name, replacing=present)
+    files.write_text(location.path(name), starting.first_edition(location), name, replacing=present)
     return True

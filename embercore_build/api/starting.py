@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -72,9 +73,21 @@ def gitignore() -> str:
     return _bundled("common/gitignore")
 
 
-def first_edition(*, is_sample: bool) -> str:
-    news = _bundled(f"weekly-newsletter/edition-{'sample' if is_sample else 'first'}.md")
-    return f"{_bundled('weekly-newsletter/edition-notes.md')}\n{news}"
+def sample_edition() -> str:
+    return _edition("sample")
+
+
+def first_edition(location: Location) -> str:
+    """Starts from the brief's own words: given only a pointer to them, a small model writes about the pointer."""
+    prose = ""
+    # The next build reports a brief that cannot be read.
+    with suppress(CampaignError):
+        prose = brief.read_brief(location.read(brief.FILE) or "")[0].prose
+    return files.normalise(_edition("first") + prose)
+
+
+def _edition(kind: str) -> str:
+    return f"{_bundled('weekly-newsletter/edition-notes.md')}\n{_bundled(f'weekly-newsletter/edition-{kind}.md')}"
 
 
 def scaffold_workflow(location: Location, text: str) -> str | None:
@@ -100,7 +113,8 @@ def _files_for(location: Location, workflow: str) -> dict[str, str]:
         text = _bundled(f"common/brand{'-in-workspace' if is_shared else ''}.yaml")
         wanted[brand.name if brand else "brand.yaml"] = editor.schema_comment(location, "brand") + text
     if workflow == "weekly-newsletter" and not files.list_folder(location.folder / "editions"):
-        wanted[FIRST_EDITION] = first_edition(is_sample=not os.path.lexists(location.folder / brief.FILE))
+        has_brief = os.path.lexists(location.folder / brief.FILE)
+        wanted[FIRST_EDITION] = first_edition(location) if has_brief else sample_edition()
     # The plan comes last, so that a `new` that was cut short can be run again.
     return {**wanted, "plan.yaml": editor.schema_comment(location, "plan") + _plan(location, workflow)}
 

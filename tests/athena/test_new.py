@@ -25,6 +25,15 @@ def test_each_workflow_builds_as_it_stands(project, workflow):
     assert DELIVERABLES[workflow] <= project.finish().manifest().keys()
 
 
+def test_a_first_edition_starts_from_the_prose_of_ones_own_brief(project):
+    project.write("brief.md", "---\nfacts:\n  price: $4\n---\nRye is back, for ${price}. <!-- Ask the baker. -->\n")
+
+    project.run("new", ".", "--workflow", "weekly-newsletter")
+
+    assert project.read("editions/001.md").endswith("-->\nRye is back, for ${price}.\n")
+    assert project.build().called == ["edition/001"]
+
+
 def test_it_prints_the_commands_to_type_next(project):
     result = project.run("new", "spring sale")
     assert re.findall(r"(?m)^  (cd .*|embercore \w+)", result.stdout) == [
