@@ -33,7 +33,6 @@ class Templating:
         self._theme = theme_of(job.brand, job.warn)
         self.labels = {key: one_line(text) for key, text in locales.labels_for(job.locale, job.brand.labels).items()}
         self.names_used: set[str] = set()
-        self.uses_own = False
         named = job.request.template
         formats = [{"eml": "html", "zip": "html"}.get(output.format, output.format) for output in outputs]
         if job.is_email and "plaintext" in formats:
@@ -62,7 +61,6 @@ class Templating:
         }
         rendered = self._templates.render(source, format, everything)
         self.names_used |= rendered.names_used
-        self.uses_own |= not source.is_ours
         return links.in_html(rendered.text) if format in MARKUP_FORMATS else rendered.text
 
     def _shared(self, links: Links) -> dict[str, Any]:
