@@ -112,7 +112,8 @@ def task(request: WritingRequest, *, small: bool) -> str:
 
 def feedback(request: WritingRequest) -> str:
     feedback = request.revision.feedback if request.revision else None
-    return f"Feedback to act on now: {feedback}" if feedback else ""
+    order = " (where lines differ, the later wins)" if feedback and "\n" in feedback else ""
+    return f"Feedback to act on now{order}: {feedback}" if feedback else ""
 
 
 def requirements(request: WritingRequest, *, small: bool) -> str:

@@ -224,12 +224,18 @@ def keep(location: Location, patterns: Sequence[str] | None, *, new: bool = Fals
                     step, f"Took the new text for {step.name}. What it displaced is in {location.record(step.slug)}."
                 )
             elif not new and (is_named or _is_in_question(desk, seen.outcomes[step.name])):
-                kept = decisions.keep(desk, step)
-                left = (
-                    f" {location.offer(step.slug)} has your edits too, so it stays." if _has_offer(desk, step) else ""
-                )
-                decided.add(step, f"Kept {kept} for {step.name}.{left}")
+                decided.add(step, _kept(desk, step))
     return decided
+
+
+def _kept(desk: Desk, step: ExpandedStep) -> str:
+    before = present_text(desk.files[step.name])
+    message = f"Kept {decisions.keep(desk, step)} for {step.name}."
+    if present_text(desk.files[step.name]) != before:
+        message += f" The newer draft that it displaced is in {desk.location.record(step.slug)}."
+    if _has_offer(desk, step):
+        message += f" {desk.location.offer(step.slug)} has your edits too, so it stays."
+    return message
 
 
 def _has_offer(desk: Desk, step: ExpandedStep) -> bool:

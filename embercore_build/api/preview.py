@@ -14,12 +14,12 @@ from embercore_build.campaign.location import Location
 from embercore_build.engine.options import Options
 from embercore_build.engine.overview import overview_of
 from embercore_build.engine.run import Run
+from embercore_build.engine.step import MODEL_STOPS
 from embercore_build.errors import EmbercoreError, Finding
 from embercore_build.render.overview import StepOverview
 from embercore_build.render.pages.index import error_page, index_page
 from embercore_build.store.out import PENDING
 
-_MODEL_STOPS = ("budget-reached", "model-unavailable")
 _WRITE_STOPS = ("edited-output", "cannot-write")
 
 
@@ -32,7 +32,7 @@ class Failures:
 
     @classmethod
     def of(cls, run: Run) -> Failures:
-        overall = tuple(finding for finding in run.findings if finding.code in (*_MODEL_STOPS, *_WRITE_STOPS))
+        overall = tuple(finding for finding in run.findings if finding.code in (*MODEL_STOPS, *_WRITE_STOPS))
         failed = (outcome for outcome in run.outcomes.values() if outcome.state == "failed")
         return cls(overall, {outcome.step.name: tuple(outcome.findings) for outcome in failed})
 

@@ -171,6 +171,10 @@ class Expansion:
                 for other in upstream
             )
         )
+        if step.agent == "Hephaestus" and not collects:
+            # A deliverable that names its own copy beside a Hermes step that joins it only waits for that step.
+            named = set(depends_on)
+            upstream = [other for other in upstream if other.agent != "Hermes" or named.isdisjoint(other.feeds)]
         feeds = _unique(name for other in upstream for name in ((other.name,) if is_writing(other) else other.feeds))
         makers = _unique(
             name for other in upstream for name in (other.makers if other.agent == "Hermes" else (other.name,))

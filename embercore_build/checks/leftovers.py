@@ -47,6 +47,7 @@ _NO_TARGET = re.compile(r"#?|(?:(?:your|insert|cta)[ _-])?(?:link|url)(?:[ _-]he
 
 
 def unknown_placeholders(copy: Copy) -> Iterator[Finding]:
+    for_locale = f", with a value for {copy.standard.locale}" if copy.standard.locale else ""
     for passage in copy.passages:
         if "${" not in passage.text:
             continue
@@ -57,7 +58,7 @@ def unknown_placeholders(copy: Copy) -> Iterator[Finding]:
                     hints[name] = suggest(name, copy.values)
                 message = (
                     f"{found[0]} in {passage.name} is not a fact or an input.{hints.get(name, '')} "
-                    "Use a known name or plain words, or add it under facts: in the brief."
+                    f"Use a known name or plain words, or add it under facts: in the brief{for_locale}."
                 )
                 yield copy.finding(
                     "error", "unknown-placeholder", message, passage.line_at(passage.typed, found.start())

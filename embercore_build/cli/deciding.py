@@ -13,6 +13,7 @@ from embercore_build.cli.common import (
     coloured,
     command_for,
     finding_line,
+    from_here,
     json_option,
     safe,
 )
@@ -107,7 +108,8 @@ def reject(
     else:
         decided = deciding.reject(location, _patterns(steps, everything), message, role)
     if remember:
-        decided.messages.append(f"Remembered in {deciding.remember(location, message, supersedes, shared=workspace)}.")
+        file = deciding.remember(location, message, supersedes, shared=workspace)
+        decided.messages.append(f"Remembered in {from_here(location, file)}.")
     return _show(invocation, location, decided, "No step waits for a decision.", "plan" if plan else "build")
 
 

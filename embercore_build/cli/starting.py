@@ -103,7 +103,7 @@ def _show_rows(invocation: Invocation, rows: list[tuple[str, str]]) -> None:
 @click.argument("brief", required=False)
 @click.option("-o", "--output", metavar="FILE", help="Where to write the plan (default plan.yaml).")
 @click.option("--name", metavar="NAME", help="The plan's name, which stands for it in commands.")
-@click.option("--workflow", type=_WORKFLOW, help="The kind of campaign (default custom: Athena chooses).")
+@click.option("--workflow", type=_WORKFLOW, help="The kind of campaign (default: as given to new, else custom).")
 @click.option("--agents", multiple=True, metavar="A,B", help="Use only these agents, such as apollo,hephaestus.")
 @click.option("--max-steps", type=click.IntRange(1, 1000), metavar="N", help="At most this many steps (default 10).")
 @model_option

@@ -132,7 +132,9 @@ def _show(invocation: Invocation, build: Build) -> None:
 
 def _after_failure(build: Build) -> str:
     (run,) = build.runs
-    if any(finding.code == "budget-reached" and "watch's" in finding.message for finding in run.findings):
+    if any(
+        finding.code in ("budget-reached", "unknown-price") and "watch's" in finding.message for finding in run.findings
+    ):
         by_hand = command_for(run.location, "build")
         return f"The preview goes on. This cap lasts until watch stops, and does not apply to: {by_hand}"
     return "Nothing is tried again until you save a change."

@@ -73,9 +73,14 @@ def _for_failures(run: Run, failed: list[Outcome]) -> Iterator[str]:
     for outcome in in_drafts[:_MOST_NEXT_ACTIONS]:
         step = outcome.step
         draft = from_here(run.location, run.location.draft(step.slug))
-        if any(finding.code == "former-fact" for finding in outcome.findings):
+        step_files = run.desk.files[step.name]
+        if step_files.record.offer:
+            offer = from_here(run.location, run.location.offer(step.slug))
+            take = command_for(run.location, "keep", step.name, "--new")
+            yield f"Edit {draft}, or take the new text in {offer}: {take}"
+        elif any(finding.code == "former-fact" for finding in outcome.findings):
             yield f"Edit {draft}, or keep it as it is: {command_for(run.location, 'keep', step.name)}"
-        elif step.manual:
+        elif step.manual or step_files.record.frozen:
             yield f"Edit {draft}."
         else:
             yield f"Edit {draft}, or have it written again: {command_for(run.location, 'build', '--redo', step.name)}"

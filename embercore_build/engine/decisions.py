@@ -137,7 +137,6 @@ def keep(desk: Desk, step: ExpandedStep) -> str:
         raise _refusal(f'"{step.name}" has no draft to keep. Build it first.')
     is_mine, approved = is_edited(files), last_approved(files)
     base = approved if approved and not is_mine else record.written
-    kept = "your edit" if is_mine else "the last approved text" if approved else "the present draft"
     current = version_of(desk, step, text, desk.recipe(step))
     if base:
         # A translation's paragraphs line up only with the source that they were made from.
@@ -160,10 +159,11 @@ def keep(desk: Desk, step: ExpandedStep) -> str:
     offers.drop_copy(files)
     if is_mine:
         files.save_record(replace(record, written=current, offer=None))
-    else:
-        files.save_record(replace(record, offer=replace(current, replaces=digest(text))))
-        offers.take(files)
-    return kept
+        return "your edit"
+    displaced = list(dict.fromkeys([*record.displaced, *([text] if text != current.text else [])]))
+    files.save_record(replace(record, offer=replace(current, replaces=digest(text)), displaced=displaced))
+    offers.take(files)
+    return "the last approved text" if approved else "the present draft"
 
 
 def take_new(desk: Desk, step: ExpandedStep) -> None:

@@ -19,6 +19,8 @@ from embercore_build.errors import CampaignError, Finding, has_errors, suggest
 from embercore_build.files import line_of
 
 _OTHER_CODES = ("review", "cut-short")
+# Of the made-up brief that `new` writes.
+_SAMPLE_PRODUCT, _SAMPLE_URL = "Nudge", "https://example.com/nudge"
 
 
 def inspect(desk: Desk, *, strict: bool) -> list[Finding]:
@@ -26,6 +28,7 @@ def inspect(desk: Desk, *, strict: bool) -> list[Finding]:
     findings = [
         *desk.campaign.warnings,
         *_facts_in_prose(desk),
+        *_sample_facts(desk),
         *_unknown_names(desk),
         *_impossible(desk),
         *_renames(desk),
@@ -59,6 +62,15 @@ def _facts_in_prose(desk: Desk) -> Iterator[Finding]:
     for name, offset in sorted(first_places.items(), key=lambda place: place[1]):
         message = f'The prose spells out "{facts[name]}". Write ${{{name}}} instead, so that it follows the fact.'
         yield Finding("warning", "fact-in-prose", message, brief.FILE, line_of(text, offset))
+
+
+def _sample_facts(desk: Desk) -> Iterator[Finding]:
+    """The `url` fact becomes a button's link without showing in any draft, so a review would not catch it."""
+    own = desk.campaign.brief
+    if own.facts.get("url") == _SAMPLE_URL and _SAMPLE_PRODUCT not in own.prose:
+        text = desk.location.read(brief.FILE) or ""
+        message = f'The fact "url" is still the sample\'s {_SAMPLE_URL}. Put your own facts here, or remove them.'
+        yield Finding("warning", "sample-fact", message, brief.FILE, line_of(text, max(text.find(_SAMPLE_URL), 0)))
 
 
 def _unknown_names(desk: Desk) -> Iterator[Finding]:

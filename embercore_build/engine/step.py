@@ -16,6 +16,12 @@ from embercore_build.errors import BudgetReached, EmbercoreError, Finding, Model
 from embercore_build.files import ChangedMeanwhile
 
 THE_PLAN = "the plan"
+# What stops every step on a model, by the code of its finding.
+MODEL_STOPS = {
+    "budget-reached": "the spending cap was reached",
+    "unknown-price": "the model's price is not known",
+    "model-unavailable": "the model is unavailable",
+}
 # How often a step starts over because a person saved one of its files at that very moment.
 _TRIES = 5
 
@@ -27,12 +33,11 @@ def run_step(run: Run, step: ExpandedStep) -> Steps[None]:
         outcome = yield from _attempts(run, outcome)
     except (ModelUnavailable, BudgetReached) as error:
         # Every other step on this model would say the same, so the build says it once.
-        is_budget = isinstance(error, BudgetReached)
-        code = "budget-reached" if is_budget else "model-unavailable"
-        message = error.findings[0].message
+        code = error.findings[0].code if isinstance(error, BudgetReached) else "model-unavailable"
+        is_budget, message = code == "budget-reached", error.findings[0].message
         if not any(found.code == code and (is_budget or found.message == message) for found in run.findings):
             run.findings.append(Finding("error", code, message))
-        _fail(outcome, "the spending cap was reached" if is_budget else "the model is unavailable")
+        _fail(outcome, MODEL_STOPS[code])
     except EmbercoreError as error:
         outcome.findings += making.placed(run, step, error.findings)
         _fail(outcome, error.findings[0].message)

@@ -34,6 +34,15 @@ def test_a_first_edition_starts_from_the_prose_of_ones_own_brief(project):
     assert project.build().called == ["edition/001"]
 
 
+@pytest.mark.parametrize("workflow", WORKFLOWS)
+def test_the_samples_link_under_ones_own_prose_gets_a_warning(project, workflow):
+    project.run("new", ".", "--workflow", workflow)
+    front_matter = project.read("brief.md").rpartition("---\n")[0]
+    project.write("brief.md", f"{front_matter}---\nLoam is a soil sensor.\n")
+
+    assert re.search(r"brief.md:[57]:1: warning: .* \[sample-fact\]", project.run("check").text)
+
+
 def test_it_prints_the_commands_to_type_next(project):
     result = project.run("new", "spring sale")
     assert re.findall(r"(?m)^  (cd .*|embercore \w+)", result.stdout) == [

@@ -386,3 +386,24 @@ class TestReviewer:
         result = project.start(self.PLAN.replace("agent: Apollo", "agent: Apollo, checkpoint: true")).build()
 
         assert result.code == 3
+
+
+def test_one_checkpoint_gates_many_deliverables_and_each_holds_only_its_own_copy(project):
+    project.start("""\
+        steps:
+          - {name: copy, agent: Apollo, type: email, for_each: {segment: [founders, leads]}}
+          - {name: post, agent: Apollo, type: blog}
+          - {name: sign-off, agent: Hermes, depends_on: [copy, post], checkpoint: true}
+          - {name: email, agent: Hephaestus, for_each: copy, depends_on: [sign-off]}
+          - {name: blog, agent: Hephaestus, depends_on: [post, sign-off]}
+        """)
+    assert project.build().states["email/leads"] == "blocked"
+    words = {"copy/founders": "Apples.", "copy/leads": "Pears.", "post": "Plums."}
+    for name, word in words.items():
+        project.append(f"drafts/{name}.md", f"\n{word}\n")
+
+    project.finish()
+
+    for file, own in (("email/founders.html", "Apples."), ("email/leads.html", "Pears."), ("blog.md", "Plums.")):
+        assert [word for word in words.values() if word in project.read(f"out/{file}")] == [own]
+        assert project.manifest()[file]["approval"] == "approved"

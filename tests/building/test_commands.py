@@ -175,6 +175,14 @@ def test_a_cap_stops_the_build_and_what_was_written_is_kept(project):
     assert project.build("--max-cost", "5").called == ["notes", "copy"]
 
 
+def test_an_unknown_price_under_a_cap_asks_for_the_price_and_not_for_a_higher_cap(project):
+    refused = project.start().run("build", "--model", "openai/my-model", "--max-cost", "1")
+
+    assert (refused.code, refused.called) == (1, [])
+    assert "[unknown-price]" in refused.text
+    assert "Raise the cap" not in refused.text
+
+
 def test_tiers_are_picked_by_step_or_by_agent_and_failed_repairs_escalate(project):
     plan = """\
         models: {fast: openai/gpt-6-luna, strong: openai/gpt-6-sol, athena: strong, apollo: fast}

@@ -290,11 +290,25 @@ def test_keep_goes_back_to_the_last_approved_text(project):
     approved = project.start(GATED).finish().read("drafts/note.md")
     change_brief(project)
     assert project.build().code == 3
+    revised = project.read("drafts/note.md")
 
-    project.run("keep", "note")
+    kept = project.run("keep", "note")
 
     assert project.read("drafts/note.md") == approved
+    assert "The newer draft that it displaced is in records/note.json" in kept.stdout
+    assert json.loads(project.read("records/note.json"))["displaced"] == [revised]
     assert project.build().code == 0
+
+
+def test_an_edit_that_fails_a_check_points_to_the_offer_and_not_to_another_call(project):
+    project.start(ONE).finish()
+    project.append("drafts/note.md", "Regards, [Your Name]\n")
+
+    result = project.run("build", "--redo", "note")
+
+    assert result.code == 1
+    assert "take the new text in drafts/note.new.md: embercore keep note --new" in result.stdout
+    assert "--redo" not in result.stdout
 
 
 def test_a_save_during_the_model_call_is_kept_and_the_reply_is_offered(project):

@@ -92,7 +92,8 @@ def test_changing_what_a_shared_tier_stands_for_rewrites_nothing(agency):
 
 def test_remembered_feedback_stays_with_its_client_unless_it_is_shared(agency):
     project = agency(2).finish()
-    project.run("reject", "copy", "-m", "Mind the rebrand", "--remember", cwd="clients/c0")
+    remembered = project.run("reject", "copy", "-m", "Mind the rebrand", "--remember", "-C", "clients/c0")
+    assert "Remembered in clients/c0/memory.md." in remembered.stdout
     project.run("reject", "copy", "-m", "No exclamation marks", "--remember", "--workspace", cwd="clients/c0")
 
     prompt = project.run("status", "--step", "copy", "--prompt", cwd="clients/c1").stdout
