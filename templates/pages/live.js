@@ -1,32 +1,64 @@
-// `embercore watch` adds this to its pages. It reloads when the preview changes, and keeps the reader's place.
+// `embercore watch` adds this to its pages. It follows the preview as it changes, and keeps the reader's place.
 (() => {
-  const version = document.currentScript.dataset.version;
+  let version = document.currentScript.dataset.version;
+  document.currentScript.remove();
   const key = `embercore place ${location.pathname}`;
+  const badgeOf = (page) => page.querySelector("header.top .live");
   const folds = () => [...document.querySelectorAll("details")];
-  const panes = () =>
-    [...document.querySelectorAll("iframe, .sheet")].map((pane) =>
-      pane.tagName === "IFRAME" ? pane.contentDocument?.scrollingElement : pane,
-    );
+  const panes = () => [...document.querySelectorAll("iframe, .sheet")];
+  const scroller = (pane) => (pane.tagName === "IFRAME" ? pane.contentDocument?.scrollingElement : pane);
+  const scroll = (pane, top) => scroller(pane)?.scrollTo({ top: top ?? 0, behavior: "instant" });
+
+  const place = () => ({
+    top: scrollY,
+    folds: folds().map((fold) => fold.open),
+    panes: panes().map((pane) => scroller(pane)?.scrollTop),
+  });
+
+  function returnTo(earlier) {
+    folds().forEach((fold, index) => (fold.open = earlier.folds[index] ?? fold.open));
+    panes().forEach((pane, index) => {
+      scroll(pane, earlier.panes[index]);
+      pane.onload = () => scroll(pane, earlier.panes[index]);
+    });
+    scrollTo({ top: earlier.top, behavior: "instant" });
+  }
 
   addEventListener("load", () => {
-    const place = JSON.parse(sessionStorage.getItem(key));
+    const earlier = JSON.parse(sessionStorage.getItem(key));
     sessionStorage.removeItem(key);
-    if (!place) return;
-    folds().forEach((fold, index) => (fold.open = place.folds[index] ?? fold.open));
-    panes().forEach((pane, index) => pane?.scrollTo({ top: place.panes[index] ?? 0, behavior: "instant" }));
-    scrollTo({ top: place.top, behavior: "instant" });
+    if (earlier) returnTo(earlier);
   });
 
   function reload() {
-    const place = { top: scrollY, folds: folds().map((fold) => fold.open), panes: panes().map((pane) => pane?.scrollTop) };
     // Before the page has loaded, the place to keep is still the one from last time.
-    if (document.readyState === "complete") sessionStorage.setItem(key, JSON.stringify(place));
+    if (document.readyState === "complete") sessionStorage.setItem(key, JSON.stringify(place()));
     location.reload();
   }
 
-  function say(words) {
-    const badge = document.querySelector("header.top .live");
-    if (badge) badge.textContent = words;
+  function patch(shown, fresh) {
+    if (shown.isEqualNode(fresh)) return;
+    const isAlike = shown.tagName && shown.tagName === fresh.tagName && shown.childNodes.length === fresh.childNodes.length;
+    if (!isAlike) return shown.replaceWith(fresh);
+    for (const name of shown.getAttributeNames()) if (!fresh.hasAttribute(name)) shown.removeAttribute(name);
+    for (const { name, value } of fresh.attributes) if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+    const children = [...fresh.childNodes];
+    [...shown.childNodes].forEach((child, index) => patch(child, children[index]));
+  }
+
+  // Loading every frame of the index page again is slow and flickers, so only what differs is replaced.
+  async function patched(signal) {
+    if (!badgeOf(document) || document.readyState !== "complete") return false;
+    const answer = await fetch(location.href, { signal });
+    const fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
+    const script = fresh.querySelector("script[data-version]");
+    if (!script || !badgeOf(fresh)) return false;
+    version = script.dataset.version;
+    script.remove();
+    const earlier = place();
+    patch(document.documentElement, fresh.documentElement);
+    returnTo(earlier);
+    return true;
   }
 
   // A hidden tab does not ask: a browser has only six connections to one server.
@@ -38,11 +70,12 @@
     while (!document.hidden && !signal.aborted) {
       try {
         const answer = await fetch(`${location.origin}/.changes?${hasStopped ? "" : version}`, { signal });
-        if ((await answer.text()) !== version || hasStopped) return reload();
+        if (hasStopped || ((await answer.text()) !== version && !(await patched(signal)))) return reload();
       } catch {
         if (signal.aborted) return;
         hasStopped = true;
-        say("Not live: watch has stopped");
+        const badge = badgeOf(document);
+        if (badge) badge.textContent = "Not live: watch has stopped";
         await new Promise((resume) => setTimeout(resume, 1000));
       }
     }

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.live_preview
 
 Every checkpoint is pending, so every deliverable is a preview. A stand-in server writes the drafts beforehand.
-"served" ends when the page with the new words has been received; "shown" when Chromium has reloaded and holds them.
+"served" ends when the page with the new words has been received; "shown" at Chromium's first frame that holds them.
 """
 
 import json
@@ -37,6 +37,18 @@ ALL_SIX = (
 )
 PLANS = {"one email": LAUNCH, "all six deliverables": ALL_SIX}
 _PAUSE_SECONDS = 1.0
+_NOTE_CHANGES = """() => {
+  const frames = [];
+  const note = () => requestAnimationFrame(() => frames.push([document.body.textContent, Date.now()]));
+  new MutationObserver(note).observe(document, {subtree: true, childList: true});
+  window.frameWith = async (words) => {
+    for (;;) {
+      await new Promise((resume) => setTimeout(resume, 50));
+      const found = frames.find(([text]) => text.includes(words));
+      if (found) return found[1];
+    }
+  };
+}"""
 
 
 def measure(saves: int = 15) -> dict:
@@ -60,15 +72,14 @@ def _campaign(project, saves):
         assert "Served" in watcher.get("/email.html").text
         if shutil.which("chromium") or shutil.which("chromium-browser"):
             with chromium() as browser, opened(browser, watcher.address) as visit:
-                found["shown"] = _times(project, saves, "Shown", lambda words: _parsed_at(visit.page, words))
+                visit.page.evaluate(_NOTE_CHANGES)
+                found["shown"] = _times(project, saves, "Shown", lambda words: _shown_at(visit.page, words))
     return found
 
 
-def _parsed_at(page, words):
+def _shown_at(page, words):
     """By the page's own clock, so that the time that Playwright takes to notice does not count."""
-    page.get_by_text(words).first.wait_for(state="attached")
-    page.wait_for_load_state()
-    return page.evaluate("(performance.timeOrigin + performance.getEntriesByType('navigation')[0].domInteractive)/1e3")
+    return page.evaluate("words => frameWith(words)", words) / 1000
 
 
 def _times(project, saves, label, wait_for):

@@ -179,7 +179,7 @@ def test_an_unknown_price_under_a_cap_asks_for_the_price_and_not_for_a_higher_ca
     refused = project.start().run("build", "--model", "openai/my-model", "--max-cost", "1")
 
     assert (refused.code, refused.called) == (1, [])
-    assert "[unknown-price]" in refused.text
+    assert "The price of openai/my-model is not known" in refused.text
     assert "Raise the cap" not in refused.text
 
 

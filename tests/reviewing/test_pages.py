@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.browser import chromium, opened
-from tests.support.watcher import save_atomically, watching
+from tests.support.watcher import eventually, save_atomically, watching
 
 
 @pytest.fixture(scope="module")
@@ -60,3 +60,22 @@ def test_the_live_page_follows_saves_and_errors_and_keeps_its_place(project, bro
         page.goto(watcher.address)
         watcher.interrupt()
         page.get_by_text("watch has stopped").wait_for()
+
+
+def test_the_live_page_changes_in_place_into_what_a_reload_would_show(project, browser):
+    project.start().build()
+    with watching(project, "--no-model") as watcher, opened(browser, watcher.address) as visit:
+        page = visit.page
+        page.evaluate("window.wasNeverReloaded = true")
+        assert "waiting" in page.locator("main").text_content().lower()
+
+        project.decide_in_editor("copy")
+        page.wait_for_function("() => !/waiting/i.test(document.body.textContent)")
+
+        def is_as_if_reloaded():
+            with opened(browser, watcher.address) as other:
+                return other.page.locator("main").inner_text() == page.locator("main").inner_text()
+
+        eventually(is_as_if_reloaded)
+        assert page.evaluate("window.wasNeverReloaded")
+        assert visit.problems() == []
