@@ -265,3 +265,14 @@ def test_an_unknown_limit_or_finding_code_is_reported_where_it_stands(project):
 
 def test_a_dry_runs_next_command_repeats_the_flags_that_make_the_work(project):
     assert "embercore build --redo copy" in project.start().finish().run("build", "--dry-run", "--redo", "copy").text
+
+
+def test_names_with_accents_work_in_an_ascii_locale(project):
+    project.start("steps:\n  - {name: note, agent: Apollo, for_each: {city: [Zürich]}}\n")
+    project.write("drafts/note/zürich.md", "Grüezi.\n")
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+
+    result = project.run_process("build", env=ascii_only)
+
+    assert (result.code, result.called) == (0, [])
+    assert project.read("out/note/zürich.md") == "Grüezi.\n"
