@@ -11,7 +11,7 @@ from embercore_build.agents.copy_replies import as_text, one_line, read_object, 
 from embercore_build.agents.languages import language_of
 from embercore_build.agents.requests import WritingRequest
 from embercore_build.campaign import placeholders
-from embercore_build.checks.phrases import fold, occurrences
+from embercore_build.checks.phrases import fold, occurs
 from embercore_build.checks.standard import Standard
 from embercore_build.llm.model import Model, Request, UnusableReply
 
@@ -50,7 +50,7 @@ def without_banned(text: str, request: WritingRequest, model: Model, number: int
 
 def _banned_in(text: str, standard: Standard) -> list[str]:
     phrases = (placeholders.fill(rule, standard.values, final=False) for rule in standard.rules.banned)
-    return [phrase for phrase in phrases if next(occurrences(phrase, fold(text)), None) is not None]
+    return [phrase for phrase in phrases if occurs(phrase, fold(text))]
 
 
 def _language(standard: Standard) -> str:

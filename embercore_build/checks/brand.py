@@ -11,7 +11,7 @@ from embercore_build.campaign.placeholders import fill
 from embercore_build.checks import markup
 from embercore_build.checks.lengths import limit_key
 from embercore_build.checks.passages import NETWORK_FIELDS, Copy, Passage, ad_networks, joined
-from embercore_build.checks.phrases import fold, occurrences, says, stands_alone
+from embercore_build.checks.phrases import fold, occurrences, occurs, says, stands_alone
 from embercore_build.checks.prose import GAP, Prose, blanked, without_code
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import Finding
@@ -26,7 +26,7 @@ def banned_phrases(copy: Copy) -> Iterator[Finding]:
     everything = joined(passage.folded for passage in copy.passages)
     for rule in copy.standard.rules.banned:
         phrase = fill(rule, copy.values)
-        if next(occurrences(phrase, everything), None) is None:
+        if not occurs(phrase, everything):
             continue
         for passage in copy.passages:
             for offset in occurrences(phrase, passage.folded):

@@ -8,7 +8,7 @@ from embercore_build.campaign.placeholders import fill
 from embercore_build.checks.brand import required_texts
 from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_of, post_length
 from embercore_build.checks.passages import ad_networks, platform_of
-from embercore_build.checks.phrases import excerpt, fold, occurrences
+from embercore_build.checks.phrases import excerpt, fold, occurs
 from embercore_build.checks.platforms import HEADLINE_LIMITS, platform_name
 from embercore_build.checks.posts import plain_post
 from embercore_build.checks.prose import Prose
@@ -35,7 +35,7 @@ def conflicts(standard: Standard) -> Iterator[str]:
             continue
         subject, prose = f'The {kind} "{excerpt(text)}"', Prose(text).text
         for phrase in standard.rules.banned if "banned-phrase" not in ignore else ():
-            if next(occurrences(phrase, fold(prose)), None) is not None:
+            if occurs(phrase, fold(prose)):
                 yield f'{subject} holds "{phrase}", which brand.yaml bans. Change one of them.'
         if key and "over-limit" not in ignore:
             length, limit = post_length(plain_post(text), key), limit_of(key, standard.rules.limits)

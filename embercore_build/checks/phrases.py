@@ -65,6 +65,10 @@ def occurrences(phrase: str, folded: str) -> Iterator[int]:
             yield start
 
 
+def occurs(phrase: str, folded: str) -> bool:
+    return next(occurrences(phrase, folded), None) is not None
+
+
 def says(phrase: str, folded: str) -> bool:
     return any(stands_alone(folded, *found.span()) for found in _matches(phrase, folded, r"[\s>-]*+"))
 

@@ -23,6 +23,7 @@ from embercore_build.errors import CampaignError, suggest
 from embercore_build.files import digest
 from embercore_build.store.checkpoints import Checkpoint, Decision
 from embercore_build.store.hestia import StepFiles
+from embercore_build.store.records import Record, Version
 
 
 @dataclass(frozen=True)
@@ -160,9 +161,7 @@ def keep(desk: Desk, step: ExpandedStep) -> str:
     if is_mine:
         files.save_record(replace(record, written=current, offer=None))
         return "your edit"
-    displaced = list(dict.fromkeys([*record.displaced, *([text] if text != current.text else [])]))
-    files.save_record(replace(record, offer=replace(current, replaces=digest(text)), displaced=displaced))
-    offers.take(files)
+    _displace(files, record, text, current)
     return "the last approved text" if approved else "the present draft"
 
 
@@ -179,7 +178,11 @@ def take_new(desk: Desk, step: ExpandedStep) -> None:
         offer = replace(offer, text=copy, edited=True, unedited=offer.unedited or (offer.text if offer.source else ""))
     if is_writing(step):
         gates.notice_approval(files, step, [desk.values(step)])
-    displaced = [*files.record.displaced, *([files.draft] if files.draft and files.draft != offer.text else [])]
-    offer = replace(offer, replaces=digest(files.draft or ""))
-    files.save_record(replace(files.record, offer=offer, displaced=list(dict.fromkeys(displaced))))
+    _displace(files, files.record, files.draft or "", offer)
+
+
+def _displace(files: StepFiles, record: Record, present: str, chosen: Version) -> None:
+    """The chosen text becomes the draft, once the record holds the present one."""
+    displaced = dict.fromkeys([*record.displaced, *([present] if present and present != chosen.text else [])])
+    files.save_record(replace(record, offer=replace(chosen, replaces=digest(present)), displaced=list(displaced)))
     offers.take(files)

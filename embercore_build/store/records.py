@@ -50,7 +50,7 @@ class Record:
     # Feedback that still applies, and the rejections that were answered.
     feedback: list[str] = field(default_factory=list)
     answered: list[str] = field(default_factory=list)
-    # Hand edits that `keep --new` took out of the draft.
+    # Texts that `keep` took out of the draft.
     displaced: list[str] = field(default_factory=list)
     # By fact: values that it had while this draft could spell them out, and former values that `keep` accepted.
     seen_facts: dict[str, list[str]] = field(default_factory=dict)
