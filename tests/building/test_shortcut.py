@@ -15,20 +15,23 @@ def imported_by_build(project):
 
 
 @pytest.fixture
-def settled(project):
-    """Built, and then found to have nothing to do."""
+def built(project):
     project.start().finish()
     time.sleep(0.05)  # no shortcut is kept for files that changed this very moment
-    assert project.run("build").code == 0
-    assert project.exists(".embercore/nothing-to-do")
     return project
 
 
-def test_nothing_to_do_imports_no_heavy_library_and_the_next_time_not_even_click(project):
-    project.start().finish()
+@pytest.fixture
+def settled(built):
+    """Built, and then found to have nothing to do."""
+    assert built.run("build").code == 0
+    assert built.exists(".embercore/nothing-to-do")
+    return built
 
-    first, slow = imported_by_build(project)
-    second, quick = imported_by_build(project)
+
+def test_nothing_to_do_imports_no_heavy_library_and_the_next_time_not_even_click(built):
+    first, slow = imported_by_build(built)
+    second, quick = imported_by_build(built)
 
     assert "click" in slow
     assert not slow & HEAVY

@@ -231,11 +231,17 @@ def test_a_server_that_takes_no_schema_gets_it_in_the_prompt(server, gateway):
 
 
 def test_only_the_models_host_is_contacted_and_a_call_in_flight_does_not_hold_the_exit(server):
-    over = threading.Event()
-    server.respond = lambda seen: (seen.prompt != "hang" or over.wait(200)) and "Hello."
+    hanging, over = threading.Event(), threading.Event()
+
+    def respond(seen):
+        if seen.prompt == "hang":
+            hanging.set()
+            over.wait(200)
+        return hanging.wait(60) and "Hello."
+
+    server.respond = respond
     port = int(server.url.rpartition(":")[2])
     done = run_python(f"""
-sending = threading.Event()
 def watch(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo"):
         address = arguments[1] if event == "socket.connect" else arguments[:2]

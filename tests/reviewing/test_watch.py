@@ -47,7 +47,7 @@ def test_each_way_of_saving_gives_one_build_and_then_silence(project):
         for number, save in enumerate(ways, 1):
             save(f"{original}\nSave {'abc'[number - 1]}.\n")
             watcher.until_said("Decide in your editor", number)
-        path.write_text(path.read_text())
+        save_atomically(project, "drafts/copy.md", path.read_text())
         project.write("drafts/.copy.md.swp", "swap")
         project.write("unrelated.txt", "words")
         time.sleep(SILENCE)

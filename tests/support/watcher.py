@@ -8,6 +8,9 @@ import threading
 import time
 from contextlib import contextmanager
 
+# The tally of steps, or the last line of an error.
+_BUILD_ENDED = re.compile(r"^\d+ \w+(, \d+ \w+)*\.$|Still watching", re.MULTILINE)
+
 
 def eventually(condition, seconds=45):
     deadline = time.monotonic() + seconds
@@ -33,6 +36,11 @@ class Watcher:
     def until_said(self, words, times=1):
         eventually(lambda: self.output.count(words) >= times or not self._reader.is_alive())
         assert self.output.count(words) >= times, self.output
+
+    def until_first_built(self):
+        """A save made any sooner may be read by that build, and then share the next one with a later save."""
+        eventually(lambda: _BUILD_ENDED.search(self.output) or not self._reader.is_alive())
+        assert _BUILD_ENDED.search(self.output), self.output
 
     def get(self, path="/", **headers):
         """The response, with its body as `text`."""
@@ -63,7 +71,7 @@ def watching(project, *options):
     with project.spawn("watch", "--port", "0", *options, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT) as process:
         try:
             watcher = Watcher(process)
-            watcher.until_said("Building")
+            watcher.until_first_built()
             yield watcher
             assert "Traceback" not in watcher.output, watcher.output
         finally:
