@@ -1,6 +1,7 @@
 """No test sees this machine's keys, settings or reply cache."""
 
 import os
+import signal
 
 import pytest
 
@@ -18,6 +19,11 @@ _NOT_OURS = (
     "GIT_AUTHOR",
     "GIT_COMMITTER",
 )
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would every process that a test starts and interrupts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
