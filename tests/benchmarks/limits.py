@@ -1,6 +1,6 @@
 """What it costs to refuse input that is past a limit, and to read input that is awkward but allowed.
 
-Each case is `embercore check` as a whole process. Run: python -m tests.benchmarks.limits [PART OF A NAME]
+Each case is `embercore check` or `build` as a whole process. Run: python -m tests.benchmarks.limits [PART OF A NAME]
 """
 
 import json
@@ -11,6 +11,8 @@ import tempfile
 from pathlib import Path
 
 from embercore_build import limits
+from tests.benchmarks.harness import environment
+from tests.support.stand_in import StandIn
 
 MOST_SECONDS, MOST_MEGABYTES = 2, 200
 ONE_STEP = "steps:\n  - name: a\n    agent: Apollo\n"
@@ -43,7 +45,7 @@ def alias_chain():
     return "l0: &l0 [x]\n" + "".join(f"l{n}: &l{n} [*l{n - 1}]\n" for n in range(1, 700))
 
 
-# By name: a function that gives the campaign's files.
+# By name: a function that gives the campaign's files. A number stands for a file of that many bytes.
 REFUSED = {
     "file size": lambda: {"brief.md": "x" * (limits.TEXT_FILE_BYTES + 1)},
     "steps": lambda: {"plan.yaml": "steps:\n" + "".join(f"- {{name: s{n}, agent: Apollo}}\n" for n in range(20_001))},
@@ -61,11 +63,22 @@ REFUSED = {
         "plan.yaml": "steps:\n" + matrix("a", 5000, f", prompt: '${{n}} {'word ' * 100_000}'")
     },
     "mistakes in a file": lambda: {"plan.yaml": ONE_STEP + "".join(f"    key{n}: x\n" for n in range(50_000))},
+    "record": lambda: {"records/a.json": limits.RECORD_BYTES + 1},
+    "path": lambda: {"plan.yaml": f"{ONE_STEP}    context: {'x' * LONG}"},
+    "fact": lambda: {"brief.md": f"---\nfacts:\n  a: {'x' * LONG}\n---\n"},
+    "CSV cell": lambda: {"plan.yaml": f"{ONE_STEP}    for_each: a.csv", "a.csv": f"a,b\nc,{'x' * LONG}"},
+    "asset": lambda: {
+        "plan.yaml": "steps: [{name: a, agent: Hephaestus, type: blog-post, content: {body: Hi}, assets: [a.png]}]",
+        "a.png": limits.ASSET_BYTES + 1,
+    },
     "template output": lambda: {
         "plan.yaml": "steps: [{name: a, agent: Hephaestus, template: a.html, content: {title: Hello}}]",
         "templates/a.html": "{% for a in range(9999) %}{% for b in range(9999) %}" + "x" * 99 + "{% endfor %}" * 2,
     },
 }
+# These show only when a step runs. The stand-in's every reply is over the limit.
+_IN_A_BUILD = ("template output", "reply")
+_REPLY = {"reply": dict}
 _FILLERS = ("\n", " ", "-", "---\n", "${", "${a}", "`", "` ", "<!--", "<!---->", "# ", "\u00a0", '"', "a: ", "\\")
 _PLACES = {
     "brief": lambda text: {"brief.md": f"{text}${{x}}"},
@@ -92,15 +105,19 @@ runpy.run_module("embercore_build", run_name="__main__")
 
 
 def write(folder, files):
-    for name, text in ({"plan.yaml": ONE_STEP} | files).items():
+    for name, content in ({"plan.yaml": ONE_STEP} | files).items():
         (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+        with open(folder / name, "w", encoding="utf-8") as stream:
+            if isinstance(content, int):
+                stream.truncate(content)
+            else:
+                stream.write(content)
 
 
 def cost_of(files, command="check"):
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, StandIn(lambda _: "a" * (limits.REPLY_CHARACTERS + 1)) as server:
         write(Path(folder), files)
-        ours = {k: v for k, v in os.environ.items() if not k.startswith(("ANTHROPIC_", "OPENAI_", "GEMINI_"))}
+        ours = environment(Path(folder), server)
         before = os.times()
         arguments = [sys.executable, "-c", _CHILD, command, "--json"]
         done = subprocess.run(arguments, cwd=folder, env=ours, capture_output=True, text=True, timeout=120)
@@ -116,14 +133,14 @@ def cost_of(files, command="check"):
     }
 
 
-def measure(only="", cases=REFUSED | LARGE) -> dict:
+def measure(only="", cases=REFUSED | _REPLY | LARGE) -> dict:
     """CPU seconds, peak megabytes, exit code and finding codes, by case. Linux only."""
     chosen = {name: files for name, files in cases.items() if only in name}
-    return {name: cost_of(files(), "build" if "template" in name else "check") for name, files in chosen.items()}
+    return {name: cost_of(files(), "build" if name in _IN_A_BUILD else "check") for name, files in chosen.items()}
 
 
 def main():
-    for name, files in (REFUSED | LARGE | AWKWARD).items():
+    for name, files in (REFUSED | _REPLY | LARGE | AWKWARD).items():
         for cost in measure("".join(sys.argv[1:]), {name: files}).values():
             is_over = name not in LARGE and (cost["seconds"] > MOST_SECONDS or cost["megabytes"] > MOST_MEGABYTES)
             figures = f"{cost['seconds']:5.2f} s {cost['megabytes']:4} MB  exit {cost['exit']}"
