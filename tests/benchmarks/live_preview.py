@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
+from tests.benchmarks.harness import environment
 from tests.support.browser import chromium, opened
 from tests.support.project import LAUNCH, Project
 from tests.support.stand_in import StandIn
@@ -53,14 +54,13 @@ _NOTE_CHANGES = """() => {
 
 def measure(saves: int = 15) -> dict:
     """Milliseconds by campaign. "shown" is left out where there is no Chromium."""
-    others = ("ANTHROPIC_", "OPENAI_", "GEMINI_", "EMBERCORE_")
-    with tempfile.TemporaryDirectory() as folder, StandIn() as server:
-        environment = {name: value for name, value in os.environ.items() if not name.startswith(others)}
-        environment |= server.environment()
-        environment |= {"EMBERCORE_MODEL": "openai/gpt-6-luna", "EMBERCORE_CACHE_DIR": f"{folder}/cache"}
-        with mock.patch.dict(os.environ, environment, clear=True):
-            projects = {name: Project.create(Path(folder, name), server).start(plan) for name, plan in PLANS.items()}
-            found = {name: _campaign(project, saves) for name, project in projects.items()}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        StandIn() as server,
+        mock.patch.dict(os.environ, environment(Path(folder), server), clear=True),
+    ):
+        projects = {name: Project.create(Path(folder, name), server).start(plan) for name, plan in PLANS.items()}
+        found = {name: _campaign(project, saves) for name, project in projects.items()}
     return {"target_ms": TARGET_MS, "saves": saves, **found}
 
 
