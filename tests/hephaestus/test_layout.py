@@ -8,27 +8,11 @@ import pytest
 
 from embercore_build.agents.layout import choose_layout, layout_request
 from embercore_build.errors import BudgetReached, ModelError, ModelUnavailable
-from embercore_build.llm.model import UnusableReply
 from tests.support.deliverables import NEWSLETTER, build, codes, piece, request, text_of
+from tests.support.scripted import Scripted
 
 COPY = piece("newsletter", NEWSLETTER)
 CHOSEN = {"text-1": "lead", "section-2": "callout", "button": "button", "section-1": "card", "section-3": "text"}
-
-
-class Answering:
-    name, is_small = "fake", False
-
-    def __init__(self, reply):
-        self.reply, self.requests = reply, []
-
-    def ask(self, request, read):
-        self.requests.append(request)
-        if isinstance(self.reply, Exception):
-            raise self.reply
-        try:
-            return read(self.reply)
-        except UnusableReply as error:
-            raise ModelError.at("unusable-reply", str(error)) from None
 
 
 def answer(pairs):
@@ -44,7 +28,7 @@ def words(made):
 
 
 def test_the_models_layout_is_a_draft_of_ids_that_moves_blocks_and_changes_no_word():
-    draft = choose_layout(request("newsletter-html", COPY), Answering(answer(CHOSEN.items())))
+    draft = choose_layout(request("newsletter-html", COPY), Scripted(answer(CHOSEN.items())))
     assert draft.endswith("- text-1: lead\n- section-2: callout\n- button\n- section-1: card\n- section-3: text\n")
     made = laid_out(draft)
     html = text_of(made)
@@ -53,11 +37,11 @@ def test_the_models_layout_is_a_draft_of_ids_that_moves_blocks_and_changes_no_wo
 
 
 def test_the_request_names_the_step_and_its_schema_fits_a_good_answer():
-    asked, model = request("newsletter-html", COPY, name="Weekly mail"), Answering(answer(CHOSEN.items()))
+    asked, model = request("newsletter-html", COPY, name="Weekly mail"), Scripted(answer(CHOSEN.items()))
     choose_layout(asked, model, "Button higher")
     assert model.requests == [layout_request(asked, "Button higher")]
     assert "Step: Weekly mail\n" in model.requests[0].prompt and "Button higher" in model.requests[0].prompt
-    jsonschema.validate(json.loads(model.reply), model.requests[0].schema)
+    jsonschema.validate(json.loads(answer(CHOSEN.items())), model.requests[0].schema)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +56,7 @@ def test_the_request_names_the_step_and_its_schema_fits_a_good_answer():
     ],
 )
 def test_an_unusable_answer_gives_the_default_with_a_warning(reply):
-    made = laid_out(choose_layout(request("newsletter-html", COPY), Answering(reply)))
+    made = laid_out(choose_layout(request("newsletter-html", COPY), Scripted(reply)))
     assert made.files == build("newsletter-html", COPY).files
     assert [(finding.code, finding.file) for finding in made.findings] == [("layout-fallback", "drafts/out.md")]
 
@@ -82,7 +66,7 @@ def test_an_unusable_answer_gives_the_default_with_a_warning(reply):
 )
 def test_a_model_that_cannot_be_reached_is_not_taken_for_an_answer(error):
     with pytest.raises(type(error)):
-        choose_layout(request("newsletter-html", COPY), Answering(error))
+        choose_layout(request("newsletter-html", COPY), Scripted(error))
 
 
 def test_a_mistake_in_an_edited_layout_is_shown_at_its_line():
@@ -108,7 +92,7 @@ def test_a_senders_condition_is_one_block():
 
 
 def test_no_model_is_asked_when_there_is_nothing_to_arrange():
-    model = Answering("")
+    model = Scripted()
     draft = choose_layout(request("social-pack", piece("social", "Hi")), model)
     assert model.requests == []
     assert codes(build("social-pack", piece("social", "Hi"), layout=draft)) == ["layout-fallback"]

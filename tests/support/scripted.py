@@ -24,7 +24,7 @@ class Scripted:
         try:
             return read(reply if isinstance(reply, str) else json.dumps(reply))
         except UnusableReply as error:
-            raise ModelError(str(error)) from error
+            raise ModelError.at("unusable-reply", str(error)) from None
 
 
 def sent_for_translation(request):
