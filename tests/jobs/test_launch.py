@@ -1,11 +1,9 @@
 """A launch in three languages for two segments."""
 
-import json
-import re
-
 import pytest
 
 from tests.support.project import step_of
+from tests.support.scripted import sent_for_translation
 from tests.support.stand_in import default_reply
 
 BRIEF = """\
@@ -111,7 +109,7 @@ class TestTranslation:
 
             (request,) = project.build().requests
 
-            assert list(parts_of(request).values()) == [f"Tally takes {new}."]
+            assert list(sent_for_translation(request).values()) == [f"Tally takes {new}."]
             assert project.read(self.GERMAN).startswith(
                 f"Buchhaltung dauert einen Tag.\n\nAuf Deutsch: Tally takes {new}."
             )
@@ -140,9 +138,5 @@ class TestTranslation:
         assert "a week" in project.read("drafts/note/de-de.new.md")
 
 
-def parts_of(seen):
-    return json.loads(re.findall(r"(?ms)^\{.*?\}$", seen.prompt)[-1])
-
-
 def translate_by_prefix(seen):
-    return {key: f"Auf Deutsch: {text}" for key, text in parts_of(seen).items()}
+    return {key: f"Auf Deutsch: {text}" for key, text in sent_for_translation(seen).items()}
