@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from tests.support.browser import chromium
 from tests.support.project import Project
 from tests.support.stand_in import StandIn
 
@@ -49,3 +50,9 @@ def server(monkeypatch):
 def project(tmp_path, server):
     """An empty git repository to write a campaign in."""
     return Project.create(tmp_path / "campaign", server)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running

@@ -5,18 +5,12 @@ from dataclasses import replace
 import pytest
 
 from embercore_build.campaign.brand import BrandKit
-from tests.support.browser import chromium, opened
+from tests.support.browser import opened
 from tests.support.deliverables import ARABIC, BRAND, NEWSLETTER, build, everything, piece, write
 
 PAGES = ["email.html", "newsletter.html", "landing.html", "blog.html", "social.html", "kit/index.html"]
 WIDE_TABLE = "|" + "Spaltenkopf|" * 9 + "\n|" + "-|" * 9 + "\n|" + "1.299,00 €|" * 9
 AWKWARD = {"headline": "Donaudampfschifffahrtsgesellschaft" * 3, "cta_text": "Jetzt unverbindlich ausprobieren " * 3}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from embercore_build.render.overview import Overview
 from embercore_build.render.pages.index import error_page, index_page
 from embercore_build.render.pages.review import review_page
 from tests.pages.sample import FILES, PIXEL, campaign, launch, step
-from tests.support.browser import chromium, opened
+from tests.support.browser import opened
 
 MARKUP = '"></title></style><marquee><img src=x onerror=alert(1)>' + "W" * 200
 REMOTE = b"""<base href="https://cdn.example/"><meta http-equiv="refresh" content="0;url=https://cdn.example/">
@@ -20,12 +20,6 @@ p{font-family:a;background:image-set("//cdn.example/b" 1x)}</style>
 <picture><source srcset="https://cdn.example/e.png"><img srcset="https://cdn.example/f.png 1x" src="*|LOGO|*"></picture>
 <svg><image href="https://cdn.example/g.png"/></svg><video poster="https://cdn.example/h.png" src="gone.mp4"></video>
 <iframe src="https://cdn.example/"></iframe><input autofocus type="image" src="https://cdn.example/i.png">"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture

@@ -2,14 +2,8 @@
 
 import pytest
 
-from tests.support.browser import chromium, opened
+from tests.support.browser import opened
 from tests.support.watcher import eventually, save_atomically, watching
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 def test_the_review_page_shows_what_changed_and_nothing_else_is_touched(project, browser):
