@@ -15,13 +15,10 @@ MODEL = "openai/gpt-6-luna"
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_", "GEMINI_", "EMBERCORE_")):
-            monkeypatch.delenv(name)
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     with StandIn() as stand_in:
-        for name, value in {**stand_in.environment(), "EMBERCORE_CACHE_DIR": str(tmp_path / "cache")}.items():
+        for name, value in stand_in.environment().items():
             monkeypatch.setenv(name, value)
         yield stand_in
 

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from embercore_build.llm.gateway import Gateway
@@ -7,14 +5,9 @@ from tests.support.stand_in import StandIn
 
 
 @pytest.fixture(autouse=True)
-def own_environment(monkeypatch, tmp_path):
-    for name in list(os.environ):
-        theirs = name.startswith(("ANTHROPIC_", "OPENAI_", "GEMINI_", "OLLAMA_", "EMBERCORE_")) or name == "CI"
-        if theirs and name != "EMBERCORE_MODELS_DIR":
-            monkeypatch.delenv(name)
+def own_environment(clean_environment, monkeypatch, tmp_path):
     monkeypatch.setenv("EMBERCORE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("EMBERCORE_RETRY_DELAY", "0.0001")
-    monkeypatch.setenv("EMBERCORE_THREADS", "1")
 
 
 @pytest.fixture
