@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from embercore_build.api.building import build, only
-from embercore_build.api.reports import selected
 from embercore_build.campaign.location import Location
 from embercore_build.engine.closing import status_of
 from embercore_build.engine.options import Options
@@ -33,7 +32,7 @@ class ContinuedRun:
         self.id, self.usage = run.log.run_id or "", self.usage + result.usage
         self.status = "paused" if status_of(run) == "stale" else status_of(run)
         self._budgets = [run.campaign.plan.budget, run.campaign.models.workspace.budget]
-        now = (LoggedStep(o.step.name, o.step.agent, o.state, o.reason, o.elapsed) for o in selected(run))
+        now = (LoggedStep(o.step.name, o.step.agent, o.state, o.reason, o.elapsed) for o in run.selected_outcomes())
         self.steps = {step.name: self._with_earlier(step) for step in now}
         run.log.history.finish(self.id, self.status, list(self.steps.values()), [])
         return run

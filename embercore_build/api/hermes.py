@@ -16,7 +16,6 @@ from embercore_build.api.continuing import ContinuedRun
 from embercore_build.api.hestia import Hestia, bad_request, folder_for, location_of, locations_in, run_in
 from embercore_build.api.past import resumed
 from embercore_build.api.questions import Question, open_questions, output_of
-from embercore_build.api.reports import selected
 from embercore_build.campaign.location import Location, locate, plans_below
 from embercore_build.campaign.plan import Plan, Step
 from embercore_build.engine.options import Options
@@ -191,7 +190,9 @@ def _checked(answer: object) -> tuple[bool, str]:
 
 
 def _result(continued: ContinuedRun, run: Run) -> ExecResult:
-    steps = tuple(_step_result(run, outcome, continued.steps[outcome.step.name].elapsed) for outcome in selected(run))
+    steps = tuple(
+        _step_result(run, outcome, continued.steps[outcome.step.name].elapsed) for outcome in run.selected_outcomes()
+    )
     findings = (*run.findings, *(finding for step in steps for finding in step.findings))
     return ExecResult(
         run_id=continued.id,

@@ -66,8 +66,7 @@ def open_questions(run: Run) -> list[Question]:
     """In dependency order. What was rejected is no open question."""
     if run.plan_status == "pending" and not run.options.auto_approve:
         return [about_the_plan(run.location)]
-    outcomes = (run.outcomes[name] for name in run.campaign.steps if name in run.selected)
-    return [about(run, o) for o in outcomes if o.state == "waiting" and o.needs == "decision"]
+    return [about(run, o) for o in run.selected_outcomes() if o.state == "waiting" and o.needs == "decision"]
 
 
 def as_it_is_now(run: Run, step: str) -> Outcome | None:

@@ -33,10 +33,6 @@ def empty_report(status: str, findings: Iterable[Finding] = ()) -> dict[str, Any
     }
 
 
-def selected(run: Run) -> list[Outcome]:
-    return [run.outcomes[name] for name in run.campaign.steps if name in run.selected]
-
-
 def build_report(build: Build) -> dict[str, Any]:
     """Paths start at the folder that was built. The top-level findings include every step's."""
     from embercore_build.engine.closing import status_of
@@ -50,11 +46,12 @@ def build_report(build: Build) -> dict[str, Any]:
         campaigns.append({"name": None, "path": target.label(location), "status": "failed"})
     for run in build.runs:
         prefix, label = target.prefix(run.location), target.label(run.location)
-        findings += _under(prefix, [*run.findings, *(found for outcome in selected(run) for found in outcome.findings)])
+        outcomes = run.selected_outcomes()
+        findings += _under(prefix, [*run.findings, *(found for outcome in outcomes for found in outcome.findings)])
         where = {} if target.is_single else {"campaign": label}
-        steps += [{**_step_json(run, outcome, prefix), **where} for outcome in selected(run)]
+        steps += [{**_step_json(run, outcome, prefix), **where} for outcome in outcomes]
         campaigns.append({"name": run.campaign.name, "path": label, "status": status_of(run)})
-        notes += [*fact_summary(selected(run)), *run.campaign.notes]
+        notes += [*fact_summary(outcomes), *run.campaign.notes]
     usage = build.usage
     report = empty_report(build.status, findings)
     report |= {"run_id": build.run_id, "calls": usage.calls, "cost_usd": usage.cost_usd, "steps": steps, "notes": notes}

@@ -50,9 +50,7 @@ def report(invocation: Invocation, build: Build) -> None:
         return
     placed: list[Placed] = [(found, location) for location, error in build.broken.items() for found in error.findings]
     for run in build.runs:
-        of_steps = (
-            found for name in run.campaign.steps if name in run.selected for found in run.outcomes[name].findings
-        )
+        of_steps = (found for outcome in run.selected_outcomes() for found in outcome.findings)
         placed += [(finding, run.location) for finding in (*run.findings, *of_steps)]
     placed = list(dict.fromkeys(placed))
     _annotate(invocation, placed)
@@ -70,13 +68,12 @@ def _annotate(invocation: Invocation, placed: list[Placed]) -> None:
 
 def _annotate_held_steps(invocation: Invocation, run: Run) -> None:
     """These have no finding, yet they are why the job is red."""
-    from embercore_build.api.reports import selected
 
     location = run.location
     if run.plan_status in ("pending", "rejected") and not run.options.auto_approve:
         file = _from_the_root(run.campaign.plan_file, location)
         _command(invocation, "notice", f"The plan is {run.plan_status}.", file=file, title="waiting")
-    for outcome in [found for found in selected(run) if found.state in ("stale", "waiting")][:_MOST_ROWS]:
+    for outcome in [found for found in run.selected_outcomes() if found.state in ("stale", "waiting")][:_MOST_ROWS]:
         step = outcome.step
         has_file = run.desk.files[step.name].draft is not None
         file = _from_the_root(location.draft(step.slug) if has_file else run.campaign.plan_file, location)
@@ -112,7 +109,6 @@ def _worst_first(placed: list[Placed]) -> list[Placed]:
 
 
 def _summary(build: Build, placed: list[Placed]) -> Iterator[str]:
-    from embercore_build.api.reports import selected
     from embercore_build.cli.summary import tally
     from embercore_build.cli.wording import next_actions, usage_line
 
@@ -121,7 +117,7 @@ def _summary(build: Build, placed: list[Placed]) -> Iterator[str]:
     yield from _findings_table(placed)
     for run in build.runs:
         yield from (f"### {_text(run.campaign.name)}", "")
-        outcomes = sorted(selected(run), key=lambda outcome: _URGENT_FIRST.index(outcome.state))
+        outcomes = sorted(run.selected_outcomes(), key=lambda outcome: _URGENT_FIRST.index(outcome.state))
         rows = [(outcome.step.name, outcome.state, outcome.reason) for outcome in outcomes]
         yield from _table(("Step", "State", "Why"), rows[:_MOST_ROWS], len(rows))
         yield from (*(f"- {_text(action)}" for action in next_actions(run)), "")

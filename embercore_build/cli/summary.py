@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 
 from embercore_build.api.building import Build
-from embercore_build.api.reports import selected
 from embercore_build.cli.common import (
     BAD_USAGE,
     DONE,
@@ -35,14 +34,14 @@ def exit_code(build: Build) -> int:
 
 
 def tally(runs: list[Run]) -> str:
-    states: Counter[str] = Counter(outcome.state for run in runs for outcome in selected(run))
+    states: Counter[str] = Counter(outcome.state for run in runs for outcome in run.selected_outcomes())
     return ", ".join(f"{states[state]:,} {state}" for state in _STATES if states[state]) or "no steps"
 
 
 def show_findings(invocation: Invocation, build: Build) -> None:
     lines = [finding_line(found, location) for location, error in build.broken.items() for found in error.findings]
     for run in build.runs:
-        findings = [*(found for outcome in selected(run) for found in outcome.findings), *run.findings]
+        findings = [*(found for outcome in run.selected_outcomes() for found in outcome.findings), *run.findings]
         lines += [finding_line(finding, run.location) for finding in findings]
     for line in dict.fromkeys(lines):
         invocation.say(line)
@@ -67,7 +66,7 @@ def show_status(invocation: Invocation, build: Build) -> None:
     for run in build.runs:
         where = "" if target.is_single else f" ({safe(target.label(run.location))})"
         invocation.say(f"{coloured(run.campaign.name, bold=True)}{where}: {status_of(run)}; {tally([run])}")
-        outcomes = [o for o in selected(run) if target.is_single or o.state not in ("fresh", "blocked")]
+        outcomes = [o for o in run.selected_outcomes() if target.is_single or o.state not in ("fresh", "blocked")]
         width = min(max((len(outcome.step.name) for outcome in outcomes), default=0), 40)
         for outcome in outcomes:
             frozen = "frozen" if run.desk.files[outcome.step.name].record.frozen else ""
@@ -86,7 +85,7 @@ def forecast_of(build: Build) -> dict[str, object]:
     for run in build.runs:
         label = "" if build.target.is_single else f"{build.target.label(run.location)}: "
         reopens += [label + name for name in forecast.would_reopen(run)]
-        for outcome in selected(run):
+        for outcome in run.selected_outcomes():
             if outcome.to_write or outcome.to_review:
                 reason = outcome.to_write.reason if outcome.to_write else outcome.reason
                 costs.append(forecast.estimate(run, outcome))
@@ -113,7 +112,7 @@ def show_forecast(invocation: Invocation, found: dict[str, object]) -> None:
 def _show_notes(invocation: Invocation, build: Build) -> None:
     for run in build.runs:
         label = "" if build.target.is_single else f"{build.target.label(run.location)}: "
-        for note in (*run.campaign.notes, *fact_summary(selected(run)), *_other_models(run)):
+        for note in (*run.campaign.notes, *fact_summary(run.selected_outcomes()), *_other_models(run)):
             invocation.say(safe(label + note))
 
 
@@ -123,7 +122,7 @@ def _other_models(run: Run) -> list[str]:
         return []
     others: dict[tuple[str, str], list[str]] = {}
     writers: dict[str | None, str | None] = {}
-    for outcome in selected(run):
+    for outcome in run.selected_outcomes():
         step, record = outcome.step, run.desk.files[outcome.step.name].record
         earlier = record.written and record.written.model
         if not earlier or outcome.to_write or step.manual or record.frozen or run.campaign.models.escalation(step):

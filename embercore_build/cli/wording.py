@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from embercore_build.api.reports import selected
 from embercore_build.campaign.plan import is_writing
 from embercore_build.cli.common import coloured, command_for, from_here, safe
 from embercore_build.engine.outcome import Outcome
@@ -37,7 +36,7 @@ def step_line(name: str, state: str, reason: str, width: int = 0) -> str:
 
 def next_actions(run: Run) -> list[str]:
     """The exact things to do now, the most pressing first."""
-    location, outcomes = run.location, selected(run)
+    location, outcomes = run.location, run.selected_outcomes()
     build = command_for(location, "build")
     if run.plan_status == "rejected":
         return [f"Have Athena revise the plan: {command_for(location, 'plan')}"]

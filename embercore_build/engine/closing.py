@@ -102,8 +102,7 @@ def _log(run: Run, interrupted: bool) -> None:
         run.log.start()
     if run.log.run_id is None:
         return
-    outcomes = [run.outcomes[name] for name in run.campaign.steps if name in run.selected]
-    run.log.finish("interrupted" if interrupted else status_of(run), outcomes, run.out.hashes)
+    run.log.finish("interrupted" if interrupted else status_of(run), run.selected_outcomes(), run.out.hashes)
     if run.log.history.was_damaged:
         message = "The run history was damaged, so a new one was started. No draft or approval is kept there."
         run.findings.append(Finding("warning", "damaged-history", message, run.location.shown(run.location.local())))

@@ -53,6 +53,10 @@ class Run:
             self.desk.files[name].writable = False
         joins.notice_approvals(self.desk)
 
+    def selected_outcomes(self) -> list[Outcome]:
+        """In dependency order."""
+        return [self.outcomes[name] for name in self.campaign.steps if name in self.selected]
+
     def options_for(self, step: ExpandedStep) -> Options:
         return self.options if step.name in self.selected else self._only_looking
 
