@@ -130,7 +130,7 @@ def approve(
 
 
 def _is_for(step: ExpandedStep, role: str | None) -> bool:
-    return role.casefold() in map(str.casefold, step.approvers) if role else not step.approvers
+    return decisions.role_among(step.approvers, role) is not None if role else not step.approvers
 
 
 def _still(seen: Outcome, awaited: tuple[str, ...]) -> str:
@@ -156,7 +156,7 @@ def reject(
         for outcome in outcomes:
             step = outcome.step
             decisions.reject(desk, outcome, feedback, signature)
-            is_revised = feedback and has_draft(step) and not step.manual and not desk.files[step.name].record.frozen
+            is_revised = feedback and desk.is_for_a_model(step)
             decided.add(
                 step,
                 f"Rejected {step.name}. {'The next build revises it.' if is_revised else 'It waits until it changes.'}",

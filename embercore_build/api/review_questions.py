@@ -9,6 +9,7 @@ from typing import Literal
 from embercore_build.api.building import Build
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import has_draft, is_writing
+from embercore_build.engine.decisions import role_among
 from embercore_build.engine.outcome import Need, Outcome
 from embercore_build.engine.overview import overview_of
 from embercore_build.engine.reviewing import fails_a_step
@@ -50,7 +51,7 @@ class Question:
 
     def own_role(self, role: str | None) -> str | None:
         """The role as this checkpoint spells it, if it is one of its approvers."""
-        return next((own for own in self.roles if role and own.casefold() == role.casefold()), None)
+        return role_among(self.roles, role)
 
 
 def questions_of(build: Build) -> Iterator[Question]:
@@ -71,7 +72,7 @@ def questions_of(build: Build) -> Iterator[Question]:
 
 def refuse_unknown_role(build: Build, role: str) -> None:
     roles = [known for run in build.runs for step in run.campaign.steps.values() for known in step.approvers]
-    if role.casefold() not in map(str.casefold, roles):
+    if role_among(roles, role) is None:
         advice = suggest(role, roles) or " Leave out --as."
         raise CampaignError.at("bad-usage", f'No checkpoint has "{role}" among its approvers.{advice}')
 
@@ -110,7 +111,7 @@ def _question(run: Run, outcome: Outcome, kind: Kind, steps: dict[str, StepOverv
         roles=step.approvers,
         awaited_roles=shown.awaited_roles,
         editable=(*editable, location.offer(step.slug)) if kind == "choice" else tuple(editable),
-        is_revised=has_draft(step) and not step.manual and not step_files.record.frozen,
+        is_revised=run.desk.is_for_a_model(step),
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from embercore_build.campaign.expansion import ExpandedStep
@@ -50,11 +51,16 @@ def as_it_is_now(desk: Desk, seen: Outcome) -> Outcome | None:
     return outcome
 
 
+def role_among(roles: Iterable[str], typed: str | None) -> str | None:
+    """The role as the plan spells it, if it is one of these."""
+    return next((role for role in roles if typed and role.casefold() == typed.casefold()), None)
+
+
 def role_of(step: ExpandedStep, role: str | None, *, required: bool) -> str | None:
     if role is None and required and step.approvers:
         roles = " and ".join(step.approvers)
         raise _refusal(f'"{step.name}" needs {roles}. Say which you are, as in: --as {step.approvers[0]}')
-    found = next((known for known in step.approvers if role and known.casefold() == role.casefold()), None)
+    found = role_among(step.approvers, role)
     if role and found is None:
         advice = suggest(role, step.approvers) or " It has no roles: leave out --as."
         raise _refusal(f'"{role}" is not among the approvers of "{step.name}".{advice}')

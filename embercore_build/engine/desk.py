@@ -66,6 +66,10 @@ class Desk:
     def draft_of(self, name: str) -> str:
         return present_text(self.files[name]) or ""
 
+    def is_for_a_model(self, step: ExpandedStep) -> bool:
+        """Whether a model may write or revise the step's draft."""
+        return has_draft(step) and not step.manual and not self.files[step.name].record.frozen
+
     def recipe(self, step: ExpandedStep) -> recipes.Recipe:
         return recipes.recipe_of(self.campaign, step, {name: self.draft_of(name) for name in step.feeds})
 

@@ -46,7 +46,7 @@ def as_errors(findings: list[Finding]) -> list[Finding]:
 def redoable(desk: Desk, patterns: tuple[str, ...]) -> Iterator[ExpandedStep]:
     for pattern in patterns:
         steps = desk.named([pattern])
-        writable = [s for s in steps if has_draft(s) and not s.manual and not desk.files[s.name].record.frozen]
+        writable = [step for step in steps if desk.is_for_a_model(step)]
         if not writable:
             why = "no model writes it"
             if desk.files[steps[0].name].record.frozen:
