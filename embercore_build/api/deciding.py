@@ -167,7 +167,8 @@ def reject(
 def decide_on_plan(location: Location, *, approved: bool, feedback: str = "", shown: str | None = None) -> Decided:
     with locked(location):
         if shown and shown != files.digest(location.read(location.plan_file.name) or ""):
-            raise CampaignError.at("changed-meanwhile", "The plan changed after it was shown. Read it again.")
+            message = "The plan changed after it was shown, so nothing was decided. Read it again."
+            raise CampaignError.at("changed-meanwhile", message)
         plan_files = Hestia(location, writable=True).open(PLAN_SLUG, has_draft=False)
         decisions.decide_on_plan(plan_files, signature_at(location), approved=approved, feedback=feedback.strip())
     return Decided([PLAN_SLUG], ["Approved the plan." if approved else "Rejected the plan."])

@@ -17,6 +17,7 @@ from embercore_build.cli.progress import TerminalReporter
 from embercore_build.engine.options import Options
 from embercore_build.engine.outcome import Outcome
 from embercore_build.errors import CampaignError
+from embercore_build.files import digest
 from embercore_build.llm.model import Usage
 
 
@@ -145,10 +146,7 @@ class Sitting:
     def _approve(self, question: Question) -> bool:
         location = question.location
         if question.kind == "plan":
-            if location.read(question.editable[0]) != question.text:
-                message = "The plan changed after it was shown, so nothing was decided. Read it again."
-                raise CampaignError.at("changed-meanwhile", message)
-            return self._tell(deciding.decide_on_plan(location, approved=True))
+            return self._tell(deciding.decide_on_plan(location, approved=True, shown=digest(question.text or "")))
         role = question.own_role(self._role)
         if question.roles and role is None:
             role = asking.one_of("Approve as?", question.awaited_roles or question.roles)
