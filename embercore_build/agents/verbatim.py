@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 
 from embercore_build.campaign.merge_tags import MERGE_TAG
-from embercore_build.campaign.placeholders import PLACEHOLDER, blank, blank_code
+from embercore_build.campaign.placeholders import PLACEHOLDER, blank_code
+from embercore_build.campaign.spans import blanked
 from embercore_build.checks.links import find_links
 from embercore_build.checks.standard import Standard
 
@@ -53,12 +54,12 @@ def _tokens(text: str) -> dict[str, None]:
 
 def _prose(text: str) -> str:
     text = _without(blank_code(text), (MERGE_TAG, PLACEHOLDER, _HTML_TAG, _TARGET))
-    return blank(text, find_links(text))
+    return blanked(text, find_links(text))
 
 
 def _without(text: str, patterns: Iterable[re.Pattern[str]]) -> str:
     for pattern in patterns:
-        text = blank(text, (found.span() for found in pattern.finditer(text)))
+        text = blanked(text, (found.span() for found in pattern.finditer(text)))
     return text
 
 

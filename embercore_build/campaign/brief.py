@@ -14,6 +14,7 @@ from embercore_build.campaign import placeholders, strict_yaml
 from embercore_build.campaign.draft import split_front_matter
 from embercore_build.campaign.plan_format import LOCALE, LOCALE_PATTERN
 from embercore_build.campaign.shapes import Either, Fields, MapOf, Text
+from embercore_build.campaign.spans import blanked
 from embercore_build.campaign.strict_yaml import Document
 from embercore_build.errors import CampaignError, Finding
 from embercore_build.files import line_of
@@ -84,7 +85,7 @@ def without_comments(text: str, file: str) -> str:
 
 
 def read_brief(text: str) -> tuple[Brief, list[Finding]]:
-    public = placeholders.blank(text, _comments(text, FILE))
+    public = blanked(text, _comments(text, FILE))
     front = split_front_matter(public, FILE)
     document = Document(front.source, FILE, front.first_line) if front else None
     if front is None or document is None or (document.root and not isinstance(document.root, MappingNode)):

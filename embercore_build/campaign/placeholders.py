@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Iterator, Mapping
 
 from embercore_build import limits
+from embercore_build.campaign.spans import blanked
 from embercore_build.errors import CampaignError
 
 NAME = r"[^\W\d][\w.-]{0,99}"
@@ -66,16 +67,8 @@ def blank_code(text: str) -> str:
     """The text with Markdown code turned to spaces, so that offsets and lines still match."""
     if "`" not in text and "~~~" not in text:
         return text
-    text = blank(text, _fenced_spans(text))
-    return blank(text, _inline_spans(text))
-
-
-def blank(text: str, spans: Iterator[tuple[int, int]]) -> str:
-    parts, position = [], 0
-    for start, end in spans:
-        parts += [text[position:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
-        position = end
-    return "".join([*parts, text[position:]])
+    text = blanked(text, _fenced_spans(text))
+    return blanked(text, _inline_spans(text))
 
 
 def _fenced_spans(text: str) -> Iterator[tuple[int, int]]:

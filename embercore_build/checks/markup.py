@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from embercore_build.campaign.spans import removed
+
 # One level of brackets may nest in a link's text, and one of parentheses in its target.
 LINK = re.compile(
     r"""
@@ -53,12 +55,8 @@ def emphasis_marks(text: str) -> Iterator[tuple[int, int]]:
 
 def without_stars(text: str, shortest: int = 1) -> str:
     """A field without its emphasis, which only a body can show. Underscores stay: __init__ may be a title's subject."""
-    parts, position = [], 0
-    for start, end in sorted(emphasis_marks(text)) if "*" in text else ():
-        if text[start] == "*" and end - start >= shortest:
-            parts.append(text[position:start])
-            position = end
-    return "".join([*parts, text[position:]])
+    marks = sorted(emphasis_marks(text)) if "*" in text else ()
+    return removed(text, ((start, end) for start, end in marks if text[start] == "*" and end - start >= shortest))
 
 
 def _is_inside_word(run: str, neighbour: str) -> bool:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 
 from embercore_build.campaign.merge_tags import MERGE_TAG
 from embercore_build.campaign.placeholders import blank_code
+from embercore_build.campaign.spans import blanked, removed, replaced
 from embercore_build.checks import markup
 
 # Stands where something was taken out, so that the words on either side do not join into a phrase.
@@ -31,18 +32,6 @@ def without_code(text: str, format: str | None = None) -> str:
     if format != "plain" and "<" in text:
         text = blanked(text, _hidden_elements(text))
     return text
-
-
-def blanked(text: str, spans: Iterable[tuple[int, int]], filler: str = " ") -> str:
-    return _replaced(text, spans, lambda part: "\n".join(filler * len(line) for line in part.split("\n")))
-
-
-def _replaced(text: str, spans: Iterable[tuple[int, int]], replace: Callable[[str], str]) -> str:
-    parts, position = [], 0
-    for start, end in spans:
-        parts += [text[position:start], replace(text[start:end])]
-        position = end
-    return "".join([*parts, text[position:]])
 
 
 def _hidden_elements(text: str) -> Iterator[tuple[int, int]]:
@@ -79,7 +68,7 @@ class Prose:
         self.links: list[tuple[str, int]] = []
         text = _gaps_for_code(source, without_code(source, format))
         if "<!--" in text:
-            text = _replaced(text, markup.comments(text), _breaks)
+            text = replaced(text, markup.comments(text), _breaks)
         if "{" in text or "*|" in text or "%" in text:
             text = MERGE_TAG.sub(GAP, text)
         if "<" in text and format != "plain":
@@ -165,7 +154,7 @@ def _without_marks(text: str) -> str:
     if "\\" in text:
         text = markup.ESCAPE.sub(lambda escape: escape[0][1], text)
     if "*" in text or "_" in text or "~~" in text:
-        text = _replaced(text, sorted(markup.emphasis_marks(text)), lambda _: "")
+        text = removed(text, sorted(markup.emphasis_marks(text)))
     if "&" in text:
         text = markup.ENTITY.sub(_character, text)
     return text

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from embercore_build.campaign import spans
 from embercore_build.campaign.placeholders import blank_code
 from embercore_build.checks import markup
 from embercore_build.render import tags, tree
@@ -60,11 +61,7 @@ def without_comments(markdown: str) -> str:
     """A comment in a draft is a note to colleagues, which escaping would show to customers."""
     if "<!--" not in markdown:
         return markdown
-    parts, position = [], 0
-    for start, end in markup.comments(blank_code(markdown)):
-        parts.append(markdown[position:start])
-        position = end
-    return "".join([*parts, markdown[position:]])
+    return spans.removed(markdown, markup.comments(blank_code(markdown)))
 
 
 def _plain_paragraph(text: str) -> Node:

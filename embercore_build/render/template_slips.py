@@ -10,8 +10,9 @@ from functools import lru_cache
 from jinja2 import Environment, nodes
 
 from embercore_build.campaign.placeholders import PLACEHOLDER
+from embercore_build.campaign.spans import blanked
 from embercore_build.checks import markup
-from embercore_build.checks.prose import blanked, without_code
+from embercore_build.checks.prose import without_code
 from embercore_build.errors import suggest
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from embercore_build.campaign import strict_yaml
 from embercore_build.campaign.checkpoint_format import CHECKPOINT
 from embercore_build.campaign.draft import scalars_of
-from embercore_build.campaign.placeholders import blank
 from embercore_build.campaign.shapes import FORMAT_VERSION, read_document
+from embercore_build.campaign.spans import blanked
 from embercore_build.campaign.strict_yaml import Document
 from embercore_build.errors import CampaignError, has_errors
 from embercore_build.files import digest
@@ -106,7 +106,7 @@ def parse_checkpoint(text: str, file: str) -> Checkpoint:
 def _typed_comments(document: Document) -> tuple[str, ...]:
     scalars = (node for _, node in scalars_of(document.root)) if document.root else ()
     spans = sorted({(node.start_mark.index, node.end_mark.index) for node in scalars})
-    comments = map(str.strip, _COMMENT.findall(blank("\n".join(document.lines), iter(spans))))
+    comments = map(str.strip, _COMMENT.findall(blanked("\n".join(document.lines), spans)))
     return tuple(comment for comment in comments if not _OUR_COMMENT.fullmatch(comment))
 
 
