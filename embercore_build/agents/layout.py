@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from embercore_build import resources
 from embercore_build.agents.assembly import AssemblyRequest
+from embercore_build.agents.copy_fields import object_schema
 from embercore_build.agents.deliverables.document import PROSE_KINDS, Block, gather
 from embercore_build.agents.deliverables.job import Job, has_layout
 from embercore_build.errors import ModelError, suggest
@@ -60,21 +61,11 @@ def _request(request: AssemblyRequest, blocks: list[Block], feedback: str | None
     lines += ["", "The blocks, in their present order:", *(_described(block) for block in blocks)]
     if feedback:
         lines += ["", f"A reviewer rejected the last layout, and said: {feedback}"]
-    entry = {
-        "type": "object",
-        "properties": {
-            "id": {"type": "string", "enum": [block.id for block in blocks] or ["none"]},
-            "kind": {"type": "string", "enum": list(dict.fromkeys([*PROSE_KINDS, *(block.kind for block in blocks)]))},
-        },
-        "required": ["id", "kind"],
-        "additionalProperties": False,
-    }
-    schema = {
-        "type": "object",
-        "properties": {"blocks": {"type": "array", "items": entry, "minItems": len(blocks), "maxItems": len(blocks)}},
-        "required": ["blocks"],
-        "additionalProperties": False,
-    }
+    ids = [block.id for block in blocks] or ["none"]
+    kinds = list(dict.fromkeys([*PROSE_KINDS, *(block.kind for block in blocks)]))
+    entry = object_schema({"id": {"type": "string", "enum": ids}, "kind": {"type": "string", "enum": kinds}})
+    listed = {"type": "array", "items": entry, "minItems": len(blocks), "maxItems": len(blocks)}
+    schema = object_schema({"blocks": listed})
     system = own or resources.bundled_text("prompts/layout.md")
     return Request(system=system, prompt="\n".join(lines), schema=schema, max_tokens=200 + 30 * len(blocks))
 

@@ -18,6 +18,7 @@ from embercore_build.engine.closing import status_of
 from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.run import Run
+from embercore_build.engine.run_log import new_run_id
 from embercore_build.errors import CampaignError, EmbercoreError
 from embercore_build.llm.model import Usage
 from embercore_build.store.lock import locked
@@ -55,7 +56,7 @@ def build(target: Target, options: Options, reporter: Reporter | None = None, ru
         raise CampaignError.at("bad-usage", "--frozen calls no model, so it cannot --redo. Leave one of them out.")
     is_for_one = options.steps or options.redo or options.inputs or not (target.in_workspace or options.dry_run)
     locations = (target.one(),) if is_for_one else target.locations
-    result, models, run_id = Build(target, options), Models(options, reporter), run_id or os.urandom(4).hex()
+    result, models, run_id = Build(target, options), Models(options, reporter), run_id or new_run_id()
     with ExitStack() as locks:
         for location in locations:
             try:

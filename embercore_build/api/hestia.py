@@ -29,6 +29,7 @@ from embercore_build.engine.freshness import is_edited
 from embercore_build.engine.options import Options
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
+from embercore_build.engine.run_log import new_run_id
 from embercore_build.errors import CampaignError, EmbercoreError, Finding, has_errors, suggest
 from embercore_build.store import checkpoints
 from embercore_build.store.hestia import PLAN_SLUG, StepFiles
@@ -143,7 +144,7 @@ class Hestia:
 
     def start_run(self, plan_id: str) -> str:
         """A paused run in which nothing is built yet. `Hermes.resume_plan` builds it."""
-        location, run_id = self._location(plan_id), os.urandom(4).hex()
+        location, run_id = self._location(plan_id), new_run_id()
         local_folder(location)
         history = History(location)
         history.start(run_id, _name_of(location), {})

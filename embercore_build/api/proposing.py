@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -18,7 +17,7 @@ from embercore_build.checks.suggested_facts import suggested_facts
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.models import Models, stored_name
 from embercore_build.engine.options import Options, Reporter
-from embercore_build.engine.run_log import RunLog
+from embercore_build.engine.run_log import RunLog, new_run_id
 from embercore_build.errors import CampaignError, Finding, ModelError
 from embercore_build.llm.model import Usage
 from embercore_build.llm.repairing import RepairingSession
@@ -86,7 +85,7 @@ class Proposer:
         finally:
             self._models.close()
             plan = replace(plan, name=name_for(plan))
-            log = RunLog(replace(self.campaign, plan=plan), Options(), os.urandom(4).hex())
+            log = RunLog(replace(self.campaign, plan=plan), Options(), new_run_id())
             if session.paid.calls:
                 log.begin(PLAN_SLUG, [session])
                 log.finish(status, [], {})

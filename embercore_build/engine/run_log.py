@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,10 @@ from embercore_build.llm.model import Usage
 if TYPE_CHECKING:
     from embercore_build.llm.gateway import Session
     from embercore_build.store.history import History
+
+
+def new_run_id() -> str:
+    return os.urandom(4).hex()
 
 
 class RunLog:

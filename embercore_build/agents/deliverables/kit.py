@@ -11,7 +11,7 @@ from urllib.parse import quote
 from embercore_build.agents.assembly import Product
 from embercore_build.agents.deliverables.job import Job, canonical, one_line
 from embercore_build.agents.deliverables.templating import Templating
-from embercore_build.campaign.deliverables import Output
+from embercore_build.campaign.deliverables import EMAIL_TYPES, Output
 from embercore_build.campaign.draft import parse_draft
 from embercore_build.checks.posts import plain_post
 from embercore_build.errors import CampaignError, StepError
@@ -86,7 +86,7 @@ def _card(product: Product, index: int, labels: dict[str, str]) -> dict[str, Any
         "name": one_line(product.step),
         "kind": labels.get(kind, ""),
         "url": f"./{quote(main)}",
-        "preview": ("email" if product.type in ("email-html", "newsletter-html") else "page") if is_previewed else "",
+        "preview": ("email" if product.type in EMAIL_TYPES else "page") if is_previewed else "",
         "heading": heading,
         "excerpt": excerpt,
         "files": [

@@ -7,13 +7,13 @@ from base64 import b64encode
 from collections.abc import Callable
 from urllib.parse import quote, unquote
 
+from embercore_build.render.assets import IMAGE_TYPES
 from embercore_build.render.overview import Overview
 from embercore_build.render.pages.frames import FindImage
 from embercore_build.render.pages.parts import PENDING
 
 Read = Callable[[str], bytes | None]
 
-_TYPES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "webp": "webp", "avif": "avif", "svg": "svg+xml"}
 # The review page is sent by email, so its pictures must leave it small enough to attach.
 EMBEDDED_BYTES = 8_000_000
 
@@ -23,7 +23,7 @@ def extension(path: str) -> str:
 
 
 def is_image(path: str) -> bool:
-    return extension(path) in _TYPES
+    return f".{extension(path)}" in IMAGE_TYPES
 
 
 def link_to(path: str) -> str:
@@ -61,4 +61,5 @@ class Images:
         if data is None or len(data) > self._room:
             return None
         self._room -= len(data)
-        return f"data:image/{_TYPES[extension(path)]};base64,{b64encode(data).decode()}"
+        media_type = IMAGE_TYPES[f".{extension(path)}"]
+        return f"data:{media_type};base64,{b64encode(data).decode()}"

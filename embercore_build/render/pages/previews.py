@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from html import unescape
 from urllib.parse import unquote
 
+from embercore_build.campaign.deliverables import EMAIL_TYPES
 from embercore_build.campaign.draft import Draft
 from embercore_build.render.overview import Overview, StepOverview
 from embercore_build.render.pages.frames import InertPage, frame, make_inert
@@ -137,7 +138,7 @@ class Previewer:
             return make_inert(data.decode("utf-8-sig", "replace"), self._images.seen_from(inner)).html
 
         page = make_inert(html, self._images.seen_from(path), inner_page)
-        is_email = step.type in ("email-html", "newsletter-html")
+        is_email = step.type in EMAIL_TYPES
         top = self._inbox_row(page) if is_email else el("p.tab", page.title or path, dir="auto")
         desktop = frame(page, "desktop" if is_email else "wide", f"{step.name} at desktop width")
         phone = frame(page, "phone", f"{step.name} at phone width")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from embercore_build.campaign.deliverables import EMAIL_TYPES
 from embercore_build.render.overview import Overview, StepOverview
 from embercore_build.render.pages.frames import frame, make_inert
 from embercore_build.render.pages.images import Images, Read, extension, is_image
@@ -187,7 +188,7 @@ class _Reader:
         if kind in _TEXT_FILES:
             return _part(name, self.text(text, None, path) if kind == "md" else as_typed(text))
         fields, body = wording_of(text)
-        if is_deliverable(step) and step.type in ("email-html", "newsletter-html"):
+        if is_deliverable(step) and step.type in EMAIL_TYPES:
             fields = {"Subject" if label == "Title" else label: value for label, value in fields.items()}
         return _part(name, [self._look(path, text), _fields([*fields.items(), ("Wording", body)])])
 
