@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from embercore_build.api.building import Build
     from embercore_build.engine.outcome import Outcome
     from embercore_build.engine.run import Run
+    from embercore_build.llm.model import Usage
 
 JSON_VERSION = 1
 
@@ -33,6 +34,10 @@ def empty_report(status: str, findings: Iterable[Finding] = ()) -> dict[str, Any
     }
 
 
+def spending_json(run_id: str | None, usage: Usage) -> dict[str, Any]:
+    return {"run_id": run_id, "calls": usage.calls, "cost_usd": usage.cost_usd}
+
+
 def build_report(build: Build) -> dict[str, Any]:
     """Paths start at the folder that was built. The top-level findings include every step's."""
     from embercore_build.engine.closing import status_of
@@ -52,9 +57,8 @@ def build_report(build: Build) -> dict[str, Any]:
         steps += [{**_step_json(run, outcome, prefix), **where} for outcome in outcomes]
         campaigns.append({"name": run.campaign.name, "path": label, "status": status_of(run)})
         notes += [*fact_summary(outcomes), *run.campaign.notes]
-    usage = build.usage
     report = empty_report(build.status, findings)
-    report |= {"run_id": build.run_id, "calls": usage.calls, "cost_usd": usage.cost_usd, "steps": steps, "notes": notes}
+    report |= {**spending_json(build.run_id, build.usage), "steps": steps, "notes": notes}
     return report if target.is_single else {**report, "campaigns": campaigns}
 
 

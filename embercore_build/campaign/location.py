@@ -106,6 +106,10 @@ class Target:
         path = location.plan_file if location.prefix else location.folder
         return Path(os.path.relpath(path, self.root)).as_posix()
 
+    def labelled(self, location: Location, text: str) -> str:
+        """Among several campaigns, the text says which it is about."""
+        return text if self.is_single else f"{self.label(location)}: {text}"
+
 
 def yaml_file(folder: Path, stem: str) -> Path | None:
     """<stem>.yaml or <stem>.yml, whichever exists."""

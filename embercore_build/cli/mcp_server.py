@@ -20,7 +20,7 @@ from embercore_build.api.fence import Fence
 from embercore_build.api.inspecting import check_every_draft
 from embercore_build.api.planning import Planned, write_plan
 from embercore_build.api.questions import Question, as_it_is_now, output_of
-from embercore_build.api.reports import JSON_VERSION, build_report, empty_report, finding_json
+from embercore_build.api.reports import JSON_VERSION, build_report, empty_report, finding_json, spending_json
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import AGENTS, has_draft
 from embercore_build.cli import mcp_approval
@@ -103,9 +103,7 @@ def _plan_report(planned: Planned) -> Report:
         f"{own} holds the person's own work, so the new plan is beside it. To use it, they delete {own}; then plan."
     )
     return empty_report("completed") | {
-        "run_id": planned.run_id,
-        "calls": planned.usage.calls,
-        "cost_usd": planned.usage.cost_usd,
+        **spending_json(planned.run_id, planned.usage),
         "plan": {"name": planned.plan.name, "file": file, "status": planned.status, "text": planned.text},
         "suggested_facts": planned.suggested_facts,
         "notes": [*planned.notes, *([beside] if file != own else [])],

@@ -14,7 +14,7 @@ from embercore_build import files
 from embercore_build.api.building import look, only
 from embercore_build.api.planning import Planned
 from embercore_build.api.proposing import NoPlan
-from embercore_build.api.reports import build_report, empty_report
+from embercore_build.api.reports import build_report, empty_report, spending_json
 from embercore_build.campaign import strict_yaml
 from embercore_build.campaign.location import Location, locate
 from embercore_build.cli.common import Invocation, coloured, command_for, finding_line, from_here, safe
@@ -69,8 +69,7 @@ def _campaign(given: str | None, has_text: bool) -> tuple[Path, str | None]:
 
 
 def show_failure(invocation: Invocation, failure: NoPlan) -> None:
-    spent = {"run_id": failure.run_id, "calls": failure.usage.calls, "cost_usd": failure.usage.cost_usd}
-    invocation.emit(empty_report("failed", failure.findings) | spent)
+    invocation.emit(empty_report("failed", failure.findings) | spending_json(failure.run_id, failure.usage))
     for finding in failure.findings:
         click.echo(finding_line(finding, invocation.location), err=True)
     invocation.say(f"No plan was written. {usage_line(failure.usage)}.")
@@ -96,7 +95,7 @@ def show_planned(invocation: Invocation, planned: Planned) -> None:
     _show_facts(invocation, planned.suggested_facts)
     _show_next(invocation, planned)
     about_plan = {"name": plan.name, "file": file, "status": planned.status, "changed": planned.changed}
-    spent = {"run_id": planned.run_id, "calls": planned.usage.calls, "cost_usd": planned.usage.cost_usd}
+    spent = spending_json(planned.run_id, planned.usage)
     more = {"steps": steps, "plan": about_plan, "suggested_facts": planned.suggested_facts, "notes": planned.notes}
     invocation.emit(empty_report("completed", findings) | spent | more)
 

@@ -45,7 +45,7 @@ class TerminalReporter(Reporter):
             self._live.stop()
 
     def _name(self, location: Location, step: str) -> str:
-        return step if self._target is None or self._target.is_single else f"{self._target.label(location)}: {step}"
+        return self._target.labelled(location, step) if self._target else step
 
     def _display(self) -> LiveDisplay:
         """rich is imported only now, when there is something to wait for."""

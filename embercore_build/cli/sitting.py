@@ -103,8 +103,9 @@ class Sitting:
             asking.forget_typed_ahead()
         earlier = self._shown.get(question.subject)
         self._latest = self._shown[question.subject] = question
-        campaign = "" if self._target.is_single else f"{self._target.label(question.location)}: "
-        title = campaign + question.name + (f" ({more:,} more after this)" if more else "")
+        title = self._target.labelled(question.location, question.name) + (
+            f" ({more:,} more after this)" if more else ""
+        )
         for line in reading.lines_of(question, title, earlier.text if earlier else None):
             self._invocation.say(line)
 

@@ -83,15 +83,15 @@ def forecast_of(build: Build) -> dict[str, object]:
     """For --dry-run: what a model would write, which approvals would reopen, and the estimated cost."""
     writes, reopens, costs = [], [], []
     for run in build.runs:
-        label = "" if build.target.is_single else f"{build.target.label(run.location)}: "
-        reopens += [label + name for name in forecast.would_reopen(run)]
+        reopens += [build.target.labelled(run.location, name) for name in forecast.would_reopen(run)]
         for outcome in run.selected_outcomes():
             if outcome.to_write or outcome.to_review:
                 reason = outcome.to_write.reason if outcome.to_write else outcome.reason
                 costs.append(forecast.estimate(run, outcome))
                 model = forecast.writer_of(run, outcome.step) if outcome.to_write else outcome.step.reviewer
                 held = outcome.held_by if outcome.state == "blocked" else None
-                writes.append({"name": label + outcome.step.name, "reason": reason, "model": model, "after": held})
+                name = build.target.labelled(run.location, outcome.step.name)
+                writes.append({"name": name, "reason": reason, "model": model, "after": held})
     total = None if None in costs else round(sum(cost or 0 for cost in costs), 6)
     return {"would_write": writes, "would_reopen": reopens, "estimated_cost_usd": total}
 
@@ -111,9 +111,8 @@ def show_forecast(invocation: Invocation, found: dict[str, object]) -> None:
 
 def _show_notes(invocation: Invocation, build: Build) -> None:
     for run in build.runs:
-        label = "" if build.target.is_single else f"{build.target.label(run.location)}: "
         for note in (*run.campaign.notes, *fact_summary(run.selected_outcomes()), *_other_models(run)):
-            invocation.say(safe(label + note))
+            invocation.say(safe(build.target.labelled(run.location, note)))
 
 
 def _other_models(run: Run) -> list[str]:
