@@ -102,15 +102,12 @@ class Expansion:
         self._links += links
         self._characters += characters
         for count, limit, what in (
-            (len(self.steps) + steps, limits.STEPS, "steps"),
+            (len(self.steps) + steps, limits.STEPS, "steps. Split it up."),
             (self._links, limits.DEPENDENCIES, 'dependencies. Does a step need "for_each" in place of "depends_on"?'),
-            (self._characters, limits.EXPANDED_TEXT_CHARACTERS, "characters of prompts and inputs"),
+            (self._characters, limits.EXPANDED_TEXT_CHARACTERS, "characters of prompts and inputs. Split it up."),
         ):
             if count > limit:
-                advice = "" if what.endswith("?") else ". Split it up."
-                raise CampaignError.at(
-                    "too-large", f"Written out, the plan has over the limit of {limit:,} {what}{advice}"
-                )
+                raise CampaignError.at("too-large", f"Written out, the plan has over the limit of {limit:,} {what}")
 
     def _report(self, step: Step, key: str, code: str, message: str) -> None:
         self.findings.append(Finding("error", code, message, self._file, key_line(step, key)))

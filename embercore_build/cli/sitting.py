@@ -169,8 +169,7 @@ class Sitting:
         return self._tell(decided) and self._pass(question)
 
     def _keep(self, question: Question) -> bool:
-        self._tell(deciding.keep(question.location, [question.name]))
-        return True
+        return self._tell(deciding.keep(question.location, [question.name]))
 
     def _take(self, question: Question) -> bool:
         return self._tell(deciding.keep(question.location, [question.name], new=True))

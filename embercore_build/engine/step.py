@@ -30,7 +30,7 @@ def run_step(run: Run, step: ExpandedStep) -> Steps[None]:
     started = time.perf_counter()
     outcome = Outcome(step)
     try:
-        outcome = yield from _attempts(run, outcome)
+        yield from _attempts(run, outcome)
     except (ModelUnavailable, BudgetReached) as error:
         # Every other step on this model would say the same, so the build says it once.
         code = error.findings[0].code if isinstance(error, BudgetReached) else "model-unavailable"
@@ -54,7 +54,7 @@ def _fail(outcome: Outcome, reason: str) -> None:
     outcome.state, outcome.reason, outcome.flow, outcome.held_by = "failed", reason, "held", ""
 
 
-def _attempts(run: Run, outcome: Outcome) -> Steps[Outcome]:
+def _attempts(run: Run, outcome: Outcome) -> Steps[None]:
     step = outcome.step
     for _ in range(_TRIES):
         try:
@@ -63,7 +63,7 @@ def _attempts(run: Run, outcome: Outcome) -> Steps[Outcome]:
             run.desk.files[step.name].read(has_draft=has_draft(step))
             vars(outcome).update(vars(Outcome(step)))
         else:
-            return outcome
+            return
     raise StepError.at("still-changing", "Something keeps saving this step's files. Build again once it has stopped.")
 
 
