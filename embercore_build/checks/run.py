@@ -81,10 +81,11 @@ def check_draft(text: str, standard: Standard) -> list[Finding]:
 
 
 def check_content(content: Mapping[str, str], standard: Standard) -> list[Finding]:
-    """Filler and banned phrases in the words that a plan gives a deliverable. The findings name no file."""
+    """Filler, banned phrases and former facts in what a plan gives a deliverable. The findings name no file."""
     words: dict[str, Data] = {key: text for key, text in content.items() if not key.endswith("url")}
     copy = Copy(Draft(words, ""), standard, standard.values)
-    found = (*leftovers.filler(copy), *brand.banned_phrases(copy))
+    with_links = Copy(Draft(dict(content), ""), standard, standard.values)
+    found = (*leftovers.filler(copy), *brand.banned_phrases(copy), *leftovers.former_facts(with_links))
     return list(dict.fromkeys(replace(f, file=None, line=None) for f in found if f.code not in standard.ignore))
 
 

@@ -13,10 +13,10 @@ from embercore_build.campaign import names, placeholders
 from embercore_build.campaign.draft import finish
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.loader import Campaign
-from embercore_build.campaign.plan import has_draft
+from embercore_build.campaign.plan import has_draft, is_writing
 from embercore_build.checks.standard import Standard
 from embercore_build.engine import recipe as recipes
-from embercore_build.engine.facts import former_values
+from embercore_build.engine.facts import former_values, remembering
 from embercore_build.engine.freshness import Verdict, present_text
 from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.store.hestia import PLAN_SLUG, Hestia, StepFiles
@@ -118,10 +118,17 @@ class Desk:
             rules=rules,
             facts=facts,
             inputs=self.inputs(step),
-            former_facts=former_values(self.files[step.name].record, facts),
+            former_facts=self._former_facts(step),
             sources=self._sources(step),
             ignore=step.ignore,
         )
+
+    def _former_facts(self, step: ExpandedStep) -> dict[str, tuple[str, ...]]:
+        """A deliverable may not have been built when a value changed, so it goes by its copy's records too."""
+        feeds = () if is_writing(step) else (self.campaign.steps[name] for name in step.feeds)
+        former = (former_values(self.files[each.name].record, self.facts(each)) for each in (step, *feeds))
+        pairs = ((name, value) for found in former for name, values in found.items() for value in values)
+        return {name: tuple(values) for name, values in remembering({}, pairs).items()}
 
     def _sources(self, step: ExpandedStep) -> tuple[str, ...]:
         campaign, files = self.campaign, self.files[step.name]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 from embercore_build.campaign.expansion import ExpandedStep
@@ -46,11 +47,17 @@ def finish_text(run: Run, outcome: Outcome) -> None:
     fill_in(desk, outcome)
     outcome.findings += findings_on(desk, step)
     outcome.metadata = _metadata(desk, outcome)
-    files, facts = desk.files[step.name], desk.facts(step)
+    _remember_values(desk, outcome, shown=outcome.facts)
+
+
+def _remember_values(desk: Desk, outcome: Outcome, shown: Iterable[str] = ()) -> None:
+    """Note the values that the text spells out, and those of the facts `shown`, to know them once they are former."""
+    files, facts = desk.files[outcome.step.name], desk.facts(outcome.step)
     known = files.record.written.facts if files.record.written else {}
     if newer := {name: value for name, value in facts.items() if known.get(name) != value}:
-        spelled = [(name, facts[name]) for name, _ in spelled_out(outcome.unfilled or "", newer)]
-        files.save_record(replace(files.record, seen_facts=remembering(files.record.seen_facts, spelled)))
+        names = (*shown, *(name for name, _ in spelled_out(outcome.unfilled or "", newer)))
+        seen = remembering(files.record.seen_facts, ((name, newer[name]) for name in names if name in newer))
+        files.save_record(replace(files.record, seen_facts=seen))
 
 
 def _metadata(desk: Desk, outcome: Outcome) -> dict[str, object]:
@@ -69,6 +76,8 @@ def finish_files(run: Run, outcome: Outcome) -> Made:
     outcome.identity = made.identity
     outcome.unfilled = "\n".join(step.content.values())
     outcome.facts = values_used(outcome.unfilled, run.desk.facts(step))
+    if step.content:
+        _remember_values(run.desk, outcome)
     seal = run.desk.files[step.name].record.seal
     if seal.get("identity") == made.identity and "content" in seal:
         # Only a new release of embercore can have changed the bytes, and an upgrade loses no approval.

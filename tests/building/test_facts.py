@@ -70,6 +70,34 @@ def test_a_value_that_came_and_went_after_the_draft_was_written_is_a_former_valu
     assert "former-fact" in approved.build().codes
 
 
+def test_a_persons_own_draft_cannot_go_back_to_a_value_that_it_once_showed(project):
+    project.start("steps: [{name: mine, agent: Apollo, manual: true}]").write("drafts/mine.md", "Just ${price}.\n")
+    project.finish().replace("brief.md", "$29", "$34")
+    project.finish().write("drafts/mine.md", "Just $29.\n")
+
+    assert project.build().codes == ["former-fact"]
+    assert project.read("out/mine.md") == "Just $34.\n"
+
+
+def test_a_former_value_in_a_deliverables_content_fails_it(project):
+    project.start("steps: [{name: page, agent: Hephaestus, content: {title: Now $29}}]").finish()
+    project.replace("brief.md", "$29", "$34")
+
+    assert project.build().codes == ["former-fact"]
+
+    project.replace("plan.yaml", "Now $29", "'Now ${price}'")
+    assert "Now $34" in project.finish().read("out/page.md")
+
+
+def test_content_is_held_to_a_value_that_changed_while_its_copy_waited(project):
+    project.start(PLAN.replace("[follow-up]}", "[story], content: {title: Now $29}}")).build()
+    project.replace("brief.md", "$29", "$34")
+    project.run("approve", "story")
+
+    assert [found["code"] for found in project.build().step("page")["findings"]] == ["former-fact"]
+    assert not project.exists("out/page.md")
+
+
 def test_a_fact_that_would_break_yaml_is_safe_in_a_subject(project):
     project.start().finish().replace("brief.md", "price: $29", "price: '\"Two\" for: 1 #deal'")
     project.replace("drafts/copy.md", "subject: ", "subject: Now ${price} ")
