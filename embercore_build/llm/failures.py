@@ -28,6 +28,7 @@ _LITELLM_WRAPPING = re.compile(r"^(?:(?:litellm\.)?\w+Error: |\w+Exception(?: \w
 
 
 def explain(name: str, error: Exception) -> Exception:
+    error = _inside_a_200(error) or error
     status = getattr(error, "status_code", None)
     kind = type(error).__name__
     said = f"{str(error)[:5000]} {str(getattr(error, 'body', ''))[:5000]}".lower()
@@ -56,6 +57,19 @@ def explain(name: str, error: Exception) -> Exception:
     if isinstance(status, int) and (status >= 500 or status == 409):
         return TryAgain(f"failed ({_quote(error)})", after=_retry_after(error, said))
     return ModelError.at("model-failed", f"{name} turned the request down: {_quote(error)}.")
+
+
+class _Reported(Exception):
+    def __init__(self, words: str, code: object) -> None:
+        super().__init__(words)
+        # litellm gives 422 where the provider gave no code. With no status to go by, another try may help.
+        self.status_code, self.body = code if isinstance(code, int) and code != 422 else 500, code
+
+
+def _inside_a_200(error: Exception) -> Exception | None:
+    """litellm raises such an error as a bare Exception, and then wraps it in one that has lost its words."""
+    bare = next((vars(cause) for cause in _causes(error) if type(cause) is Exception), {})
+    return _Reported(bare["message"], bare.get("status_code")) if "message" in bare else None
 
 
 def key_variable(name: str) -> str:

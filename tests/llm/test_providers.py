@@ -123,6 +123,21 @@ def test_time_outs_are_retried_only_twice(server, gateway, monkeypatch, model):
     over.set()
 
 
+@pytest.mark.parametrize("code", [{}, {"code": None}, {"code": "server_error"}, {"code": 502}])
+def test_an_error_inside_a_200_is_retried_and_told_in_the_providers_words(server, gateway, notices, code):
+    server.respond = in_turn(Fault(raw=json.dumps({"error": {"message": f"Overloaded {KEY}", **code}})), "Hello.")
+    assert gateway.session(OPENAI).ask(request(), str) == "Hello."
+    assert "Overloaded" in notices[0] and KEY not in notices[0]
+
+
+@pytest.mark.parametrize(("code", "words"), [("insufficient_quota", "out of credit"), (400, "down: Not this")])
+def test_an_error_inside_a_200_that_no_retry_can_mend_is_asked_once(server, gateway, code, words):
+    server.respond = in_turn(Fault(raw=json.dumps({"error": {"message": "Not this", "code": code}})))
+    with pytest.raises(ModelError, match=words):
+        gateway.session(OPENAI).ask(request(), str)
+    assert len(server.requests) == 1
+
+
 BROKEN_OFF = {"choices": [{"index": 0, "message": {"role": "assistant", "content": "Half"}, "finish_reason": "error"}]}
 
 
