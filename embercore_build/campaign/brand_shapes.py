@@ -15,7 +15,18 @@ _HEX = r"#?(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6})"
 _RGB = r"rgb\( *(\d{1,3})[, ]+(\d{1,3})[, ]+(\d{1,3}) *\)"
 _SAMPLE_FILE = re.compile(r"[^\n]{1,200}\.(?:md|markdown|txt|html)", re.IGNORECASE)
 _TEXTS = ListOf(Text())
-PHRASES = ListOf(Text(), commas="warn")
+_IN_CURLY_QUOTES = re.compile(r"[“„«]([^“”„«»]+)[”“»]|[‘‚](.+)[’‘]")
+
+
+class _Phrase(Text):
+    def read(self, node: Node, document: Document, name: str) -> str | None:
+        # Word processors curl YAML's quotes, and a ban that included them would never match.
+        text = super().read(node, document, name)
+        quoted = _IN_CURLY_QUOTES.fullmatch(text) if text and isinstance(node, ScalarNode) and not node.style else None
+        return (quoted[1] or quoted[2]).strip() if quoted else text
+
+
+PHRASES = ListOf(_Phrase(), commas="warn")
 
 
 class Colour:

@@ -122,3 +122,8 @@ def test_a_path_may_leave_the_campaign_inside_its_repository(folder):
     assert folder.load("one").context == {"../faq.md": "Shared\n"}
     (folder.root / ".git").rmdir()
     assert folder.only("one").endswith("[unsafe-path]")
+
+
+@pytest.mark.parametrize("typed", ["[“synergy”]", "\n  - „synergy“", "\u2018synergy\u2019"])
+def test_curly_quotes_around_a_banned_phrase_are_no_part_of_it(folder, typed):
+    assert folder.write("plan.yaml", PLAN).write("brand.yaml", f"banned: {typed}").load().rules.banned == ("synergy",)
