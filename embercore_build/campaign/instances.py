@@ -106,7 +106,7 @@ class InstanceReader:
 
     def _rows(self, step: Step, name: str, used_names: frozenset[str]) -> Iterator[Instance]:
         text = read_named_file(self._location, name, *self._place(step))
-        table = spreadsheet.read_table(text, name, frozenset(map(spreadsheet.column_name, used_names)))
+        table = spreadsheet.read_table(text, name, frozenset(map(spreadsheet.column_name, used_names)), self.warnings)
         self._refuse_too_many(step, len(table))
         if not table:
             self.notes.append(f'{name} has no rows, so "{step.name}" has nothing to do.')

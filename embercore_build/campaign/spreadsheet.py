@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from embercore_build import limits
-from embercore_build.errors import CampaignError
+from embercore_build.errors import CampaignError, Finding
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 10
@@ -25,7 +25,9 @@ def column_name(header: str) -> str:
     return re.sub(r"\W+", "_", header.casefold()).strip("_")
 
 
-def read_table(text: str, file: str, wanted: frozenset[str] = frozenset()) -> list[tuple[int, dict[str, str]]]:
+def read_table(
+    text: str, file: str, wanted: frozenset[str], warnings: list[Finding]
+) -> list[tuple[int, dict[str, str]]]:
     """Each row's line and its cells by column. `wanted` are the columns that the plan uses: they mark the header."""
     if text.startswith("```"):
         raise CampaignError.at("bad-csv", "Remove the lines of ``` around the table.", file, 1)
@@ -42,6 +44,9 @@ def read_table(text: str, file: str, wanted: frozenset[str] = frozenset()) -> li
         raise CampaignError.at("bad-csv", "The header names no column. Give each a name.", file, rows[start].line)
     if len(rows) * len(columns) > limits.CSV_CELLS:
         raise _too_large(f"{limits.CSV_CELLS:,} cells. Remove the columns that the plan does not use", file)
+    if wanted.isdisjoint(columns) and _stands_apart(rows[start : start + 3]):
+        message = "This line is read as the header. If it is a title, delete it; if not, delete the blank row below it."
+        warnings.append(Finding("warning", "ambiguous-value", message, file, rows[start].line))
     table = []
     for row in rows[start + 1 :]:
         if len(row.cells) == len(columns) and all(map(_is_heading, row.cells, columns)):
@@ -55,6 +60,11 @@ def read_table(text: str, file: str, wanted: frozenset[str] = frozenset()) -> li
         cells = row.cells + [""] * len(columns)
         table.append((row.line, {column: cells[index] for index, column in enumerate(columns) if column}))
     return table
+
+
+def _stands_apart(rows: list[Row]) -> bool:
+    """Whether a blank row follows the first of three rows, as under a title, and none the second."""
+    return len(rows) == 3 and rows[1].line > rows[0].line + 1 and rows[2].line == rows[1].line + 1
 
 
 def _is_heading(cell: str, column: str) -> bool:

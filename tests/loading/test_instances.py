@@ -150,3 +150,18 @@ def test_context_takes_globs(folder):
     }
     assert "No file matches" in folder.steps("{name: a, agent: Apollo, context: 'ntoes/*'}").only()
     assert "notes/*.md" in folder.steps("{name: a, agent: Apollo, context: notes}").only()
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_in_doubt"),
+    [
+        ("Our cities\n\nCity\nParis\nRome\n", True),
+        ("Exported,2027-03-01\n\nCity,Name\nParis,Zoë\n", True),
+        ("City\nParis\n\nRome\n", False),
+        ("City\n\nParis\n\nRome\n", False),
+        ("Our cities\n\nCity,Name\nParis,Zoë\nRome,Al\n", False),
+    ],
+)
+def test_a_header_that_could_be_a_title_gets_a_warning(folder, rows, is_in_doubt):
+    campaign = folder.steps("{name: a, agent: Apollo, for_each: rows.csv}").write("rows.csv", rows).load()
+    assert [(found.code, found.line) for found in campaign.warnings] == [("ambiguous-value", 1)] * is_in_doubt
