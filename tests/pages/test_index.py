@@ -134,6 +134,12 @@ def test_instances_share_one_box_and_the_waiting_one_is_previewed():
     assert "Showing 4 of 501" in page
 
 
+def test_among_many_editions_the_live_page_shows_the_one_that_is_held():
+    sent = [step(f"mail/{number}", "Hephaestus", files=("sent.txt",)) for number in range(30)]
+    held = step("mail/last", "Hephaestus", "blocked", preview=True, files=("held.txt",))
+    assert "Held text." in page_of(*sent, held, files={"sent.txt": b"Sent.", "held.txt": b"Held text."}, live=True)
+
+
 def test_a_chain_of_ten_thousand_lists_every_step_and_reads_few_files():
     steps = [
         step(f"s{n}", "Hephaestus", depends_on=(f"s{n - 1}",) * (n > 0), files=(f"s{n}.txt",)) for n in range(10_000)
@@ -152,7 +158,7 @@ def test_the_error_page_names_the_place():
 
 def test_a_kits_cover_shows_its_own_pages_and_no_others():
     files = {
-        "kit/index.html": b'<iframe src="a.html"></iframe><iframe src="../b.html"></iframe>',
+        "kit/index.html": b'<iframe src="./a.html"></iframe><iframe src="../b.html"></iframe>',
         "kit/a.html": b"Inside",
     }
     kit = step("kit", "Hephaestus", type="campaign-kit", files=tuple(files))

@@ -120,11 +120,11 @@ def _gallery(selector: str, steps: Sequence[StepOverview], previewer: Previewer)
 
 
 def _sample(steps: Sequence[StepOverview], live: bool) -> list[StepOverview]:
-    """What waits (if it may be shown), then one of every group, then a few more of each."""
+    """What waits or is held (if it may be shown), then one of every group, then a few more of each."""
     seen: Counter[str] = Counter()
     ranked = []
     for position, step in enumerate(steps):
-        urgent = live and step.state == "waiting"
+        urgent = live and (step.state == "waiting" or step.preview)
         seen[group := group_name(step.name)] += 1
         if urgent or seen[group] <= MOST_PREVIEWS_OF_A_GROUP:
             ranked.append((not urgent, seen[group], position))

@@ -130,7 +130,7 @@ class Previewer:
 
         def inner_page(address: str) -> str | None:
             """A kit's cover frames the pages beside it."""
-            inner = posixpath.join(posixpath.dirname(path), unquote(address))
+            inner = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(address)))
             data = self.read(inner) if inner in unused else None
             unused.discard(inner)
             if data is None or len(data) > LARGEST_PREVIEW_BYTES:
