@@ -70,11 +70,8 @@ def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
             _note_work(run, outcome, verdict)
         elif verdict.action == "offer":
             offers.show(files)
-            offer_file = run.location.offer(step.slug)
-            outcome.needs, outcome.reason = (
-                "choice",
-                f"{verdict.reason}; your edit stays, and new text is in {offer_file}",
-            )
+            stays = f"your edit stays, and new text is in {run.location.offer(step.slug)}"
+            outcome.needs, outcome.reason = "choice", "; ".join(filter(None, (verdict.reason, stays)))
             return
         elif offer_copy_is_edited(files) and (record.offer or is_edited(files)):
             outcome.needs = "choice"

@@ -27,6 +27,7 @@ def instructions(location: Location, step: ExpandedStep) -> list[str]:
     deciding = "# Set status to approved, or to rejected with feedback, and build again."
     if step.approvers:
         deciding = "# Each role under approvers sets its own line to approved. To reject, set status and give feedback."
+        name += " --as ROLE"
     if not is_writing(step):
         return [f"# Read what {step.name} has in {pending}.", deciding]
     return [

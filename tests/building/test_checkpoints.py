@@ -407,3 +407,9 @@ def test_one_checkpoint_gates_many_deliverables_and_each_holds_only_its_own_copy
     for file, own in (("email/founders.html", "Apples."), ("email/leads.html", "Pears."), ("blog.md", "Plums.")):
         assert [word for word in words.values() if word in project.read(f"out/{file}")] == [own]
         assert project.manifest()[file]["approval"] == "approved"
+
+
+def test_a_checkpoint_with_approvers_names_a_command_that_takes_a_role(project):
+    project.start("steps: [{name: copy, agent: Apollo, approvers: [legal]}]").build()
+
+    assert "embercore approve copy --as ROLE\n" in project.read("checkpoints/copy.yaml")

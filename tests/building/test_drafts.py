@@ -311,6 +311,12 @@ def test_an_edit_that_fails_a_check_points_to_the_offer_and_not_to_another_call(
     assert "--redo" not in result.stdout
 
 
+def test_a_draft_that_is_saved_during_its_first_call_waits_with_a_whole_reason(project):
+    project.server.respond = lambda seen: project.write("drafts/note.md", MINE) or default_reply(seen)
+
+    assert project.start(ONE).build().step("note")["reason"].startswith("your edit stays")
+
+
 def test_a_save_during_the_model_call_is_kept_and_the_reply_is_offered(project):
     project.start(ONE).finish()
     change_brief(project)
