@@ -42,7 +42,7 @@ def choose_layout(request: AssemblyRequest, model: Model, feedback: str | None =
         return _draft(model.ask(_request(request, blocks, feedback), lambda reply: _read_reply(reply, blocks)))
     except ModelError as error:
         # A failure to reach the model is no answer, and must not be kept as one.
-        if error.findings[0].code not in _UNUSABLE_ANSWERS and not isinstance(error.__cause__, UnusableReply):
+        if error.findings[0].code not in _UNUSABLE_ANSWERS:
             raise
     lines = "\n".join(_line(block.id, block.kind) for block in blocks)
     note = "The model gave no usable layout, so the default is used. To set your own, move these lines below this note."

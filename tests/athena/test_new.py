@@ -72,7 +72,7 @@ def test_files_that_exist_stay_and_are_used(project):
     assert before.items() <= project.snapshot().items()
     assert set(result.json["kept"]) == set(before)
     assert any("Add .env" in note for note in result.json["notes"])
-    assert all("bookkeeping" in seen.text for seen in project.build().requests)
+    assert ["bookkeeping" in seen.text for seen in project.build().requests] == [True, True]
 
 
 @pytest.mark.parametrize(("present", "path"), [("plan.yaml", "."), ("plan.yml", "."), ("notes", "notes/launch")])
@@ -91,7 +91,7 @@ def test_a_campaign_in_a_workspace_keeps_the_shared_brand(project):
     assert project.exists(".vscode/tasks.json")
     assert not project.exists("clients/acme/.vscode")
     built = project.build("clients/acme", "--auto-approve")
-    assert all("lighthouse" in seen.text for seen in built.requests)
+    assert ["lighthouse" in seen.text for seen in built.requests] == [True, True]
     assert "#123456" in project.read("clients/acme/out/email.html")
 
 
