@@ -26,12 +26,19 @@ write_listeners: list[Callable[[Path, bytes | None], None]] = []
 _UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
 _CONFLICT_START = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
+# A Markdown formatter indents the markers, quotes them, escapes them or puts them in a table. In code they are meant.
+_CODE_OR_MOVED_MARKER = re.compile(
+    r"^[ >]*+(?P<fence>```|~~~)(?:.*+\n)+?[ >]*+(?P=fence)"
+    r"|(?P<marker>^[ \t>|#*+-]*+<{7} \S|^[ \t|]*+(?:(?:> )*>{7}|(?:> ){6,}>) \S|^[ \t>]*+\\={7}$)",
+    re.MULTILINE,
+)
 _NOT_PLAIN_TEXT = {
     b"PK\x03\x04": "a Word, Excel, Pages or zip file",
     b"\xd0\xcf\x11\xe0": "a Word or Excel file",
     b"%PDF-": "a PDF",
     b"{\\rtf": "rich text (RTF)",
 }
+_IS_WINDOWS = os.name == "nt"
 TEMPORARY_SUFFIX = ".embercore-tmp"
 
 
@@ -156,6 +163,8 @@ def normalise(text: str) -> str:
 
 def refuse_conflict_markers(text: str, shown: str) -> None:
     marker = ("<<<<<<<" in text and _CONFLICT_START.search(text)) or (">>>>>>>" in text and _CONFLICT_END.search(text))
+    if not marker and shown.endswith(".md") and any(mark in text for mark in ("<<<<", ">>>>", "> > > > ", "\\====")):
+        marker = next((found for found in _CODE_OR_MOVED_MARKER.finditer(text) if found["marker"]), None)
     if marker:
         message = "Git conflict markers are still in this file. Finish the merge, then try again."
         raise CampaignError.at("merge-conflict", message, shown, line_of(text, marker.start()))
@@ -174,13 +183,19 @@ class ChangedMeanwhile(Exception):
     """Someone saved the file after we read it, so whoever wanted to replace it must decide again."""
 
 
-def write_bytes(path: Path, data: bytes, shown: str, *, replacing: bytes | None) -> None:
-    """Replace a file atomically, provided that it still holds `replacing` (None: that it is still missing)."""
+def write_bytes(path: Path, data: bytes, shown: str, *, replacing: bytes | None, durable: bool = False) -> None:
+    """Replace a file atomically, provided that it still holds `replacing` (None: that it is still missing).
+
+    A `durable` write is on the disk when this returns. That is slow, so it is for what cannot be made again.
+    """
     temporary = path.with_name(f".{os.getpid()}-{threading.get_ident()}{TEMPORARY_SUFFIX}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(temporary, "wb") as stream:
             stream.write(data)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
         if read_bytes(path, shown, limits.RECORD_BYTES) != replacing:
             raise ChangedMeanwhile(shown)
         if replacing is not None:
@@ -188,11 +203,36 @@ def write_bytes(path: Path, data: bytes, shown: str, *, replacing: bytes | None)
         for listener in write_listeners:
             listener(path, data)
         os.replace(temporary, path)
+        if durable:
+            _flush_folder(path.parent)
     except OSError as error:
         raise cannot_write(error, shown) from error
     finally:
         with suppress(OSError):
             os.unlink(temporary)
+
+
+def _flush_folder(folder: Path) -> None:
+    # Windows and some network disks cannot open or flush a folder.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def try_writing(folder: Path, shown: str) -> None:
+    """Raises StepError unless a file can be written there. None is left."""
+    probe = next(found for found in (folder, *folder.parents) if found.is_dir()) / f".{os.getpid()}{TEMPORARY_SUFFIX}"
+    try:
+        with open(probe, "wb") as stream:
+            stream.write(bytes(4096))
+    except OSError as error:
+        raise cannot_write(error, shown) from error
+    finally:
+        with suppress(OSError):
+            os.unlink(probe)
 
 
 def cannot_write(error: OSError, shown: str) -> StepError:
@@ -209,7 +249,25 @@ def write_text(path: Path, text: str, shown: str, *, replacing: str | None) -> N
         return
     if present_text != replacing:
         raise ChangedMeanwhile(shown)
-    write_bytes(path, text.encode("utf-8", "replace"), shown, replacing=present)
+    write_bytes(path, text.encode("utf-8", "replace"), shown, replacing=present, durable=True)
+
+
+def rewrite_text(path: Path, text: str, shown: str) -> None:
+    """Write a person's file anew, with the line endings and the UTF-8 mark that it has."""
+    present = read_bytes(path, shown) or b""
+    data = text.replace("\n", "\r\n" if b"\r\n" in present else "\n").encode("utf-8", "replace")
+    write_bytes(
+        path, codecs.BOM_UTF8 * present.startswith(codecs.BOM_UTF8) + data, shown, replacing=present, durable=True
+    )
+
+
+def move(path: Path, target: Path, shown: str) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        os.rename(path, target)
+    except OSError as error:
+        raise cannot_write(error, shown) from error
+    _flush_folder(target.parent)
 
 
 def overwrite(path: Path, content: str | bytes, shown: str) -> None:
@@ -235,7 +293,8 @@ def refuse_odd_path(name: str, file: str | None, line: int | None) -> None:
 
 
 def _may_hold_secrets(path: str) -> bool:
-    parts = path.casefold().replace(os.sep, "/").split("/")
+    # Windows takes "prod.env." and ".env::$DATA" for the file without that ending.
+    parts = [part.partition(":")[0].rstrip(". ") for part in path.casefold().replace(os.sep, "/").split("/")]
     return ".git" in parts or parts[-1].endswith(".env") or parts[-1].startswith((".env.", ".envrc"))
 
 
@@ -257,7 +316,12 @@ class Boundary:
         refuse_odd_path(name, file, line)
         path = os.path.join(base, name.replace("\\", "/"))
         folder, leaf = os.path.split(path)
-        if leaf in ("", ".", "..") or os.path.islink(path):
+        if _IS_WINDOWS and ":" in leaf:
+            raise CampaignError.at(
+                "unsafe-path", f'"{name}" has a colon, which no file name has on Windows.', file, line
+            )
+        # On Windows a file also answers to a short name, such as ENV~1.
+        if leaf in ("", ".", "..") or _IS_WINDOWS or os.path.islink(path):
             real = os.path.realpath(path)
         else:
             if folder not in self._real_folders:

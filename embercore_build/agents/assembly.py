@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -9,6 +10,10 @@ from embercore_build.campaign.brand import BrandKit
 from embercore_build.campaign.plan import Asset
 from embercore_build.campaign.sources import Sources
 from embercore_build.errors import Finding
+
+_SETTING = re.compile(
+    r"\w*(?:url|link|color|image)|date|posting_time|slug|platform|campaign|ad_group|company_name|address"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,3 +79,8 @@ class Assembled:
 
     files: Mapping[str, bytes]
     findings: tuple[Finding, ...] = ()
+
+
+def is_setting(key: str) -> bool:
+    """Whether a key under `content` gives a link, a picture, a date or the like, and no copy."""
+    return bool(_SETTING.fullmatch(re.sub(r"[ -]", "_", key.strip().lower())))

@@ -121,7 +121,7 @@ def readable(draft: Draft) -> Draft:
     if not text.strip():
         raise UnusableReply("the reply is empty")
     try:
-        files.refuse_conflict_markers(text, "the reply")
+        files.refuse_conflict_markers(text, "reply.md")
         return parse_draft(text, "the reply")
     except CampaignError as error:
         raise UnusableReply(error.findings[0].message) from error

@@ -36,6 +36,7 @@ _NOT_REPAIRED = (
     "missing-cta",
     "missing-required",
     "missing-field",
+    "empty-value",
 )
 _AD_LIMITS = AD_LIMITS | dict.fromkeys(("variants", "body"), "meta_primary_text")
 

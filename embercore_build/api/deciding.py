@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import getpass
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,16 +13,20 @@ from embercore_build import files
 from embercore_build.api.building import look, only
 from embercore_build.api.plan_files import PlanFile
 from embercore_build.campaign import memory
+from embercore_build.campaign.draft import parse_draft
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import has_draft, is_writing
+from embercore_build.checks.phrases import excerpt
 from embercore_build.engine import decisions, freezing, joins
 from embercore_build.engine.decisions import Signature
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.freshness import decide, is_edited, last_approved, present_text
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
-from embercore_build.errors import CampaignError, Finding
+from embercore_build.engine.showing import Unseen, unseen_in
+from embercore_build.errors import CampaignError, EmbercoreError, Finding
+from embercore_build.store.checkpoints import short
 from embercore_build.store.hestia import PLAN_SLUG, Hestia
 from embercore_build.store.lock import locked
 
@@ -32,6 +36,7 @@ class Decided:
     steps: list[str] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    unseen: list[Unseen] = field(default_factory=list)
 
     def add(self, step: ExpandedStep, message: str) -> None:
         self.steps.append(step.name)
@@ -75,15 +80,21 @@ def _opened(location: Location) -> Iterator[tuple[Desk, Run]]:
         yield desk, seen
 
 
+def _undecided(desk: Desk, seen: Mapping[str, Outcome], *, on_a_page: bool = False) -> list[Outcome]:
+    def is_readable(outcome: Outcome) -> bool:
+        # A deliverable that no build has put in out/pending/ is one that nobody can have read there.
+        return outcome.text is not None or not outcome.is_newly_pending or on_a_page
+
+    present = [(o, decisions.as_it_is_now(desk, o)) for o in seen.values() if o.is_undecided and is_readable(o)]
+    return [now for o, now in present if now and now.content == o.content]
+
+
 def _to_decide_on(
     desk: Desk, seen: Mapping[str, Outcome], patterns: Sequence[str] | None, shown: str | None, *, rejecting: bool
 ) -> list[Outcome]:
     """With no patterns: all up-to-date text that has no decision yet, held or not."""
     if patterns is None:
-        # A deliverable that no build has put in out/pending/ is one that nobody can have read.
-        readable = (o for o in seen.values() if o.text is not None or not o.is_newly_pending)
-        present = [(o, decisions.as_it_is_now(desk, o)) for o in readable if o.is_undecided]
-        return [now for o, now in present if now and now.content == o.content]
+        return _undecided(desk, seen)
     found: dict[str, Outcome] = {}
     for pattern in patterns:
         steps = desk.named([pattern])
@@ -104,29 +115,63 @@ def _to_decide_on(
     return list(found.values())
 
 
-def approve(
-    location: Location, patterns: Sequence[str] | None, role: str | None = None, shown: str | None = None
-) -> Decided:
+def approve(location: Location, patterns: Sequence[str], role: str | None = None, shown: str | None = None) -> Decided:
     """`shown` is the content hash that the person read: any other content is refused."""
-    decided, signature = Decided(), signature_at(location, role)
     with _opened(location) as (desk, seen):
         outcomes = _to_decide_on(desk, seen.outcomes, patterns, shown, rejecting=False)
-        if patterns is None:
-            mine = [o for o in outcomes if _is_for(o.step, role)]
-            others = (o.step for o in outcomes if o.step.approvers and not _is_for(o.step, role))
-            decided.messages += [
-                f"Left {step.name} for {' and '.join(step.approvers)}: use --as ROLE." for step in others
-            ]
-            outcomes = mine
-        for outcome in outcomes:
-            decisions.role_of(outcome.step, role, required=True)
-        for outcome in outcomes:
-            step = outcome.step
-            decision = decisions.approve(desk, outcome, signature)
-            still = _still(seen.outcomes[step.name], decision.awaited(step.approvers))
-            decided.add(step, f"Approved {step.name}{f' as {role}' if role else ''}.{still}")
-            decided.findings += [finding for finding in outcome.findings if finding.severity == "error"]
+        return _approve(desk, seen, outcomes, role, Decided())
+
+
+def approve_all(
+    location: Location,
+    role: str | None = None,
+    *,
+    only_shown: bool = False,
+    agrees: Callable[[list[Unseen]], bool] | None = None,
+) -> Decided:
+    """`agrees` is asked, with no lock held, before anything is approved that is not as it was last presented."""
+    agreed: set[tuple[str, str]] = set()
+    while True:
+        decided = Decided()
+        with _opened(location) as (desk, seen):
+            undecided = _undecided(desk, seen.outcomes, on_a_page=only_shown)
+            outcomes = [outcome for outcome in undecided if _is_for(outcome.step, role)]
+            for step in (o.step for o in undecided if o.step.approvers and not _is_for(o.step, role)):
+                decided.messages.append(f"Left {step.name} for {' and '.join(step.approvers)}: use --as ROLE.")
+            decided.unseen = [unseen for outcome in outcomes if (unseen := unseen_in(desk, outcome))]
+            news = [unseen for unseen in decided.unseen if (unseen.step, unseen.content) not in agreed]
+            if only_shown:
+                left = {unseen.step for unseen in news}
+                outcomes = [outcome for outcome in outcomes if outcome.step.name not in left]
+                decided.messages += [f"Left {unseen.step} waiting: it is not as it was last shown." for unseen in news]
+            if only_shown or agrees is None or not news:
+                return _approve(desk, seen, outcomes, role, decided, lists=True)
+        if not agrees(news):
+            raise EmbercoreError.at("not-approved", "Nothing was approved. To read each text first: embercore review")
+        agreed.update((unseen.step, unseen.content) for unseen in news)
+
+
+def _approve(
+    desk: Desk, seen: Run, outcomes: list[Outcome], role: str | None, decided: Decided, *, lists: bool = False
+) -> Decided:
+    signature = signature_at(desk.location, role)
+    for outcome in outcomes:
+        decisions.role_of(outcome.step, role, required=True)
+    for outcome in outcomes:
+        step = outcome.step
+        decision = decisions.approve(desk, outcome, signature)
+        still = _still(seen.outcomes[step.name], decision.awaited(step.approvers))
+        decided.add(step, f"Approved {step.name}{f' as {role}' if role else ''}.{still}")
+        decided.messages += [f"  text {short(outcome.content)}: {_opening(desk, outcome)}"] if lists else []
+        decided.findings += [finding for finding in outcome.findings if finding.severity == "error"]
     return decided
+
+
+def _opening(desk: Desk, outcome: Outcome) -> str:
+    if is_writing(outcome.step):
+        texts = (text.lstrip("# ") for _, text, _ in parse_draft(outcome.text or "").texts() if text)
+        return f'"{excerpt(" / ".join(texts), 80)}"'
+    return ", ".join(map(desk.location.out, outcome.entry.pending[:3] if outcome.entry else ()))
 
 
 def _is_for(step: ExpandedStep, role: str | None) -> bool:

@@ -86,6 +86,8 @@ class Artifact:
     hash: str
     approval: str
     outdated: bool
+    # Whether a person approved all the copy in it.
+    signed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,7 +128,7 @@ class Hestia:
             # The gate comes first, so that a crash cannot leave the plan without it.
             if needs_approval:
                 _gate(location, texts["plan.yaml"])
-            for file, text in ({".gitignore": starting.gitignore(), **texts} if is_new else {}).items():
+            for file, text in ({**starting.dot_files(), **texts} if is_new else {}).items():
                 if text:
                     files.write_text(location.path(file), text, file, replacing=None)
         return plan_id
@@ -171,7 +173,7 @@ class Hestia:
     def record_checkpoint(self, run_id: str, step_id: str, agent: str, output: str) -> None:
         """Save text from elsewhere as a step's draft. It counts as a hand edit, and approves nothing."""
         _require_text(step_id=step_id, agent=agent, output=output)
-        past, text = run_in(locations_in(self), run_id), _storable(output, "output")
+        past, text = run_in(locations_in(self), run_id), _storable(output, "output.md")
         if not text.strip():
             raise bad_request("output is empty, so there is nothing to record.")
         with locked(past.location):
@@ -218,6 +220,7 @@ class Hestia:
                 hash=out.hashes[path],
                 approval=entry.approval,
                 outdated=entry.outdated,
+                signed=entry.signed,
             )
             for step, entry in out.entries.items()
             for path in (entry.files if step else ())
@@ -356,7 +359,7 @@ def _gate(location: Location, text: str) -> None:
 def _checkpoint(plan_id: str, run: Run, outcome: Outcome) -> Checkpoint:
     step, step_files = outcome.step, run.desk.files[outcome.step.name]
     stored = gates.checkpoint_for(step_files, step, outcome.content)
-    is_gated = gates.is_gated(step_files, outcome)
+    is_gated = gates.is_gated(run.desk, outcome)
     return Checkpoint(
         plan_id=plan_id,
         step_id=step.name,

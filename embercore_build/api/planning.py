@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from embercore_build.api.plan_files import PlanFile, commented, main_location
 from embercore_build.api.proposing import Proposer, doubts_about
 from embercore_build.campaign import brief as briefs
 from embercore_build.campaign import names
+from embercore_build.campaign.formatting import meaning
 from embercore_build.campaign.location import Location, yaml_file
 from embercore_build.campaign.plan import Plan
 from embercore_build.campaign.plan_reader import read_plan
@@ -67,6 +69,7 @@ def write_plan(
     provider: str | None = None,
     max_cost: float | None = None,
     reporter: Reporter | None = None,
+    cancelled: threading.Event | None = None,
 ) -> Planned:
     """Plan from brief.md and `brief`, which is saved as brief.md if there is none. `file` is a name in `folder`.
 
@@ -89,7 +92,7 @@ def write_plan(
     with locked(location, lambda: reporter.notice("Another embercore command is working here. Waiting for it.")):
         main = PlanFile(location)
         moved = main.take_in()
-        options = Options(model=model, provider=provider, max_cost=max_cost)
+        options = Options(model=model, provider=provider, max_cost=max_cost, cancelled=cancelled)
         proposer = Proposer(location, brief_text, main.plan or Plan(), options, reporter)
         try:
             planned = _plan(main, proposer, asked, (present_brief, brief_text), was_moved=moved is not None)
@@ -135,9 +138,11 @@ def _plan(
     written = record.written
     usage, run_id = Usage(), None
     is_another_model = asked.names_a_model and written and written.model != proposer.model()
-    if written is None or written.recipe != recipe or request.rejected or is_another_model:
+    said = {briefs.FILE: _brief_hash(request, meaning)}
+    is_current = written and (written.recipe == recipe or written.recipe | written.meanings == recipe | said)
+    if written is None or not is_current or request.rejected or is_another_model:
         proposal = proposer.propose(request, lambda plan: recipe["name"] or _name(main, plan))
-        written = Version(text=commented(proposal.plan), recipe=recipe, model=proposal.model)
+        written = Version(text=commented(proposal.plan), recipe=recipe, meanings=said, model=proposal.model)
         usage, run_id = proposal.usage, proposal.run_id
         record = Record(written=written, feedback=list(request.feedback), answered=answered)
     elif was_moved:
@@ -180,11 +185,11 @@ def _request(base: PlanRequest, asked: _Asked, main: PlanFile, last: PlanFile) -
     for plan_file in dict.fromkeys((main, last)):
         rejection = plan_file.rejection
         # A person's plan stays rejected after the revision has gone beside it.
-        is_settled = rejection and rejection.rejection_id in answered and not plan_file.is_replaceable
+        is_settled = rejection and not {*answered}.isdisjoint(rejection.rejection_ids) and not plan_file.is_replaceable
         if rejection and not (is_settled and plan_file is not last):
             rejected = plan_file.plan or Plan()
             feedback += [rejection.feedback] if rejection.feedback not in ("", *feedback[-1:]) else []
-            answered += [rejection.rejection_id] if rejection.rejection_id not in answered else []
+            answered += [found for found in rejection.rejection_ids if found not in answered]
     scaffold = starting.scaffold_workflow(main.location, main.text or "")
     steps = earlier.get("max_steps", "")
     request = replace(
@@ -201,15 +206,19 @@ def _request(base: PlanRequest, asked: _Asked, main: PlanFile, last: PlanFile) -
 
 def _recipe(request: PlanRequest, name: str) -> dict[str, str]:
     """What people gave. The options stand as typed, so that the next `plan` can take them over."""
-    overrides = (text for file, text in sorted(request.prompt_overrides.items()) if file.startswith("plan"))
     return {
-        briefs.FILE: files.digest("\0".join((request.brief, *sorted(request.facts), *overrides))),
+        briefs.FILE: _brief_hash(request, str),
         "request": request.wish,
         "name": name,
         "workflow": request.workflow,
         "agents": ",".join(request.agents),
         "max_steps": str(request.max_steps),
     }
+
+
+def _brief_hash(request: PlanRequest, form: Callable[[str], str]) -> str:
+    overrides = (form(text) for file, text in sorted(request.prompt_overrides.items()) if file.startswith("plan"))
+    return files.digest("\0".join((form(request.brief), *sorted(request.facts), *overrides)))
 
 
 def _name(main: PlanFile, proposed: Plan) -> str:
@@ -225,7 +234,8 @@ def _save_sources(main: PlanFile, plan: Plan, present_brief: str | None, brief: 
         files.write_text(location.path(briefs.FILE), brief, briefs.FILE, replacing=present_brief)
         notes.append(f"Saved your text as brief.md{', in place of the sample' if present_brief else ''}.")
     if main.text is None:
-        starting.create(location, ".gitignore", starting.gitignore())
+        for name, text in starting.dot_files().items():
+            starting.create(location, name, text)
     if not starting.is_sample_brief(brief) and start_editions(location, plan):
         notes.append(f"Started {starting.FIRST_EDITION} from the brief. Each file in editions/ becomes one edition.")
     return notes

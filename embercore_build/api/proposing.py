@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from embercore_build.agents.athena import draw_up
 from embercore_build.agents.plan_request import EDITIONS, PlanRequest
 from embercore_build.campaign import brief as briefs
 from embercore_build.campaign.loader import Campaign, load_campaign
-from embercore_build.campaign.location import Location
+from embercore_build.campaign.location import Location, Supposed
 from embercore_build.campaign.plan import Plan, Step, is_writing
 from embercore_build.campaign.plan_writer import to_yaml
 from embercore_build.checks.run import impossible
@@ -41,16 +41,6 @@ class Proposal:
     usage: Usage
     # None if the cache had the answer.
     run_id: str | None
-
-
-@dataclass(frozen=True)
-class _Supposed(Location):
-    """A campaign as it would be with some files written."""
-
-    texts: Mapping[str, str] = field(default_factory=dict, compare=False)
-
-    def read(self, name: str) -> str | None:
-        return self.texts[name] if name in self.texts else super().read(name)
 
 
 class Proposer:
@@ -108,7 +98,7 @@ class Proposer:
         )
         text = to_yaml(replace(plan, inputs=inputs, steps=steps))
         plan_file = self._location.plan_file
-        return load_campaign(_Supposed(plan_file, {plan_file.name: text, briefs.FILE: self._brief}))
+        return load_campaign(Supposed(plan_file, {plan_file.name: text, briefs.FILE: self._brief}))
 
     def mistakes_in(self, plan: Plan) -> list[Finding]:
         try:

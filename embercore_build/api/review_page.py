@@ -7,8 +7,10 @@ from pathlib import Path
 
 from embercore_build import files, limits
 from embercore_build.api.building import look, only
+from embercore_build.api.inspecting import check_every_draft
 from embercore_build.campaign.location import Location
 from embercore_build.engine.overview import overview_of
+from embercore_build.engine.showing import note_shown
 from embercore_build.errors import CampaignError
 from embercore_build.render.overview import Overview
 from embercore_build.render.pages.review import review_page
@@ -25,6 +27,7 @@ def write_review_page(location: Location, file: str) -> Overview:
         raise _refusal(f'"{file}" is no name for a page.')
     with files.observing() as read:
         (run,) = look(only(location)).runs
+        check_every_draft(run)
         overview = overview_of(run)
         page = review_page(overview, run.out.read)
     own = [location.folder / f"{location.prefix}{name}" for name in _STATE_FOLDERS]
@@ -35,6 +38,7 @@ def write_review_page(location: Location, file: str) -> Overview:
     if present and not all(mark in present for mark in _MARKS):
         raise _refusal(f'"{file}" is there already, and is not a review page.')
     files.overwrite(path, page, file)
+    note_shown(run.desk, (o for o in run.outcomes.values() if o.content and (o.state == "waiting" or o.is_undecided)))
     return overview
 
 

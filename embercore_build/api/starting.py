@@ -68,9 +68,9 @@ def create(location: Location, name: str, text: str) -> bool:
     return True
 
 
-def gitignore() -> str:
-    # Bundled without its dot: under its real name it would count for this repository, and for the wheel's build.
-    return _bundled("common/gitignore")
+def dot_files() -> dict[str, str]:
+    # Bundled without their dots: under their real names they would count for this repository, and for the wheel.
+    return {f".{name}": _bundled(f"common/{name}") for name in ("gitignore", "gitattributes", "prettierignore")}
 
 
 def sample_edition() -> str:
@@ -106,7 +106,7 @@ def default_name(location: Location) -> str:
 
 def _files_for(location: Location, workflow: str) -> dict[str, str]:
     is_shared = location.folder != location.folders[-1]
-    wanted = {brief.FILE: _brief(workflow), ".gitignore": gitignore(), **editor.editor_files(location)}
+    wanted = {brief.FILE: _brief(workflow), **dot_files(), **editor.editor_files(location)}
     brand = yaml_file(location.folder, "brand")
     # Even an empty brand.yaml beside embercore.yaml would become the shared one, so a workspace's top gets none.
     if is_shared or not location.workspace_file:
@@ -124,6 +124,8 @@ def _missing_set_up(location: Location, kept: list[str]) -> list[str]:
     needs = (
         (".gitignore", "out/", "Add out/ to it."),
         (".gitignore", ".env", "Add .env to it."),
+        (".gitattributes", "eol=lf", "For the same bytes on every system, add: * text=auto eol=lf"),
+        (".prettierignore", "drafts", "Add drafts/ to it: Prettier damages merge tags."),
         (settings, "checkpoint.schema.json", "For completion in checkpoints, see docs/planning.md."),
         (tasks, "embercore", "For findings in the Problems pane, see docs/planning.md."),
     )

@@ -6,7 +6,9 @@ from embercore_build.campaign.shapes import Choice, Key, ListOf, MapOf, Object, 
 
 _STATUS = Choice(("pending", "approved", "rejected"), {"approve": "approved", "reject": "rejected"})
 _DECISION = {
-    "status": Key(_STATUS, "Set to approved, or to rejected with feedback, and build again."),
+    "status": Key(
+        _STATUS, "Set to approved, or to rejected with feedback, and build again. Leave the comment: it names the text."
+    ),
     "feedback": Key(Text(lines=True), "With rejected: what the next build should change."),
     "content": Key(Text(), "The hash of the exact text that this decision is about. Leave it as it is."),
     "approvers": Key(MapOf(_STATUS), "Each role's own decision. All must approve."),

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from yaml.nodes import MappingNode, Node, ScalarNode
 
 from embercore_build.campaign import placeholders, strict_yaml
+from embercore_build.campaign.spans import blanked
 from embercore_build.campaign.strict_yaml import Data, Document
 from embercore_build.errors import CampaignError, Finding, has_errors
 from embercore_build.files import normalise
@@ -74,6 +75,12 @@ def scalars_of(node: Node, path: str = "") -> Iterator[tuple[str, ScalarNode]]:
     children = ((key.value, value) for key, value in strict_yaml.pairs(node)) if isinstance(node, MappingNode) else None
     for key, value in children or enumerate(node.value):
         yield from scalars_of(value, f"{path}.{key}" if path else str(key))
+
+
+def comments_in(document: Document) -> list[str]:
+    scalars = (node for _, node in scalars_of(document.root)) if document.root else ()
+    spans = sorted({(node.start_mark.index, node.end_mark.index) for node in scalars})
+    return re.findall(r"(?<!\S)#.*", blanked("\n".join(document.lines), spans))
 
 
 def _read_fields(front: FrontMatter, file: str) -> Document:

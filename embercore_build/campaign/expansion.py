@@ -83,7 +83,10 @@ class Expansion:
         self._facts: dict[str | None, Mapping[str, str]] = {}
         self._checked: set[tuple[str, str | None]] = set()
         self._links = self._characters = 0
-        for slug in graph.in_order(self._graph):
+        ordered = graph.in_order(self._graph)
+        # A cycle is reported elsewhere. It is cut here, so that its steps' other mistakes are found too.
+        for slug in dict.fromkeys([*ordered, *self._graph]):
+            self._graph[slug] = [dependency for dependency in self._graph[slug] if dependency in self._instances]
             self._instances[slug], self._translations[slug], self._by_key[slug] = [], [], {}
             try:
                 self._expand(slug, self._by_slug[slug])
@@ -116,6 +119,8 @@ class Expansion:
         used = Counter(name for _, text in texts_of(step) for name in placeholders.names_in(text))
         followed = followed_by(step, self._by_slug)
         followed_slug = names.slug(followed.name) if followed else None
+        if followed_slug and followed_slug not in self._origin:
+            return
         self._origin[slug] = self._origin[followed_slug] if followed_slug else slug
         instances: Mapping[Any, Mapping[str, str]] = {None: {}}
         if followed_slug:

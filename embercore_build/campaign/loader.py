@@ -56,6 +56,7 @@ class Campaign:
     guides: Mapping[str, str]
     prompt_overrides: Mapping[str, str]
     memory: str
+    superseded: frozenset[str]
     warnings: tuple[Finding, ...]
     notes: tuple[str, ...]
 
@@ -125,7 +126,7 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
     context = _context(location, steps, findings)
     guides: dict[str, str] = attempt(lambda: _guides(location), {})
     overrides: dict[str, str] = attempt(lambda: _shared_texts(location, "templates/prompts"), {})
-    digest = attempt(lambda: memory.digest(_memories(location)), "")
+    digest, superseded = attempt(lambda: _memory(location), ("", frozenset[str]()))
     read_by_name = {name.casefold() for name in (*context, *(entry.default or "" for entry in plan.inputs))}
     findings += (found for found in _misnamed_files(location) if (found.file or "").casefold() not in read_by_name)
     findings = [_shortened(finding) for finding in dict.fromkeys(findings)]
@@ -146,6 +147,7 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
         guides=guides,
         prompt_overrides=overrides,
         memory=digest,
+        superseded=superseded,
         warnings=tuple(findings),
         notes=tuple(dict.fromkeys(reader.notes)),
     )
@@ -239,5 +241,6 @@ def _guides(location: Location) -> dict[str, str]:
     return {PLATFORM_ALIASES.get(subject, subject): text for subject, text in subjects.items()}
 
 
-def _memories(location: Location) -> list[str]:
-    return [location.read(location.shown(folder / memory.FILE)) or "" for folder in reversed(location.folders)]
+def _memory(location: Location) -> tuple[str, frozenset[str]]:
+    texts = [location.read(location.shown(folder / memory.FILE)) or "" for folder in reversed(location.folders)]
+    return memory.digest(texts), memory.superseded(texts)

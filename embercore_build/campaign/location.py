@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -80,6 +80,16 @@ class Location:
 
     def local(self, name: str = "") -> Path:
         return self.path(f"{self.prefix}.embercore") / name
+
+
+@dataclass(frozen=True)
+class Supposed(Location):
+    """A campaign as it would be with some files written."""
+
+    texts: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    def read(self, name: str) -> str | None:
+        return self.texts[name] if name in self.texts else super().read(name)
 
 
 @dataclass(frozen=True)

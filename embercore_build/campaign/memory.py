@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from embercore_build.campaign.brief import without_comments
 from embercore_build.errors import CampaignError
@@ -41,6 +41,23 @@ def _standing(text: str) -> list[str]:
     return standing[::-1]
 
 
+def superseded(texts: Sequence[str]) -> frozenset[str]:
+    """The entries that a later one has retired."""
+    every = {_SUPERSEDES.sub("", entry).rstrip() for text in texts for _, entry in _entries(text)}
+    return frozenset(every.difference(*map(_standing, texts)))
+
+
+def still_wanted(feedback: str, retired: frozenset[str]) -> str:
+    """Feedback without what was remembered and has been superseded since. It may hold several, a line each."""
+    if _as_entry(feedback) in retired:
+        return ""
+    return "\n".join(line for line in feedback.split("\n") if _as_entry(line) not in retired)
+
+
+def _as_entry(preference: str) -> str:
+    return " ".join(preference.split()).replace("<!", "< !")
+
+
 def digest(texts: Iterable[str]) -> str:
     """The entries that still stand, oldest first. Past the cap, the oldest are left out."""
     kept: list[str] = []
@@ -54,7 +71,7 @@ def digest(texts: Iterable[str]) -> str:
 
 def with_entry(text: str | None, preference: str, supersedes: int | None = None) -> str:
     text = text or _HEADING
-    preference = " ".join(preference.split()).replace("<!", "< !")
+    preference = _as_entry(preference)
     numbers = [number for number, _ in _entries(text) if number is not None]
     if supersedes is not None and supersedes not in numbers:
         raise CampaignError.at("unknown-entry", f"There is no entry {supersedes} to supersede. Check its number.", FILE)

@@ -27,3 +27,24 @@ UNSUBSCRIBE_TAGS = {
     "buttondown": "{{ unsubscribe_url }}",
     "listmonk": "{{ UnsubscribeURL }}",
 }
+
+
+# A Markdown formatter takes a tag's stars for emphasis, its bars for a table's, and its underscores for either.
+DAMAGED_TAG = re.compile(
+    r"""
+      (?:(?<!\w)_|\\\*) \| (?P<name>[A-Z][^|\n]{0,200}+) \| \\?[*_]
+    | \* \| (?P<closed>[A-Z][^|\n]{0,200}+) \| (?:_|\\[*_])
+    | \* [ ]++ \| [ ]++ (?P<cell>[A-Z][A-Z0-9_:]{1,60}+) [ ]++ \| [ ]++ \*(?!\S)
+    | (?P<escaped> (?:\{[{%]|\*\|) (?:(?!\\_)[^{}|\n]){0,200}+ \\_ [^{}|\n]{0,200}+ (?:\|\*|[^{}\n]{0,200}+\}\}?) )
+    """,
+    re.VERBOSE,
+)
+
+
+def mended(text: str) -> str:
+    """With each damaged tag as it was meant."""
+    return DAMAGED_TAG.sub(_as_meant, text) if "|" in text or "\\_" in text else text
+
+
+def _as_meant(tag: re.Match[str]) -> str:
+    return (tag["escaped"] or f"*|{tag[tag.lastgroup or 0]}|*").replace("\\_", "_")

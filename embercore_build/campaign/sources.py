@@ -6,6 +6,9 @@ from pathlib import Path
 
 from embercore_build import files, limits
 
+_TEXTS_WITH_CRLF = (".ics", ".vcf")
+_TEXTS = (".svg", ".txt", ".md", ".csv", ".tsv", ".html", ".htm", ".css", ".json", ".xml", *_TEXTS_WITH_CRLF)
+
 
 class Sources:
     """Reads below `folders` (the campaign's first, then the workspace's), never outside the boundary."""
@@ -15,6 +18,8 @@ class Sources:
         self._folders = folders
         # What was asked for, and the hash of what was found. A miss counts too: the file may appear.
         self.used: dict[str, str | None] = {}
+        # The hashes of assets that are text, with the line endings that they have on this disk.
+        self.as_saved: dict[str, str] = {}
 
     def template(self, name: str) -> str | None:
         """The text of the campaign's own templates/<name>, or None if it has none."""
@@ -31,8 +36,12 @@ class Sources:
     def asset(self, path: str) -> bytes | None:
         """The bytes of a file named relative to the campaign, or None if it is missing."""
         data = self._read(path, limits.ASSET_BYTES)
+        if data is not None and path.casefold().endswith(_TEXTS) and b"\0" not in data:
+            # Git may check these out with either line ending.
+            self.as_saved[f"asset:{path}"], data = files.digest(data), data.replace(b"\r\n", b"\n")
         self.used[f"asset:{path}"] = None if data is None else files.digest(data)
-        return data
+        needs_crlf = data is not None and path.casefold().endswith(_TEXTS_WITH_CRLF) and b"\0" not in data
+        return data.replace(b"\n", b"\r\n") if data and needs_crlf else data
 
     def still_are(self, used: dict[str, str | None]) -> bool:
         for entry in used:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from embercore_build.campaign.merge_tags import DAMAGED_TAG, mended
 from embercore_build.campaign.placeholders import PLACEHOLDER
 from embercore_build.checks.facts import Spellings, outermost
 from embercore_build.checks.passages import Copy, Passage
@@ -63,6 +64,27 @@ def unknown_placeholders(copy: Copy) -> Iterator[Finding]:
                 yield copy.finding(
                     "error", "unknown-placeholder", message, passage.line_at(passage.typed, found.start())
                 )
+
+
+def damaged_tags(copy: Copy) -> Iterator[Finding]:
+    for passage in copy.passages:
+        if "|" in passage.typed or "\\_" in passage.typed:
+            for found in DAMAGED_TAG.finditer(without_code(passage.typed, passage.format)):
+                message = (
+                    f"{excerpt(found[0])} in {passage.name} is a merge tag that a formatter has damaged. "
+                    f"Write {mended(found[0])}, and keep the formatter away from drafts, as with a .prettierignore."
+                )
+                line = passage.line_at(passage.typed, found.start())
+                yield copy.finding("error", "damaged-merge-tag", message, line)
+
+
+def empty_values(copy: Copy) -> Iterator[Finding]:
+    for passage in copy.passages if copy.standard.empty_columns else ():
+        for found in PLACEHOLDER.finditer(passage.typed):
+            if (name := (found["name"] or "").strip()) in copy.standard.empty_columns:
+                message = f'This row has nothing in the column "{name}", so {found[0]} leaves a gap in {passage.name}.'
+                line = passage.line_at(passage.typed, found.start())
+                yield copy.finding("warning", "empty-value", f"{message} Fill the cell in, or reword this.", line)
 
 
 def filler(copy: Copy) -> Iterator[Finding]:

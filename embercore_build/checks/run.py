@@ -24,8 +24,10 @@ CODES: dict[str, str] = {
     "missing-required": "Text that the brand requires is missing.",
     "unknown-placeholder": "A placeholder names no fact or input.",
     "filler": "Filler such as [Your Name] was left in.",
+    "damaged-merge-tag": "A formatter has changed the marks of a merge tag.",
     "former-fact": "The text spells out a value that a fact no longer has.",
     "impossible-constraint": "No text can meet the step's constraints and the brand's rules.",
+    "empty-value": "A placeholder names a column that is empty in this row.",
     "missing-field": "A subject, title or headline is missing.",
     "over-advised-length": "A part of a Meta ad is longer than Meta advises.",
     "repeated-item": "A Google ad has the same headline or description twice.",
@@ -47,6 +49,8 @@ CODES: dict[str, str] = {
 _CHECKS: tuple[Callable[[Copy], Iterable[Finding]], ...] = (
     constraints.fields,
     leftovers.unknown_placeholders,
+    leftovers.damaged_tags,
+    leftovers.empty_values,
     leftovers.filler,
     leftovers.former_facts,
     platforms.platform_limits,
@@ -85,8 +89,21 @@ def check_content(content: Mapping[str, str], standard: Standard) -> list[Findin
     words: dict[str, Data] = {key: text for key, text in content.items() if not key.endswith("url")}
     copy = Copy(Draft(words, ""), standard, standard.values)
     with_links = Copy(Draft(dict(content), ""), standard, standard.values)
-    found = (*leftovers.filler(copy), *brand.banned_phrases(copy), *leftovers.former_facts(with_links))
+    found = (
+        *leftovers.filler(copy),
+        *brand.banned_phrases(copy),
+        *leftovers.former_facts(with_links),
+        *leftovers.damaged_tags(with_links),
+    )
     return list(dict.fromkeys(replace(f, file=None, line=None) for f in found if f.code not in standard.ignore))
+
+
+def gaps_in(content: Mapping[str, str], standard: Standard) -> list[Finding]:
+    """The empty cells that `content`, as the plan has it, would show."""
+    if not standard.empty_columns or "empty-value" in standard.ignore:
+        return []
+    found = leftovers.empty_values(Copy(Draft(dict(content), ""), standard, standard.values))
+    return [replace(finding, file=None, line=None) for finding in found]
 
 
 def _placed(finding: Finding, standard: Standard) -> Finding:

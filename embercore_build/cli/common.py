@@ -28,7 +28,15 @@ _MOST_FINDINGS_SHOWN = 200
 
 
 def safe(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
+    text = _CONTROL.sub("\ufffd", text)
+    # GitHub's runner takes this for a command wherever it stands in a line.
+    return text.replace("##[", "## [") if os.environ.get("GITHUB_ACTIONS") else text
+
+
+def echo(line: str, *, err: bool = False) -> None:
+    """A character that the stream's encoding lacks becomes a question mark."""
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    click.echo(line.encode(encoding, "replace").decode(encoding), err=err)
 
 
 def coloured(text: str, colour: str | None = None, *, bold: bool = False) -> str:
@@ -97,18 +105,17 @@ class Invocation:
 
     def emit(self, report: dict[str, Any]) -> None:
         if self.as_json:
-            self._print(json.dumps(report, indent=2))
+            self._print(json.dumps(report, indent=2).replace("##[", "##\\u005b"))
 
     def _print(self, line: str) -> None:
         self.printed.append(line)
-        encoding = sys.stdout.encoding or "utf-8"
-        click.echo(line.encode(encoding, "replace").decode(encoding))
+        echo(line)
 
     def fail(self, findings: Iterable[Finding]) -> None:
         findings = list(findings)
         self.emit(empty_report("failed", findings))
         for finding in findings[:_MOST_FINDINGS_SHOWN]:
-            click.echo(finding_line(finding, self.location), err=True)
+            echo(finding_line(finding, self.location), err=True)
         if len(findings) > _MOST_FINDINGS_SHOWN:
             click.echo(f"... and {len(findings) - _MOST_FINDINGS_SHOWN} more.", err=True)
 

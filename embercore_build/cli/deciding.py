@@ -1,7 +1,9 @@
-"""embercore approve, reject, keep and freeze."""
+"""embercore approve, reject, keep, freeze and rename."""
 
 from __future__ import annotations
 
+import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -21,6 +23,7 @@ from embercore_build.cli.common import (
 if TYPE_CHECKING:
     from embercore_build.api.deciding import Decided
     from embercore_build.campaign.location import Location
+    from embercore_build.engine.showing import Unseen
 
 _steps_argument = click.argument("steps", nargs=-1, metavar="STEP...")
 _plan_option = click.option("--plan", is_flag=True, help="Decide on the plan that Athena wrote.")
@@ -53,26 +56,65 @@ def _show(invocation: Invocation, location: Location, decided: Decided, nothing:
     else:
         invocation.say(f"{nothing} See: {safe(command_for(location, 'status'))}")
     if invocation.as_json:
-        invocation.emit({**build_report(look(only(location))), "decided": decided.steps})
+        unseen = {"unseen": [each.step for each in decided.unseen]} if decided.unseen else {}
+        invocation.emit({**build_report(look(only(location))), "decided": decided.steps, **unseen})
     return DONE
 
 
 @click.command()
 @_steps_argument
 @click.option("--all", "everything", is_flag=True, help="Every step that waits for approval.")
+@click.option("--shown", is_flag=True, help="With --all: only text exactly as a build or review page last showed it.")
 @_plan_option
 @_role_option
 @json_option
 @campaign_command
-def approve(invocation: Invocation, steps: tuple[str, ...], everything: bool, plan: bool, role: str | None) -> int:
+def approve(
+    invocation: Invocation, steps: tuple[str, ...], everything: bool, shown: bool, plan: bool, role: str | None
+) -> int:
     """Approve drafts as they are now, noting who and when."""
     from embercore_build.api import deciding
 
+    if shown and not everything:
+        raise click.UsageError("--shown goes with --all.")
     if plan:
         location = _plan_location(invocation, steps, everything)
         return _show(invocation, location, deciding.decide_on_plan(location, approved=True), "")
     patterns, location = _patterns(steps, everything), invocation.campaign()
-    return _show(invocation, location, deciding.approve(location, patterns, role), "No step waits for this approval.")
+    decided = (
+        deciding.approve(location, patterns, role) if patterns else _approve_all(invocation, location, role, shown)
+    )
+    return _show(
+        invocation, location, decided, "Nothing was approved." if decided.unseen else "No step waits for this approval."
+    )
+
+
+def _approve_all(invocation: Invocation, location: Location, role: str | None, only_shown: bool) -> Decided:
+    from embercore_build.api import deciding
+    from embercore_build.cli import asking
+
+    def tell(unseen: list[Unseen]) -> None:
+        from embercore_build.cli.reading import lines_of_unseen
+
+        for line in lines_of_unseen(unseen):
+            invocation.say(line)
+
+    def agrees(unseen: list[Unseen]) -> bool:
+        tell(unseen)
+        asking.forget_typed_ahead()
+        with suppress(EOFError):
+            return asking.line("Approve all, with these changes? [y/N] ").casefold() in ("y", "yes")
+        return False
+
+    can_ask = asking.is_typed() and sys.stdout.isatty() and not (invocation.as_json or only_shown)
+    decided = deciding.approve_all(location, role, only_shown=only_shown, agrees=agrees if can_ask else None)
+    if decided.unseen and not can_ask:
+        tell(decided.unseen)
+    if decided.unseen and not only_shown:
+        decided.messages.append(
+            f"To approve only what was shown: {command_for(location, 'approve', '--all', '--shown')}"
+        )
+    return decided
 
 
 @click.command()
@@ -143,3 +185,16 @@ def freeze(invocation: Invocation, steps: tuple[str, ...], undo: bool) -> int:
 
     location = invocation.campaign()
     return _show(invocation, location, deciding.freeze(location, steps, undo=undo), "")
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@json_option
+@campaign_command
+def rename(invocation: Invocation, old: str, new: str) -> int:
+    """Give a step or an instance another name, with its draft, record and decisions."""
+    from embercore_build.api import renaming
+
+    location = invocation.campaign()
+    return _show(invocation, location, renaming.rename(location, old, new), "")

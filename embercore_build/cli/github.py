@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from embercore_build.cli.common import Invocation, safe
+from embercore_build.cli.common import Invocation, echo, safe
 from embercore_build.errors import Finding
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def _command(invocation: Invocation, level: str, message: str, **properties: str
     )
     # The runner reads commands from both streams, and under --json standard output is one object.
     line = f"::{level} {listed}::{_escaped(message)}"
-    click.echo(line, err=invocation.as_json)
+    echo(line, err=invocation.as_json)
 
 
 def _escaped(text: str) -> str:

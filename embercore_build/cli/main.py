@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import signal
 import threading
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from collections.abc import Sequence
 import click
 
 from embercore_build.cli import github
-from embercore_build.cli.common import BAD_USAGE, FAILED, INTERRUPTED, Invocation
+from embercore_build.cli.common import BAD_USAGE, FAILED, INTERRUPTED, Invocation, echo, safe
 from embercore_build.errors import CampaignError, EmbercoreError, Finding
 from embercore_build.version import __version__
 
@@ -27,6 +28,7 @@ _COMMANDS = {
     "reject": "deciding",
     "keep": "deciding",
     "freeze": "deciding",
+    "rename": "deciding",
     "review": "reviewing",
     "watch": "watching",
     "graph": "inspecting",
@@ -71,7 +73,9 @@ def run(arguments: Sequence[str]) -> int:
         if invocation.as_json:
             invocation.fail([Finding("error", "bad-usage", error.format_message())])
         else:
-            error.show()
+            said = io.StringIO()
+            error.show(said)
+            echo(safe(said.getvalue().rstrip()), err=True)
         return BAD_USAGE
     except (click.Abort, KeyboardInterrupt):
         invocation.fail([Finding("error", "interrupted", "Interrupted.")])

@@ -4,15 +4,17 @@
 import asyncio
 import itertools
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import anyio.from_thread
+import anyio.to_thread
 from mcp.server.mcpserver import AcceptedElicitation, Context, Elicit, ElicitationResult, MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 from pydantic import Field
 
 from embercore_build.api import building
@@ -29,7 +31,7 @@ from embercore_build.cli.mcp_approval import Answer
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.reviewing import fails_a_step
-from embercore_build.errors import CampaignError, EmbercoreError
+from embercore_build.errors import CampaignError, EmbercoreError, suggest
 from embercore_build.version import __version__
 
 _INSTRUCTIONS = (
@@ -44,9 +46,23 @@ Report = dict[str, Any]
 Campaign = Annotated[str, Field(description="A campaign's folder, plan file or name, inside the served folder.")]
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an argument that it does not know, so a build with `dry_run` would be paid for."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        return [t.model_copy(update={"input_schema": {**t.input_schema, "additionalProperties": False}}) for t in tools]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None) -> Any:
+        known = next((tool.input_schema["properties"] for tool in await self.list_tools() if tool.name == name), None)
+        if known is not None and (unknown := [key for key in arguments if key not in known]):
+            raise ToolError(safe(f'{name} takes no "{unknown[0]}", so nothing was done.{suggest(unknown[0], known)}'))
+        return await super().call_tool(name, arguments, context)
+
+
 def server_for(fence: Fence, options: Options) -> MCPServer:
     """`options` hold what the person chose when starting the server: the model and the spending cap."""
-    server = MCPServer("embercore", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _StrictServer("embercore", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     _add_making(server, fence, options)
     _add_looking(server, fence, options)
     _add_asking(server, fence)
@@ -55,7 +71,7 @@ def server_for(fence: Fence, options: Options) -> MCPServer:
 
 def _add_making(server: MCPServer, fence: Fence, options: Options) -> None:
     @server.tool(annotations=_CALLS_A_MODEL)
-    def plan(
+    async def plan(
         brief: Annotated[str | None, Field(description="What to plan. Saved as brief.md if there is none.")] = None,
         campaign: Annotated[str, Field(description="The campaign's folder, made if need be, or its plan file.")] = ".",
         name: str | None = None,
@@ -64,7 +80,8 @@ def _add_making(server: MCPServer, fence: Fence, options: Options) -> None:
         max_steps: Annotated[int | None, Field(ge=1)] = None,
     ) -> Report:
         """Have Athena write a plan, or revise a rejected one. Nothing runs until the person approves it."""
-        with _inside(fence):
+
+        def work(cancelled: threading.Event) -> Report:
             path = fence.path(campaign)
             is_file = path.suffix in (".yaml", ".yml")
             planned = write_plan(
@@ -79,11 +96,14 @@ def _add_making(server: MCPServer, fence: Fence, options: Options) -> None:
                 provider=options.provider,
                 max_cost=options.max_cost,
                 reporter=_Notices(),
+                cancelled=cancelled,
             )
             return _plan_report(planned)
 
+        return await _until_cancelled(fence, work)
+
     @server.tool(annotations=_CALLS_A_MODEL)
-    def build(
+    async def build(
         context: Context,
         campaign: Campaign = ".",
         steps: Annotated[tuple[str, ...], Field(description="Only these steps, and what they need.")] = (),
@@ -92,9 +112,26 @@ def _add_making(server: MCPServer, fence: Fence, options: Options) -> None:
         strict: bool = False,
     ) -> Report:
         """Write the stale drafts, assemble out/, and stop at checkpoints. Calls a model, which may cost money."""
-        with _inside(fence):
-            asked = replace(options, steps=steps, redo=redo, inputs=inputs or {}, strict=strict)
+
+        def work(cancelled: threading.Event) -> Report:
+            asked = replace(options, steps=steps, redo=redo, inputs=inputs or {}, strict=strict, cancelled=cancelled)
             return build_report(building.build(fence.target(campaign), asked, _Progress(context)))
+
+        return await _until_cancelled(fence, work)
+
+
+async def _until_cancelled(fence: Fence, work: Callable[[threading.Event], Report]) -> Report:
+    """If the client cancels, the work starts no new call, and goes on only to keep what is paid for."""
+    cancelled = threading.Event()
+
+    def inside() -> Report:
+        with _inside(fence):
+            return work(cancelled)
+
+    try:
+        return await anyio.to_thread.run_sync(inside, abandon_on_cancel=True)
+    finally:
+        cancelled.set()
 
 
 def _plan_report(planned: Planned) -> Report:

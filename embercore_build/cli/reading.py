@@ -11,6 +11,7 @@ from rich.text import Text
 
 from embercore_build.api.review_questions import Question
 from embercore_build.cli.common import coloured, finding_line, from_here, safe
+from embercore_build.engine.showing import Unseen
 from embercore_build.render.pages.diff import word_diff
 
 _WIDEST = 100
@@ -42,6 +43,17 @@ def lines_of(question: Question, title: str, read_before: str | None) -> Iterato
     if question.findings:
         yield ""
         yield from (finding_line(finding, location) for finding in question.findings)
+    yield ""
+
+
+def lines_of_unseen(unseen: Iterable[Unseen]) -> Iterator[str]:
+    for each in unseen:
+        if each.text is None:
+            yield safe(f"The files of {each.step} changed since they were last shown.")
+        elif each.before is None:
+            yield from _part(f"No build or review page has shown this text of {each.step}", _plain(each.text))
+        else:
+            yield from _changes(f"{each.step} changed since it was last shown", each.before, each.text)
     yield ""
 
 

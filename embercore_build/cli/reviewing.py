@@ -58,8 +58,11 @@ def _write_page(invocation: Invocation, path: str | None, file: str) -> int:
     from embercore_build.cli.wording import count
 
     location = invocation.campaign(path)
-    states = Counter(step.state for step in write_review_page(location, file).steps)
+    states = Counter("waiting" if step.is_undecided else step.state for step in write_review_page(location, file).steps)
     invocation.say(safe(f"Wrote {file}, with {count(states['waiting'], 'item')} to decide on."))
+    if states["waiting"]:
+        approve = command_for(location, "approve", "--all", "--shown")
+        invocation.say(safe(f"Once all of it is approved: {approve}"))
     if left_out := states["stale"] + states["failed"]:
         status = command_for(location, "status")
         invocation.say(safe(f"It leaves out {count(left_out, 'stale or failed step')}. See: {status}"))

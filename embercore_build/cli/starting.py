@@ -35,6 +35,8 @@ _PURPOSES = {
     "plan.yaml": "the steps: what to write and what to assemble",
     "brand.yaml": "your look, voice and postal address",
     ".gitignore": "keeps out/ and .env out of git",
+    ".gitattributes": "keeps line endings the same on every system",
+    ".prettierignore": "keeps formatters away from the drafts",
 }
 
 

@@ -92,7 +92,9 @@ def _for_waiting(run: Run, outcomes: list[Outcome]) -> Iterator[str]:
     deciding = [outcome for outcome in run.outcomes.values() if outcome.is_undecided]
     if len(deciding) > 1 and all(outcome.fact_changes for outcome in deciding):
         roles = dict.fromkeys(role for outcome in deciding for role in outcome.step.approvers or (None,))
-        commands = (command_for(location, "approve", "--all", *(("--as", role) if role else ())) for role in roles)
+        commands = (
+            command_for(location, "approve", "--all", "--shown", *(("--as", role) if role else ())) for role in roles
+        )
         yield f"Only facts changed. Approve them all: {'; '.join(commands)}"
         waiting = [outcome for outcome in waiting if outcome.needs != "decision"]
     for outcome in waiting[:_MOST_NEXT_ACTIONS]:

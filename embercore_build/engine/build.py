@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from embercore_build.campaign.plan import has_draft
-from embercore_build.engine import closing
+from embercore_build.engine import closing, gates
 from embercore_build.engine.hermes import Scheduler, Task
 from embercore_build.engine.run import Run
 from embercore_build.engine.step import run_step
+from embercore_build.errors import CampaignError
 
 # A step with no model call counts for little in the length of a chain.
 _WEIGHT_WITHOUT_MODEL = 0.01
+_MOST_PASSES = 5
 
 
 def execute(runs: Sequence[Run]) -> bool:
@@ -23,7 +26,10 @@ def execute(runs: Sequence[Run]) -> bool:
     first.reporter.planned(sum(len(run.selected) for run in runs))
     interrupted = False
     try:
-        Scheduler(_tasks(runs), first.options.jobs, first.models.cancel).run()
+        due = [(run, list(run.campaign.steps)) for run in runs]
+        for _ in range(_MOST_PASSES):
+            Scheduler(_tasks(due), first.options.jobs, first.models.cancel).run()
+            due = [(run, names) for run in runs if run.has_asked and (names := _overtaken(run))]
     except KeyboardInterrupt:
         interrupted = True
     finally:
@@ -33,11 +39,30 @@ def execute(runs: Sequence[Run]) -> bool:
     return not interrupted
 
 
-def _tasks(runs: Sequence[Run]) -> list[Task]:
+def _overtaken(run: Run) -> list[str]:
+    """The steps to take again, because a decision or a record changed on the disk while a model was at work."""
+    plan_files, status = run.desk.plan_files, run.plan_status
+    with suppress(CampaignError):
+        plan_files.read_checkpoint()
+        run.plan_status = gates.plan_status(plan_files)
+    again: dict[str, None] = {}
+    for name, step in run.campaign.steps.items():
+        outcome = run.outcomes[name]
+        is_due = status != run.plan_status or any(other in again for other in step.depends_on)
+        # A step that failed would only be paid for again.
+        if outcome.state != "failed" and (is_due or run.desk.files[name].is_overtaken()):
+            again[name] = None
+            if outcome.entry and outcome.entry.files and name in run.selected:
+                run.out.entries[name] = outcome.entry
+    return list(again)
+
+
+def _tasks(due: Sequence[tuple[Run, list[str]]]) -> list[Task]:
     tasks: list[Task] = []
-    for run in runs:
-        position = {name: len(tasks) + index for index, name in enumerate(run.campaign.steps)}
-        for step in run.campaign.steps.values():
+    for run, names in due:
+        position = {name: len(tasks) + index for index, name in enumerate(names)}
+        for step in map(run.campaign.steps.__getitem__, names):
             weight = (has_draft(step) and not step.manual) + bool(step.reviewer) or _WEIGHT_WITHOUT_MODEL
-            tasks.append(Task([position[name] for name in step.depends_on], weight, partial(run_step, run, step)))
+            above = [position[name] for name in step.depends_on if name in position]
+            tasks.append(Task(above, weight, partial(run_step, run, step)))
     return tasks

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from embercore_build import files
+from embercore_build.campaign.outputs import outputs_of
 from embercore_build.engine import joins
 from embercore_build.engine.freshness import was_rejected
 from embercore_build.engine.making import release_digest
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.overview import overview_of
 from embercore_build.engine.run import Run
+from embercore_build.engine.showing import note_shown
+from embercore_build.engine.signing import signed_steps
 from embercore_build.errors import EmbercoreError, Finding, has_errors
 from embercore_build.store.manifest import INDEX, NO_STEP, Entry
 
@@ -32,16 +36,28 @@ def close(run: Run, *, interrupted: bool = False) -> None:
         try:
             entries |= _index_entry(run)
             run.findings += run.out.finish(run.campaign.name, entries)
+            run.findings += _unlisted(run)
             if run.out.changed and run.options.commits:
                 run.desk.hestia.sweep()
+                run.desk.hestia.drop_briefs(but=(own.record for own in run.desk.files.values()))
         except EmbercoreError as error:
             run.findings += error.findings
+        note_shown(run.desk, (o for o in run.selected_outcomes() if o.gate and o.entry and o.entry.pending))
         _log(run, interrupted)
+
+
+def _unlisted(run: Run) -> Iterator[Finding]:
+    """With the manifest gone, what a held step once made can neither be vouched for nor safely removed."""
+    for outcome in run.selected_outcomes():
+        for path in outputs_of(outcome.step) if outcome.flow != "go" else ():
+            if run.out.is_unlisted(path):
+                message = f'No manifest lists this file, and "{outcome.step.name}" is {outcome.state}. Do not send it.'
+                yield Finding("warning", "unlisted-output", f"{message} Move or delete it.", run.location.out(path))
 
 
 def _entries(run: Run) -> dict[str, Entry]:
     on_rejected_text: set[str] = set()
-    entries = {}
+    entries, signed = {}, signed_steps(run)
     for name, step in run.campaign.steps.items():
         outcome, earlier = run.outcomes[name], run.out.entries.get(name)
         is_rejected = earlier and _was_rejected(run, {**earlier.rests_on, name: earlier.content})
@@ -52,11 +68,15 @@ def _entries(run: Run) -> dict[str, Entry]:
             outcome.entry = _held(run, outcome.entry, kept)
         elif outcome.state == "stale" and name not in run.selected:
             outcome.entry = _held(run, None, kept)
+        elif outcome.entry and name in signed:
+            outcome.entry = replace(outcome.entry, signed=True)
         if outcome.entry:
             entries[name] = outcome.entry
         for feed in joins.covered_by(run.desk, step) if outcome.gate == "rejected" else ():
             if feed.name in entries:
-                entries[feed.name] = run.outcomes[feed.name].entry = replace(entries[feed.name], approval="rejected")
+                entries[feed.name] = run.outcomes[feed.name].entry = replace(
+                    entries[feed.name], approval="rejected", signed=False
+                )
     return entries
 
 
@@ -72,7 +92,7 @@ def _held(run: Run, waiting: Entry | None, earlier: Entry | None) -> Entry | Non
     if earlier is None or not earlier.files:
         return waiting and replace(waiting, approval=Entry.approval, content="", rests_on={})
     if waiting:
-        kept = {name: getattr(earlier, name) for name in ("files", "approval", "content", "rests_on")}
+        kept = {name: getattr(earlier, name) for name in ("files", "approval", "signed", "content", "rests_on")}
         return replace(waiting, **kept, outdated=True)
     return replace(earlier, outdated=True, pending=(), made_from="" if earlier.pending else earlier.made_from)
 

@@ -120,6 +120,7 @@ def _checkpoint(desk: Desk, outcome: Outcome) -> Checkpoint:
     step, files = outcome.step, desk.files[outcome.step.name]
     if is_writing(step):
         gates.notice_approval(files, step, [desk.values(step)])
+    gates.note_what_is_asked(desk, outcome)
     checkpoint = gates.checkpoint_for(files, step, outcome.content)
     return replace(checkpoint, findings=gates.shown_findings(outcome.findings))
 
@@ -148,7 +149,8 @@ def keep(desk: Desk, step: ExpandedStep) -> str:
     if base:
         # A translation's paragraphs line up only with the source that they were made from.
         drifted = base.source != current.source
-        base = replace(base, recipe=current.recipe, brief=current.brief, source=current.source, facts=current.facts)
+        made_from = ("recipe", "meanings", "brief", "brief_file", "source", "facts")
+        base = replace(base, **{name: getattr(current, name) for name in made_from})
         current = replace(base, unedited="", edited=base.edited or is_mine) if drifted else base
     else:
         current = replace(current, edited=True)
@@ -161,7 +163,7 @@ def keep(desk: Desk, step: ExpandedStep) -> str:
     record = replace(record, seen_facts=remembering(record.seen_facts, former))
     rejection = open_rejection(files)
     record = replace(
-        record, accepted=accepted, answered=[*record.answered, *([rejection.rejection_id] if rejection else [])]
+        record, accepted=accepted, answered=[*record.answered, *(rejection.rejection_ids if rejection else ())]
     )
     offers.drop_copy(files)
     if is_mine:

@@ -9,17 +9,20 @@ from functools import cached_property
 
 from embercore_build.agents.assembly import AssemblyRequest, Piece
 from embercore_build.agents.requests import EarlierTranslation, Material, Revision, WritingRequest
-from embercore_build.campaign import names, placeholders
+from embercore_build.campaign import memory, names, placeholders
 from embercore_build.campaign.draft import finish
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan import has_draft, is_writing
 from embercore_build.checks.standard import Standard
 from embercore_build.engine import recipe as recipes
-from embercore_build.engine.facts import former_values, remembering
+from embercore_build.engine.facts import finished_or_as_is, former_values, remembering
+from embercore_build.engine.formatted import known_texts, looks_the_same
 from embercore_build.engine.freshness import Verdict, present_text
 from embercore_build.errors import CampaignError, Finding, suggest
+from embercore_build.files import digest
 from embercore_build.store.hestia import PLAN_SLUG, Hestia, StepFiles
+from embercore_build.store.seen import Seen
 
 
 class Desk:
@@ -71,7 +74,21 @@ class Desk:
         return has_draft(step) and not step.manual and not self.files[step.name].record.frozen
 
     def recipe(self, step: ExpandedStep) -> recipes.Recipe:
-        return recipes.recipe_of(self.campaign, step, {name: self.draft_of(name) for name in step.feeds})
+        written = self.files[step.name].record.written
+        earlier = [text for name in step.feeds for text in known_texts(self.files[name].record)]
+        drafts = {name: self.draft_of(name) for name in step.feeds}
+        return recipes.recipe_of(self.campaign, step, drafts, [*earlier, written.brief if written else ""])
+
+    def settled(self, name: str) -> str:
+        """The draft that decisions are about: as it stood before it was formatted, if readers see no difference."""
+        step, files, draft = self.campaign.steps[name], self.files[name], self.draft_of(name)
+        alike = next((text for text in known_texts(files.record) if looks_the_same(text, draft, step)), draft)
+        decided = files.checkpoint.decision.content if files.checkpoint and alike != draft else None
+        return draft if decided and decided == digest(finished_or_as_is(draft, self.values(step))) else alike
+
+    @cached_property
+    def seen(self) -> Seen:
+        return Seen(self.location)
 
     def frozen(self, step: ExpandedStep) -> Mapping[str, Mapping[str, str]]:
         """What `freeze` noted. A deliverable made of frozen copy is frozen with it."""
@@ -118,6 +135,7 @@ class Desk:
             rules=rules,
             facts=facts,
             inputs=self.inputs(step),
+            empty_columns=tuple(name for name, value in step.values.items() if not value),
             former_facts=self._former_facts(step),
             sources=self._sources(step),
             ignore=step.ignore,
@@ -148,9 +166,11 @@ class Desk:
         inputs = recipes.unnamed_inputs(campaign, step).items()
         text = present_text(self.files[step.name])
         feedback = verdict.rejection.feedback if verdict and verdict.rejection else None
+        feedback = feedback and (memory.still_wanted(feedback, campaign.superseded) or feedback)
+        standing = filter(None, (memory.still_wanted(text, campaign.superseded) for text in record.feedback))
         revision = None
         if verdict and text and not verdict.starts_again:
-            earlier = record.written.brief if record.written else ""
+            earlier = self.hestia.brief_of(record.written) if record.written else ""
             changed = earlier if earlier and earlier != self.brief else None
             revision = Revision(text=text, changes=verdict.changes, earlier_brief=changed, feedback=feedback)
         return WritingRequest(
@@ -167,7 +187,7 @@ class Desk:
             upstream=tuple(Material(name, self.draft_of(name)) for name in step.feeds),
             guides=tuple(Material(f"{name}.md", guide) for name, guide in recipes.guides_of(campaign, step).items()),
             memory=campaign.memory,
-            earlier_feedback=(*record.feedback, *([feedback] if feedback and not revision else [])),
+            earlier_feedback=(*standing, *([feedback] if feedback and not revision else [])),
             revision=revision,
             prompt_overrides=campaign.prompt_overrides,
         )
@@ -180,26 +200,29 @@ class Desk:
             return None
         return EarlierTranslation(source=written.source, unedited=written.unedited or written.text, present=present)
 
-    def _piece_for(self, step: ExpandedStep, feed: ExpandedStep, filled: bool) -> Piece:
-        piece, draft = self.piece(feed), self.draft_of(feed.name)
+    def _piece_for(self, step: ExpandedStep, feed: ExpandedStep, filled: bool, settled: bool) -> Piece:
+        piece, draft = (
+            self.piece(feed, settled=settled),
+            self.settled(feed.name) if settled else self.draft_of(feed.name),
+        )
         sent_with = {} if self.frozen(feed) else self.frozen(step).get("facts")
         if filled and sent_with:
             return replace(piece, text=finish(draft, {**self.values(feed), **sent_with}, piece.file))
         return piece if filled else replace(piece, text=draft)
 
-    def piece(self, step: ExpandedStep) -> Piece:
+    def piece(self, step: ExpandedStep, *, settled: bool = False) -> Piece:
         return Piece(
             step=step.name,
             agent=step.agent,
             type=step.type,
-            text=self.finished(step, self.draft_of(step.name)),
+            text=self.finished(step, self.settled(step.name) if settled else self.draft_of(step.name)),
             file=self.location.draft(step.slug),
             platform=step.constraints.platform,
             locale=step.locale,
             format=step.constraints.format,
         )
 
-    def assembly_request(self, step: ExpandedStep, *, filled: bool = True) -> AssemblyRequest:
+    def assembly_request(self, step: ExpandedStep, *, filled: bool = True, settled: bool = False) -> AssemblyRequest:
         campaign = self.campaign
         facts = self.facts(step) if filled else {}
         content = self.files[step.name].record.frozen.get("content", step.content)
@@ -210,7 +233,7 @@ class Desk:
             campaign=campaign.name,
             description=placeholders.fill(step.prompt, facts),
             type=step.type,
-            pieces=tuple(self._piece_for(step, campaign.steps[name], filled) for name in step.feeds),
+            pieces=tuple(self._piece_for(step, campaign.steps[name], filled, settled) for name in step.feeds),
             content={key: placeholders.fill(text, facts) for key, text in content.items()},
             facts=facts,
             template=step.template,

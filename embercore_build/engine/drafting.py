@@ -23,6 +23,7 @@ from embercore_build.engine.models import stored_name
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.recipe import Recipe
 from embercore_build.engine.run import Run, Steps
+from embercore_build.errors import Finding
 from embercore_build.files import digest, normalise
 from embercore_build.llm.model import Usage
 from embercore_build.store.hestia import StepFiles
@@ -30,6 +31,8 @@ from embercore_build.store.records import Version
 
 if TYPE_CHECKING:
     from embercore_build.llm.gateway import Session
+
+_LONGEST_BRIEF_IN_A_RECORD = 8000
 
 
 def verdict_on(run: Run, step: ExpandedStep, recipe: Recipe | None = None) -> Verdict:
@@ -39,11 +42,12 @@ def verdict_on(run: Run, step: ExpandedStep, recipe: Recipe | None = None) -> Ve
 
 def version_of(desk: Desk, step: ExpandedStep, text: str, recipe: Recipe) -> Version:
     """A text, with what the step is made from now."""
+    version = Version(text=text, recipe=recipe.hashes, meanings=recipe.meanings)
     if step.translation_of:
-        return Version(text=text, recipe=recipe, facts=desk.facts(step), source=desk.draft_of(step.translation_of))
-    if is_writing(step):
-        return Version(text=text, recipe=recipe, facts=desk.facts(step), brief=desk.brief)
-    return Version(text=text, recipe=recipe)
+        return replace(version, facts=desk.facts(step), source=desk.draft_of(step.translation_of))
+    if is_writing(step) and len(desk.brief) > _LONGEST_BRIEF_IN_A_RECORD:
+        return replace(version, facts=desk.facts(step), brief_file=desk.hestia.keep_brief(desk.brief))
+    return replace(version, facts=desk.facts(step), brief=desk.brief) if is_writing(step) else version
 
 
 def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
@@ -64,6 +68,9 @@ def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
             files.save_record(replace(record, written=adopted))
         elif verdict.action == "restore":
             files.save_draft(recorded_text(record) or "")
+            if run.options.frozen:
+                message = "This draft is missing, so its record's text is used. If it held an edit, commit that draft."
+                outcome.findings.append(Finding("warning", "missing-draft", message, run.location.draft(step.slug)))
             _note_work(run, outcome, verdict)
         elif verdict.action == "offer" and offers.can_take(files):
             offers.take(files)
@@ -80,7 +87,8 @@ def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
         elif verdict.action == "return":
             assert record.approved is not None
             offers.drop_copy(files)
-            offer = replace(record.approved, recipe=recipe, reason=verdict.reason, facts=run.desk.facts(step))
+            offer = replace(record.approved, recipe=recipe.hashes, meanings=recipe.meanings)
+            offer = replace(offer, reason=verdict.reason, facts=run.desk.facts(step))
             if _has_only_approved_edits(files):
                 offer = replace(offer, replaces=digest(files.draft or ""))
             files.save_record(replace(record, offer=offer))
@@ -112,9 +120,12 @@ def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict
     attempt = record.attempt + verdict.starts_again
     model = run.models.writer(run.campaign, step)
     sessions = [run.models.session(run.campaign, model, attempt)]
+    sessions[0].is_shared = run.shares_its_prompt(step, model)
     stronger = run.campaign.models.escalation(step) if is_writing(step) else None
     if stronger and (stronger := run.models.helper(run.campaign, stronger)) != model:
         sessions.append(run.models.session(run.campaign, stronger, attempt, announce=False))
+    for session in sessions:
+        session.is_afresh = verdict.starts_again
     activity = (
         "translating" if step.translation_of else "revising" if before and not verdict.starts_again else "writing"
     )
@@ -133,15 +144,35 @@ def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict
         unedited=written.unedited or "",
         replaces=digest(before) if before and keeps_edits else "",
     )
-    if rejection := verdict.rejection:
-        feedback = [*dict.fromkeys([*record.feedback, rejection.feedback])]
-        record = replace(record, feedback=feedback, answered=[*record.answered, rejection.rejection_id])
-    files.read_offer_copy()
-    offers.drop_copy(files)
-    files.save_record(replace(record, offer=offer, attempt=attempt))
+    _keep_offer(run, step, recipe, verdict, offer, max(session.attempt for session in sessions))
+    for session in sessions:
+        session.note_use()
     run.redo.discard(step.name)
     # A person may have saved anything while the model was writing.
     files.read()
+
+
+def _keep_offer(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict, offer: Version, attempt: int) -> None:
+    """Into the record as it is now, which a merge may have changed during the call."""
+    files = run.desk.files[step.name]
+    before = files.record
+    files.read_record()
+    record = files.record
+    if record != before:
+        files.read()
+        is_needed = verdict_on(run, step, recipe).action == "write"
+        set_aside = record.offer if is_needed else offer
+        if set_aside and set_aside != before.offer:
+            record = replace(record, displaced=[*dict.fromkeys([*record.displaced, set_aside.text])])
+        if not is_needed:
+            files.save_record(record)
+            return
+    if rejection := verdict.rejection:
+        feedback = [*dict.fromkeys([*record.feedback, rejection.feedback])]
+        record = replace(record, feedback=feedback, answered=[*record.answered, *rejection.rejection_ids])
+    files.read_offer_copy()
+    offers.drop_copy(files)
+    files.save_record(replace(record, offer=offer, attempt=attempt))
 
 
 def _job(desk: Desk, step: ExpandedStep, verdict: Verdict, sessions: list[Session]) -> Job:

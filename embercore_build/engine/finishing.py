@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.checks.facts import spelled_out
 from embercore_build.checks.metadata import measure
-from embercore_build.checks.run import check_content, check_draft
+from embercore_build.checks.run import check_content, check_draft, gaps_in
 from embercore_build.engine import making
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.facts import FactChange, fact_changes, remembering, values_used
@@ -23,23 +23,25 @@ from embercore_build.files import digest
 def fill_in(desk: Desk, outcome: Outcome) -> None:
     """A writing step's text. Raises CampaignError if its front matter cannot be read."""
     step = outcome.step
-    outcome.unfilled = desk.draft_of(step.name)
-    outcome.text = desk.finished(step, outcome.unfilled)
-    outcome.facts = values_used(outcome.unfilled, desk.values(step))
-    outcome.content = digest(outcome.text)
+    draft, outcome.unfilled = desk.draft_of(step.name), desk.settled(step.name)
+    outcome.text = desk.finished(step, draft)
+    outcome.facts = values_used(draft, desk.values(step))
+    outcome.content = digest(outcome.text if outcome.unfilled == draft else desk.finished(step, outcome.unfilled))
 
 
 def findings_on(desk: Desk, step: ExpandedStep) -> list[Finding]:
     draft = desk.draft_of(step.name)
     # What was sent is past mending: a rule that came later does not apply to it.
-    was_sent = desk.files[step.name].record.frozen.get("draft") == digest(draft)
+    sent = desk.files[step.name].record.frozen.get("draft")
+    was_sent = sent and sent in (digest(draft), digest(desk.settled(step.name)))
     return [] if was_sent else check_draft(draft, desk.standard(step))
 
 
 def findings_on_content(run: Run, step: ExpandedStep) -> list[Finding]:
     if not step.content or run.desk.frozen(step):
         return []
-    return making.placed(run, step, tuple(check_content(step.content, run.desk.standard(step))))
+    standard = run.desk.standard(step)
+    return making.placed(run, step, (*check_content(step.content, standard), *gaps_in(step.planned.content, standard)))
 
 
 def finish_text(run: Run, outcome: Outcome) -> None:
@@ -73,13 +75,13 @@ def finish_files(run: Run, outcome: Outcome) -> Made:
     made = making.deliverable(run, step) if step.agent == "Hephaestus" else making.archive(run, step)
     outcome.findings += [found for found in making.placed(run, step, made.findings) if found.code not in step.ignore]
     outcome.findings += findings_on_content(run, step)
-    outcome.identity = made.identity
+    outcome.identity, outcome.exact_identity = made.identity, made.exact_identity
     outcome.unfilled = "\n".join(step.content.values())
     outcome.facts = values_used(outcome.unfilled, run.desk.facts(step))
     if step.content:
         _remember_values(run.desk, outcome)
     seal = run.desk.files[step.name].record.seal
-    if seal.get("identity") == made.identity and "content" in seal:
+    if seal.get("identity") in (made.identity, made.exact_identity) and "content" in seal:
         # Only a new release of embercore can have changed the bytes, and an upgrade loses no approval.
         outcome.content = seal["content"]
     else:

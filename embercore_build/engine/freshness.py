@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from embercore_build.campaign.formatting import spaced_alike
 from embercore_build.engine import recipe as recipes
 from embercore_build.engine.facts import finished_or_as_is
 from embercore_build.engine.recipe import Recipe
@@ -66,10 +67,17 @@ def last_approved(files: StepFiles) -> Version | None:
     return None if is_void else approved
 
 
+def was_answered(rejection: Decision, record: Record) -> bool:
+    """Also if its feedback has been formatted since."""
+    alike = (text for text in record.feedback if spaced_alike(text) == spaced_alike(rejection.feedback))
+    ids = (*rejection.rejection_ids, *(replace(rejection, feedback=text).rejection_ids[0] for text in alike))
+    return any(found in record.answered for found in ids)
+
+
 def open_rejection(files: StepFiles) -> Decision | None:
     """A rejection with feedback that no revision has answered. Editing the draft first does not void it."""
     decision = files.checkpoint.decision if files.checkpoint else None
-    if decision and decision.is_rejected and decision.feedback and decision.rejection_id not in files.record.answered:
+    if decision and decision.is_rejected and decision.feedback and not was_answered(decision, files.record):
         return decision
     return None
 
@@ -82,19 +90,19 @@ def decide(files: StepFiles, recipe: Recipe, *, manual: bool = False, redo: bool
         text = present_text(files)
         return as_it_is if text and text.strip() else Verdict("ask", "a person writes this draft")
 
-    is_current = written is not None and recipes.is_same(written.recipe, recipe)
-    changes = recipes.changes(written.recipe, recipe) if written and not is_current else ()
+    changes = recipe.changes_since(written) if written else ()
+    is_current = written is not None and not changes
     rejection = open_rejection(files)
     if redo:
         return Verdict("write", "--redo", changes, rejection, starts_again=True)
     if rejection:
         return Verdict("write", recipes.in_short(("rejected with feedback", *changes)), changes, rejection)
-    if record.offer and recipes.is_same(record.offer.recipe, recipe):
+    if record.offer and not recipe.changes_since(record.offer):
         return Verdict("offer", record.offer.reason)
     if is_current:
         return as_it_is
     if written is None and files.draft is not None:
         return Verdict("adopt")
-    if recipes.fingerprint(recipe) in record.approved_recipes and last_approved(files):
+    if recipe.is_among(record.approved_recipes) and last_approved(files):
         return Verdict("return", "the recipe is back to that of the approved text")
     return Verdict("write", recipes.in_short(changes) or "no draft yet", changes)

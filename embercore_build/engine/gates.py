@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
 from embercore_build.campaign.expansion import ExpandedStep
+from embercore_build.campaign.formatting import other_formattings
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import is_writing
 from embercore_build.engine import recipe as recipes
+from embercore_build.engine.desk import Desk
 from embercore_build.engine.facts import finished_or_as_is, values_used
-from embercore_build.engine.freshness import is_edited, was_rejected
+from embercore_build.engine.formatted import known_texts, note_presented, says_the_same
+from embercore_build.engine.freshness import was_rejected
 from embercore_build.engine.outcome import Outcome
 from embercore_build.errors import Finding
 from embercore_build.files import digest
@@ -44,19 +49,46 @@ def plan_instructions(location: Location) -> list[str]:
     ]
 
 
-def is_gated(files: StepFiles, outcome: Outcome) -> bool:
+def is_gated(desk: Desk, outcome: Outcome) -> bool:
     """A reviewing model's block, or a person's rejection, gates a step that has no checkpoint in the plan."""
-    step, record = outcome.step, files.record
-    if step.checkpoint or (step.reviewer and record.reviews.get(outcome.content, {}).get("verdict") == "block"):
+    step, files = outcome.step, desk.files[outcome.step.name]
+    if step.checkpoint or (step.reviewer and (review_of(desk, outcome) or {}).get("verdict") == "block"):
         return True
-    is_same_wording = bool(record.rejected_wording) and record.rejected_wording == digest(outcome.unfilled or "")
-    return is_same_wording or was_rejected(files, outcome.content)
+    return _says_what_was_rejected(files, outcome.unfilled or "") or was_rejected(files, outcome.content)
+
+
+def _says_what_was_rejected(files: StepFiles, text: str) -> bool:
+    rejected = files.record.rejected_wording
+    if not rejected:
+        return False
+    kept = next((known for known in known_texts(files.record) if digest(known) == rejected), None)
+    return rejected in map(digest, other_formattings(text)) if kept is None else says_the_same(kept, text)
+
+
+def review_of(desk: Desk, outcome: Outcome) -> dict[str, Any] | None:
+    """The stored review of this text, however it was formatted then."""
+    step, record = outcome.step, desk.files[outcome.step.name].record
+    alike = (text for text in known_texts(record) if says_the_same(text, outcome.unfilled or ""))
+    contents = chain([outcome.content, digest(outcome.text or "")], (_content_of(t, desk.values(step)) for t in alike))
+    return next((record.reviews[content] for content in contents if content in record.reviews), None)
 
 
 def remember_rejection(files: StepFiles, outcome: Outcome) -> None:
     """With no checkpoint in the plan, a fact's new value would otherwise let the rejected words through."""
-    if is_writing(outcome.step) and not outcome.step.checkpoint:
-        files.save_record(replace(files.record, rejected_wording=digest(outcome.unfilled or "")))
+    wording = digest(outcome.unfilled or "")
+    if is_writing(outcome.step) and not outcome.step.checkpoint and wording != files.record.rejected_wording:
+        note_presented(files, outcome.unfilled or "", for_good=True)
+        files.save_record(replace(files.record, rejected_wording=wording))
+    elif outcome.identity and outcome.step.agent != "Hermes" and not is_writing(outcome.step):
+        _seal(files, outcome)
+
+
+def note_what_is_asked(desk: Desk, outcome: Outcome) -> None:
+    """Before the checkpoint turns to this content: keep the drafts that it is made of."""
+    step, checkpoint = outcome.step, desk.files[outcome.step.name].checkpoint
+    if checkpoint is None or checkpoint.decision.content != outcome.content:
+        for name in [step.name] if is_writing(step) else step.feeds:
+            note_presented(desk.files[name], desk.settled(name))
 
 
 def checkpoint_for(files: StepFiles, step: ExpandedStep, content: str, reason: str = "") -> Checkpoint:
@@ -110,7 +142,7 @@ def reopen(files: StepFiles, step: ExpandedStep, content: str, reason: str) -> N
 
 def remember_approval(files: StepFiles, outcome: Outcome) -> None:
     if outcome.step.agent in ("Hephaestus", "Hestia"):
-        files.save_record(replace(files.record, seal={"identity": outcome.identity, "content": outcome.content}))
+        _seal(files, outcome)
         if files.draft is not None:
             remember_text(files, files.draft, {})
     elif outcome.unfilled is not None:
@@ -118,15 +150,26 @@ def remember_approval(files: StepFiles, outcome: Outcome) -> None:
         remember_text(files, outcome.unfilled, outcome.facts)
 
 
+def _seal(files: StepFiles, outcome: Outcome) -> None:
+    if files.record.seal != {"identity": outcome.exact_identity, "content": outcome.content}:
+        files.save_record(replace(files.record, seal={"identity": outcome.identity, "content": outcome.content}))
+
+
 def remember_text(files: StepFiles, text: str, facts: dict[str, str]) -> None:
     record = files.record
     written = record.written or Version(text=text)
-    edited = is_edited(files) if text == files.draft else written.edited
+    edited = record.written is None or written.edited or text != written.text
     # A translator's edit is told from the model's text by `unedited`.
     unedited = written.unedited or (written.text if written.source and text != written.text else "")
-    approved = replace(written, text=text, edited=edited, facts=facts, unedited=unedited, recipe={}, reason="")
+    approved = replace(written, text=text, edited=edited, facts=facts, unedited=unedited, reason="")
+    approved = replace(approved, recipe={}, meanings={})
     earlier = record.approved_recipes if record.approved and record.approved.text == text else []
-    under = list(dict.fromkeys([*earlier, recipes.fingerprint(written.recipe)])) if record.written else []
+    under = (
+        list(dict.fromkeys([*earlier, *recipes.fingerprints_of(written.recipe, written.meanings)]))
+        if record.written
+        else []
+    )
+    record = replace(record, presented=[other for other in record.presented if other != text])
     files.save_record(replace(record, approved=approved, approved_recipes=under, approved_over=digest(written.text)))
 
 
@@ -137,7 +180,7 @@ def notice_approval(files: StepFiles, step: ExpandedStep, candidates: Iterable[d
         return
     if record.approved and _content_of(record.approved.text, record.approved.facts) == decision.content:
         return
-    texts = [text for text in (files.draft, record.written and record.written.text) if text]
+    texts = [text for text in (files.draft, *record.presented, record.written and record.written.text) if text]
     for values in (*candidates, *([record.written.facts] if record.written else [])):
         for text in texts:
             if _content_of(text, values) == decision.content:

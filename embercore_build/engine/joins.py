@@ -17,20 +17,24 @@ from embercore_build.files import digest, normalise
 def join(desk: Desk, outcome: Outcome, outcomes: Mapping[str, Outcome]) -> None:
     """The step's text. `outcomes` are needed only for the deliverables that it joins."""
     step, steps = outcome.step, desk.campaign.steps
-    drafts = {name: desk.draft_of(name) for name in step.feeds}
     values = {name: desk.values(steps[name]) for name in step.feeds}
     made = [outcomes[name] for name in step.makers if not is_writing(steps[name])]
-    listed = [f"## {o.step.name}\n\n{desk.location.out(outputs_of(o.step)[0])} ({o.identity[7:19]})\n" for o in made]
 
-    def joined(texts: Mapping[str, str]) -> str:
-        return normalise("\n".join([f"# {step.name}\n", *(f"## {name}\n\n{texts[name]}" for name in texts), *listed]))
+    def joined(drafts: Mapping[str, str], *, filled: bool = True, exact: bool = False) -> str:
+        texts = (f"## {n}\n\n{finished_or_as_is(text, values[n]) if filled else text}" for n, text in drafts.items())
+        hashes = ((o.step, o.exact_identity if exact else o.identity) for o in made)
+        listed = (f"## {s.name}\n\n{desk.location.out(outputs_of(s)[0])} ({found[7:19]})\n" for s, found in hashes)
+        return normalise("\n".join([f"# {step.name}\n", *texts, *listed]))
 
-    outcome.unfilled = joined(drafts)
-    outcome.text = joined({name: finished_or_as_is(draft, values[name]) for name, draft in drafts.items()})
+    typed, settled = ({name: read(name) for name in step.feeds} for read in (desk.draft_of, desk.settled))
+    checkpoint = desk.files[step.name].checkpoint
+    is_exact = checkpoint is not None and checkpoint.decision.content == digest(joined(typed, exact=True))
+    outcome.text = joined(typed, exact=is_exact)
+    outcome.unfilled = joined(typed if is_exact else settled, filled=False, exact=is_exact)
+    outcome.content = digest(outcome.text if is_exact else joined(settled))
     outcome.facts = {
-        f"{feed}: {name}": value for feed in drafts for name, value in values_used(drafts[feed], values[feed]).items()
+        f"{feed}: {name}": value for feed in typed for name, value in values_used(typed[feed], values[feed]).items()
     }
-    outcome.content = digest(outcome.text)
 
 
 def covered_by(desk: Desk, step: ExpandedStep) -> list[ExpandedStep]:
@@ -42,7 +46,7 @@ def covered_by(desk: Desk, step: ExpandedStep) -> list[ExpandedStep]:
 def remember_feeds(desk: Desk, step: ExpandedStep) -> None:
     """After an approval: each joined text is its own step's last approved text, so it can be had back."""
     for feed in covered_by(desk, step):
-        draft = desk.draft_of(feed.name)
+        draft = desk.settled(feed.name)
         gates.remember_text(desk.files[feed.name], draft, values_used(draft, desk.values(feed)))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -31,6 +31,7 @@ class Made:
     made_from: str = ""
     sources: dict[str, str | None] = field(default_factory=dict)
     identity: str = ""
+    exact_identity: str = ""
 
 
 @cache
@@ -45,20 +46,25 @@ def _digest_of(*parts: Any) -> str:
     return files.digest(json.dumps(parts, sort_keys=True))
 
 
-def _made(run: Run, step: ExpandedStep, given: Any, make: Callable[[Sources], Assembled]) -> Made:
-    given = _digest_of(given)
-    made_from = _digest_of(given, release_digest())
-    entry = run.out.entries.get(step.name)
-    if entry and entry.made_from == made_from and run.campaign.sources().still_are(entry.sources):
+def _made(run: Run, step: ExpandedStep, given: Any, settled: Any, make: Callable[[Sources], Assembled]) -> Made:
+    """`settled` is what was `given`, as it stood before any formatter. None if that is the same."""
+    exact = _digest_of(given)
+    made_from = _digest_of(exact, release_digest())
+
+    def made(contents: dict[str, bytes], findings: Iterable[Finding], used: dict[str, str | None]) -> Made:
+        identity = _identity(exact if settled is None else _digest_of(settled), used)
+        as_saved = {name: sources.as_saved.get(name, found) for name, found in used.items()}
+        return Made(contents, tuple(findings), made_from, used, identity, _identity(exact, as_saved))
+
+    entry, sources = run.out.entries.get(step.name), run.campaign.sources()
+    if entry and entry.made_from == made_from and sources.still_are(entry.sources):
         found = run.out.intact(entry.pending or entry.files)
         if found is not None:
             contents = {path.removeprefix(PENDING): data for path, data in found.items()}
-            findings = tuple(Finding(**finding) for finding in entry.findings)
-            return Made(contents, findings, made_from, entry.sources, _identity(given, entry.sources))
+            return made(contents, (Finding(**finding) for finding in entry.findings), entry.sources)
     sources = run.campaign.sources()
     assembled = make(sources)
-    used = dict(sorted(sources.used.items()))
-    return Made(dict(assembled.files), assembled.findings, made_from, used, _identity(given, used))
+    return made(dict(assembled.files), assembled.findings, dict(sorted(sources.used.items())))
 
 
 def _identity(given: str, sources: dict[str, str | None]) -> str:
@@ -94,7 +100,8 @@ def text_files(run: Run, outcome: Outcome) -> Made:
         rendered = _assemble(request, sources).files
         return Assembled(files={path: rendered[path] if path in others else data for path in paths} | dict(rendered))
 
-    return _made(run, step, [to_plain(request), paths], make)
+    settled = replace(request, pieces=tuple(run.desk.piece(writer, settled=True) for writer in writers))
+    return _made(run, step, [to_plain(request), paths], [to_plain(settled), paths], make)
 
 
 def _products(run: Run, step: ExpandedStep) -> tuple[Product, ...]:
@@ -110,9 +117,14 @@ def _products(run: Run, step: ExpandedStep) -> tuple[Product, ...]:
     )
 
 
-def _identities(run: Run, step: ExpandedStep) -> list[Any]:
+def _identities(run: Run, step: ExpandedStep, *, exact: bool) -> list[Any]:
+    def identity(maker: Outcome) -> str:
+        if exact:
+            return maker.exact_identity or (maker.content if maker.text is None else files.digest(maker.text))
+        return maker.identity or maker.content
+
     makers = [run.outcomes[name] for name in step.makers]
-    return [(maker.step.name, maker.identity or maker.content, outputs_of(maker.step)) for maker in makers]
+    return [(maker.step.name, identity(maker), outputs_of(maker.step)) for maker in makers]
 
 
 def deliverable(run: Run, step: ExpandedStep) -> Made:
@@ -122,7 +134,12 @@ def deliverable(run: Run, step: ExpandedStep) -> Made:
     def make(sources: Sources) -> Assembled:
         return _assemble(replace(request, products=_products(run, step)) if is_kit else request, sources)
 
-    return _made(run, step, [to_plain(request), _identities(run, step) if is_kit else []], make)
+    def given(request: AssemblyRequest, exact: bool) -> list[Any]:
+        return [to_plain(request), _identities(run, step, exact=exact) if is_kit else []]
+
+    is_formatted = any(run.desk.settled(name) != run.desk.draft_of(name) for name in step.feeds)
+    settled = run.desk.assembly_request(step, settled=True) if is_formatted else request
+    return _made(run, step, given(request, True), given(settled, False) if is_formatted or is_kit else None, make)
 
 
 def placed(run: Run, step: ExpandedStep, findings: tuple[Finding, ...]) -> list[Finding]:
@@ -148,7 +165,11 @@ def archive(run: Run, step: ExpandedStep) -> Made:
         zipped = zip_bytes({**contents, listing_name: as_json})
         return Assembled(files={path: forms.get(path.rpartition(".")[2].lower(), zipped) for path in outputs_of(step)})
 
-    return _made(run, step, [run.campaign.name, step.name, step.outputs, _identities(run, step), approvals], make)
+    given, settled = (
+        [run.campaign.name, step.name, step.outputs, _identities(run, step, exact=exact), approvals]
+        for exact in (True, False)
+    )
+    return _made(run, step, given, settled, make)
 
 
 def _approvals(run: Run, step: ExpandedStep) -> list[dict[str, Any]]:

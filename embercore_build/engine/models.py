@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePath
@@ -53,6 +54,7 @@ class Models:
         self._gateway: Gateway | None = None
         self._budgets: dict[object, Budget] = {None: options.shared_cap} if options.shared_cap else {}
         self._announced: set[str] = set()
+        self._cancelled = options.cancelled or threading.Event()
 
     def writer(self, campaign: Campaign, step: Step) -> str:
         with _once_for_the_build():
@@ -73,7 +75,9 @@ class Models:
             from embercore_build.llm.gateway import Gateway
 
             reporter = self._reporter
-            self._gateway = Gateway(notify=reporter.notice, confirm=reporter.confirm, progress=reporter.progress)
+            self._gateway = Gateway(
+                notify=reporter.notice, confirm=reporter.confirm, progress=reporter.progress, cancelled=self._cancelled
+            )
         if announce and name not in self._announced:
             self._announced.add(name)
             self._reporter.notice(f"Using the {'embedded model (local)' if name == 'local' else f'model {name}'}.")
@@ -93,8 +97,8 @@ class Models:
         )
 
     def cancel(self) -> None:
-        if self._gateway:
-            self._gateway.cancel()
+        """Start no new call. Replies that are on their way are kept."""
+        self._cancelled.set()
 
     def close(self) -> None:
         if self._gateway:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    import threading
+
     from embercore_build.campaign.location import Location
     from embercore_build.engine.outcome import Outcome
     from embercore_build.llm.budget import Budget
@@ -30,6 +32,8 @@ class Options:
     max_cost: float | None = None
     # For a command that builds many times: the one account that `max_cost` is kept in.
     shared_cap: Budget | None = None
+    # Once this is set, from any thread, no new call starts.
+    cancelled: threading.Event | None = None
 
     @property
     def commits(self) -> bool:

@@ -28,6 +28,8 @@ class Outcome:
     # Dependents run now; or, in a dry run, would once a model has written; or wait for the step in `held_by`.
     flow: Literal["go", "later", "held"] = "held"
     held_by: str = ""
+    # The nearest steps above it whose approval it goes on.
+    gates_above: frozenset[str] = frozenset()
     # What its files rest on: "not-required", "approved" or "unreviewed".
     approval: str = "not-required"
 
@@ -40,13 +42,15 @@ class Outcome:
     # Whether what waits was not in out/pending/ before this build.
     is_newly_pending: bool = False
 
-    # The text before and after its facts were filled in, those facts, and the hash that an approval is for.
+    # The settled text before its facts were filled in, the text that ships, those facts, and the hash to approve.
     unfilled: str | None = None
     text: str | None = None
     facts: dict[str, str] = field(default_factory=dict)
     content: str = ""
     # The hash of what people gave a deliverable. Unlike its bytes, it survives an upgrade.
     identity: str = ""
+    # The same, of those files byte for byte. Decisions from before a formatter was told from an edit have this.
+    exact_identity: str = ""
     # Set when these are the only changes since the text was approved or, with no checkpoint, built.
     fact_changes: tuple[FactChange, ...] = ()
 

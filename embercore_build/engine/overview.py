@@ -70,6 +70,8 @@ def _step(run: Run, outcome: Outcome) -> StepOverview:
         approval=outcome.gate or (entry.approval if is_ready and entry and entry.approval in _MARKS else None),
         # "Name <address>, time": the pages show the name alone.
         approved_by=tuple(dict.fromkeys(name.partition(" <")[0] for name in signatures if name)),
+        is_unsigned=bool(is_ready and entry and entry.files and entry.approval == "approved" and not entry.signed),
+        is_undecided=outcome.is_undecided,
         awaited_roles=decision.awaited(step.approvers) if decision else (),
         feedback=decision.feedback if decision else "",
         findings=tuple(outcome.findings),

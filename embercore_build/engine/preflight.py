@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from embercore_build.campaign import brief
 from embercore_build.campaign.deliverables import WARNING_CODES
 from embercore_build.campaign.expansion import ExpandedStep
-from embercore_build.campaign.plan import has_draft, is_writing, key_line
+from embercore_build.campaign.merge_tags import DAMAGED_TAG, mended
+from embercore_build.campaign.placeholders import blank_code
+from embercore_build.campaign.plan import is_writing, key_line
 from embercore_build.checks.facts import spelled_out
 from embercore_build.checks.lengths import LIMITS
 from embercore_build.checks.run import CODES, impossible
 from embercore_build.engine.desk import Desk
-from embercore_build.engine.freshness import is_edited, offer_copy_is_edited, present_text
+from embercore_build.engine.orphans import renamed_by_hand
 from embercore_build.errors import CampaignError, Finding, has_errors, suggest
 from embercore_build.files import line_of
 
@@ -29,9 +30,10 @@ def inspect(desk: Desk, *, strict: bool) -> list[Finding]:
         *desk.campaign.warnings,
         *_facts_in_prose(desk),
         *_sample_facts(desk),
+        *_damaged_tags(desk),
         *_unknown_names(desk),
         *_impossible(desk),
-        *_renames(desk),
+        *renamed_by_hand(desk),
     ]
     findings = as_errors(findings) if strict else findings
     if has_errors(findings):
@@ -73,6 +75,13 @@ def _sample_facts(desk: Desk) -> Iterator[Finding]:
         yield Finding("warning", "sample-fact", message, brief.FILE, line_of(text, max(text.find(_SAMPLE_URL), 0)))
 
 
+def _damaged_tags(desk: Desk) -> Iterator[Finding]:
+    text = desk.campaign.brief.in_place
+    if ("|" in text or "\\_" in text) and (found := DAMAGED_TAG.search(blank_code(text))):
+        message = f"{found[0]} is a merge tag that a formatter has damaged. Write {mended(found[0])}."
+        yield Finding("warning", "damaged-merge-tag", message, brief.FILE, line_of(text, found.start()))
+
+
 def _unknown_names(desk: Desk) -> Iterator[Finding]:
     campaign = desk.campaign
     codes = (*CODES, *WARNING_CODES, *_OTHER_CODES)
@@ -97,38 +106,3 @@ def _impossible(desk: Desk) -> Iterator[Finding]:
         for finding in impossible(desk.standard(step)):
             message = f'Step "{step.name}": {finding.message}'
             yield replace(finding, message=message, file=desk.campaign.plan_file, line=key_line(step, "constraints"))
-
-
-def _renames(desk: Desk) -> Iterator[Finding]:
-    steps = desk.campaign.steps.values()
-    bare = [
-        step
-        for step in steps
-        if has_draft(step) and present_text(desk.files[step.name]) is None and not desk.files[step.name].record.offer
-    ]
-    if not bare:
-        return
-    for slug, paths in desk.hestia.orphans(step.slug for step in steps).items():
-        if _holds_work(desk, slug):
-            new = bare[0].slug if len(bare) == 1 else "NEW-NAME"
-            moves = ", ".join(f"{path} to {_renamed(path, slug, new)}" for path in paths)
-            listed = ", ".join(f'"{step.name}"' for step in bare[:3])
-            message = (
-                f'No step is named "{slug}" any more, but its files hold an edit or a decision, and {listed} '
-                f"{'has' if len(bare) == 1 else 'have'} no draft. If the step was renamed, move {moves}. "
-                "If it is gone for good, delete them."
-            )
-            yield Finding("error", "orphaned-files", message, paths[0], 1)
-
-
-def _renamed(path: str, slug: str, new: str) -> str:
-    before, _, after = path.rpartition(f"/{slug}.")
-    return f"{before}/{new}.{after}"
-
-
-def _holds_work(desk: Desk, slug: str) -> bool:
-    with suppress(CampaignError):
-        files = desk.hestia.open(slug)
-        decisions = (files.checkpoint.decision, *files.checkpoint.history) if files.checkpoint else ()
-        return is_edited(files) or offer_copy_is_edited(files) or not all(found.is_blank for found in decisions)
-    return True

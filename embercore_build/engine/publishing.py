@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.plan import is_writing
 from embercore_build.engine import facts, gates, joins
+from embercore_build.engine.formatted import says_the_same
 from embercore_build.engine.making import Made
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
@@ -20,6 +21,7 @@ def stop_at_checkpoint(run: Run, outcome: Outcome, made: Made | None) -> None:
     if not step.checkpoint:
         # It is here for a block or a rejection, which is more than a change of facts.
         outcome.fact_changes = ()
+    gates.note_what_is_asked(run.desk, outcome)
     outcome.gate = gates.visit(files, outcome, _why_reopened(run, outcome))
     assert files.checkpoint is not None
     if outcome.gate == "approved":
@@ -48,6 +50,12 @@ def _why_reopened(run: Run, outcome: Outcome) -> str:
         return "what it is made from changed"
     if outcome.state == "built" and outcome.reason:
         return outcome.reason
+    if (
+        files.record.approved
+        and files.draft != files.record.approved.text
+        and says_the_same(files.record.approved.text, files.draft or "")
+    ):
+        return "only its spacing changed, in a way that readers will see"
     if written is None or files.draft != written.text:
         return "the draft was edited"
     is_as_written = written.reason and outcome.facts.items() <= written.facts.items()
@@ -97,15 +105,17 @@ def publish(run: Run, outcome: Outcome, made: Made) -> None:
     step, earlier = outcome.step, run.out.entries.get(outcome.step.name)
     # Whoever edited the pending copy meant to approve other words than these.
     run.out.refuse_edits([PENDING + path for path in (f"{step.slug}.md", *made.files)], _edit_belongs(run, step))
+    known = {path: run.out.hashes.get(path) for path in made.files}
     if _write(run, step, made.files) and outcome.state == "fresh":
-        outcome.state, outcome.reason = "built", _why_published(outcome, earlier)
+        is_missing = all(known[path] in (None, digest(data)) for path, data in made.files.items())
+        outcome.state, outcome.reason = "built", _why_published(outcome, earlier, is_missing)
     if outcome.state == "built" and run.options_for(step).dry_run:
         outcome.state = "stale"
-    outcome.identity = made.identity
+    outcome.identity, outcome.exact_identity = made.identity, made.exact_identity
     outcome.flow, outcome.entry = "go", _entry(run, outcome, made)
 
 
-def _why_published(outcome: Outcome, earlier: Entry | None) -> str:
+def _why_published(outcome: Outcome, earlier: Entry | None, is_missing: bool) -> str:
     if outcome.gate == "unreviewed":
         return "auto-approved"
     if outcome.gate and earlier and (earlier.pending or earlier.content != outcome.content):
@@ -113,7 +123,7 @@ def _why_published(outcome: Outcome, earlier: Entry | None) -> str:
     if earlier is None or not earlier.files:
         return "new in out/"
     if earlier.content == outcome.content:
-        return "its files were missing from out/"
+        return "its files were missing from out/" if is_missing else "it is formatted anew"
     if not is_writing(outcome.step):
         return "its copy, template or brand changed"
     return facts.describe(outcome.fact_changes) if outcome.fact_changes else "the draft changed"

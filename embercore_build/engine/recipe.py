@@ -6,26 +6,82 @@ Records store these names and hashes. A change to either would make every releas
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from embercore_build.agents.prompt_files import prompt_files
 from embercore_build.campaign import placeholders
 from embercore_build.campaign.expansion import ExpandedStep, names_used
+from embercore_build.campaign.formatting import meaning, other_formattings
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan import is_writing
 from embercore_build.files import digest
+from embercore_build.store.records import Version
 
-Recipe = dict[str, str]
+Hashes = Mapping[str, str]
 BRIEF = "brief.md"
+INPUT = "the input "
 _DRAFTS = "drafts/"
 _CONTEXT = "context "
 _MOST_CHANGES_SHOWN = 3
 
 
-def recipe_of(campaign: Campaign, step: ExpandedStep, drafts: Mapping[str, str]) -> Recipe:
-    """`drafts` are those of the step's feeds. Empty ingredients are left out, so a new plan key changes no recipe."""
-    return {name: _hash(text) for name, text in _ingredients(campaign, step, drafts) if text}
+class Recipe:
+    """A step's ingredients as they are now. Empty ones are left out, so a new plan key changes no recipe."""
+
+    def __init__(self, texts: Iterable[tuple[str, str | None]], earlier: Sequence[str] = ()) -> None:
+        """`earlier` are texts that records keep, of which an ingredient may be a formatted copy."""
+        self._texts = {name: text for name, text in texts if text}
+        self._earlier = earlier
+        self.hashes = {name: _hash(text) for name, text in self._texts.items()}
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        """The hash of what each ingredient says, where that is not its own hash."""
+        found = {name: _hash(meaning(text)) for name, text in self._texts.items()}
+        return {name: hashed for name, hashed in found.items() if hashed != self.hashes[name]}
+
+    def is_among(self, fingerprints: Sequence[str]) -> bool:
+        return bool(fingerprints) and any(f in fingerprints for f in fingerprints_of(self.hashes, self.meanings))
+
+    def changes_since(self, version: Version) -> tuple[str, ...]:
+        """What differs from the recipe of that text, formatting aside. Nothing, if it is up to date."""
+        before = version.recipe
+        if _is_same(before, self.hashes):
+            return ()
+        after = {name: self._as_in(version, name) for name in self.hashes}
+        changed = [] if _is_same(before, after) else [n for n in {**after, **before} if before.get(n) != after.get(n)]
+        changed.sort(key=lambda name: name != BRIEF)
+        return tuple(f"{name.removeprefix(_CONTEXT)} changed" for name in changed)
+
+    def _as_in(self, version: Version, name: str) -> str:
+        """The hash that the version has for this ingredient, if that says the same."""
+        text, own = self._texts[name], self.hashes[name]
+        if version.recipe.get(name) == own:
+            return own
+        renamed = (other for other in version.recipe if other not in self.hashes and _key(other) == _key(name))
+        for other in [name] if name in version.recipe else renamed:
+            stored = version.recipe[other]
+            if version.meanings.get(other, stored) == _hash(meaning(text)):
+                return stored
+            if not version.meanings and self._was_formatted(stored, text):
+                return stored
+        return own
+
+    def _was_formatted(self, stored: str, text: str) -> bool:
+        """For a record that has no meanings."""
+        kept = next((earlier for earlier in self._earlier if _hash(earlier) == stored), None)
+        return stored in _other_hashes(text) if kept is None else meaning(kept) == meaning(text)
+
+
+def recipe_of(campaign: Campaign, step: ExpandedStep, drafts: Mapping[str, str], earlier: Sequence[str]) -> Recipe:
+    """`drafts` are those of the step's feeds."""
+    return Recipe(_ingredients(campaign, step, drafts), earlier)
+
+
+@lru_cache(maxsize=256)
+def _other_hashes(text: str) -> frozenset[str]:
+    return frozenset(map(_hash.__wrapped__, other_formattings(text)))
 
 
 @lru_cache(maxsize=256)
@@ -59,7 +115,7 @@ def _ingredients(campaign: Campaign, step: ExpandedStep, drafts: Mapping[str, st
     yield BRIEF, campaign.brief.prose
     yield "the brand's voice", campaign.rules.voice
     for name, text in inputs_of(campaign, step).items():
-        yield f"the input {name}", text
+        yield INPUT + name, text
     for name in step.context:
         yield _CONTEXT + name, campaign.context[name]
     for subject, text in guides_of(campaign, step).items():
@@ -91,20 +147,22 @@ def guides_of(campaign: Campaign, step: ExpandedStep) -> dict[str, str]:
     return {name: campaign.guides[name] for name in (step.type, platform) if name and name in campaign.guides}
 
 
-def fingerprint(recipe: Recipe) -> str:
-    """Renaming a dependency or a context file changes no text, so their names are left out."""
-    pairs = sorted(("" if name.startswith((_DRAFTS, _CONTEXT)) else name, found) for name, found in recipe.items())
-    return digest(json.dumps(pairs))
+def _key(name: str) -> str:
+    """Renaming a dependency or a context file changes no text, so their names do not count."""
+    return "" if name.startswith((_DRAFTS, _CONTEXT)) else name
 
 
-def is_same(one: Recipe, other: Recipe) -> bool:
-    return one == other or fingerprint(one) == fingerprint(other)
+def _fingerprint(hashes: Hashes) -> str:
+    return digest(json.dumps(sorted((_key(name), found) for name, found in hashes.items())))
 
 
-def changes(before: Recipe, after: Recipe) -> tuple[str, ...]:
-    changed = [name for name in {**after, **before} if before.get(name) != after.get(name)]
-    changed.sort(key=lambda name: name != BRIEF)
-    return tuple(f"{name.removeprefix(_CONTEXT)} changed" for name in changed)
+def fingerprints_of(hashes: Hashes, meanings: Hashes) -> list[str]:
+    """Of a recipe as it was typed, and of what it says."""
+    return list(dict.fromkeys([_fingerprint(hashes), _fingerprint({**hashes, **meanings})]))
+
+
+def _is_same(one: Hashes, other: Hashes) -> bool:
+    return one == other or _fingerprint(one) == _fingerprint(other)
 
 
 def in_short(reasons: tuple[str, ...]) -> str:

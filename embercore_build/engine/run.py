@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from embercore_build import files
 from embercore_build.campaign import graph
 from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.loader import Campaign
@@ -16,7 +17,9 @@ from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run_log import RunLog
+from embercore_build.engine.sharing import sharing_steps
 from embercore_build.errors import Finding
+from embercore_build.llm.choice import provider_of
 from embercore_build.store.out import Out
 
 if TYPE_CHECKING:
@@ -28,18 +31,27 @@ Steps = Generator[Job, Any, T]
 
 
 class Run:
-    def __init__(self, campaign: Campaign, options: Options, reporter: Reporter, models: Models, run_id: str) -> None:
+    def __init__(
+        self,
+        campaign: Campaign,
+        options: Options,
+        reporter: Reporter,
+        models: Models,
+        run_id: str,
+        *,
+        is_guarded: bool = True,
+    ) -> None:
         """Raises CampaignError if the campaign cannot be built. Nothing has been written then."""
         self.campaign, self.options, self.reporter, self.models = campaign, options, reporter, models
         self.location = campaign.location
         models.refuse_bad_flag(campaign)
         self.desk = Desk(campaign, writable=options.commits)
-        self.findings: list[Finding] = preflight.inspect(self.desk, strict=options.strict)
+        self.findings: list[Finding] = preflight.inspect(self.desk, strict=options.strict) if is_guarded else []
         self.out = Out(campaign.location, writable=not options.dry_run, force=options.force)
         self.log = RunLog(campaign, options, run_id)
         self.outcomes: dict[str, Outcome] = {}
         self.plan_status = gates.plan_status(self.desk.plan_files)
-        decisions = ((name, files.checkpoint.decision) for name, files in self.desk.files.items() if files.checkpoint)
+        decisions = ((name, own.checkpoint.decision) for name, own in self.desk.files.items() if own.checkpoint)
         self.approved_at_start = {name for name, decision in decisions if decision.status == "approved"}
         self.redo = {step.name for step in preflight.redoable(self.desk, options.redo)}
         self.graph = {name: step.depends_on for name, step in campaign.steps.items()}
@@ -51,6 +63,11 @@ class Run:
         self._only_looking = replace(options, dry_run=True, auto_approve=False, strict=False)
         for name in campaign.steps.keys() - self.selected:
             self.desk.files[name].writable = False
+        # Once a model has been asked, time has passed, and people may have changed what was read above.
+        self.has_asked = False
+        self._sharing: dict[bool, set[str]] = {}
+        if (plan_gate := self.desk.plan_files.checkpoint) and plan_gate.is_torn:
+            self.desk.plan_files.save_checkpoint(plan_gate, gates.plan_instructions(self.location))
         joins.notice_approvals(self.desk)
 
     def selected_outcomes(self) -> list[Outcome]:
@@ -60,8 +77,21 @@ class Run:
     def options_for(self, step: ExpandedStep) -> Options:
         return self.options if step.name in self.selected else self._only_looking
 
+    def shares_its_prompt(self, step: ExpandedStep, model: str, *, reviewing: bool = False) -> bool:
+        """Whether marking the start of its prompt for the provider's cache pays. Only Anthropic charges for that."""
+        if provider_of(model) != "anthropic":
+            return False
+        if reviewing not in self._sharing:
+            steps = (step for name, step in self.campaign.steps.items() if name in self.selected)
+            self._sharing[reviewing] = sharing_steps(self.desk, steps, self.redo, self.options.jobs, reviewing)
+        return step.name in self._sharing[reviewing]
+
     def ask(self, step: ExpandedStep, activity: str, sessions: list[Session], job: Callable[[], T]) -> Steps[T]:
         """Have Hermes run a job that uses these sessions, and log what they spend however it ends."""
+        if not self.has_asked:
+            record = self.location.record(step.slug)
+            files.try_writing(self.location.path(record).parent, record)
+        self.has_asked = True
         self.log.begin(step.name, sessions)
 
         def announced() -> T:

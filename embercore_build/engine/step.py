@@ -14,6 +14,7 @@ from embercore_build.engine.preflight import as_errors
 from embercore_build.engine.run import Run, Steps
 from embercore_build.errors import BudgetReached, EmbercoreError, Finding, ModelUnavailable, StepError
 from embercore_build.files import ChangedMeanwhile
+from embercore_build.llm.exchange import Cancelled
 
 THE_PLAN = "the plan"
 # What stops every step on a model, by the code of its finding.
@@ -38,15 +39,22 @@ def run_step(run: Run, step: ExpandedStep) -> Steps[None]:
         if not any(found.code == code and (is_budget or found.message == message) for found in run.findings):
             run.findings.append(Finding("error", code, message))
         _fail(outcome, MODEL_STOPS[code])
+    except Cancelled:
+        outcome.state, outcome.reason = "stale", "the build stopped calling models before its turn"
     except EmbercoreError as error:
+        if error.findings[0].code == "cannot-write":
+            # The next reply could not be kept either.
+            run.models.cancel()
         outcome.findings += making.placed(run, step, error.findings)
         _fail(outcome, error.findings[0].message)
     outcome.findings += run.desk.files[step.name].warnings
     if outcome.flow == "held" and not outcome.held_by:
         outcome.held_by = step.name
     outcome.elapsed = round(time.perf_counter() - started, 3)
-    run.outcomes[step.name] = outcome
-    if step.name in run.selected:
+    earlier, run.outcomes[step.name] = run.outcomes.get(step.name), outcome
+    if earlier and (earlier.state, outcome.state) == ("built", "fresh"):
+        outcome.state, outcome.reason = earlier.state, earlier.reason
+    if step.name in run.selected and not (earlier and earlier.state == outcome.state):
         run.reporter.finished(run.location, outcome)
 
 
@@ -70,6 +78,8 @@ def _attempts(run: Run, outcome: Outcome) -> Steps[None]:
 def _build(run: Run, outcome: Outcome) -> Steps[None]:
     step, options = outcome.step, run.options_for(outcome.step)
     files = run.desk.files[step.name]
+    if run.has_asked and files.is_overtaken():
+        files.read(has_draft=has_draft(step))
     if is_writing(step) and files.checkpoint:
         entry = run.out.entries.get(step.name)
         gates.notice_approval(files, step, (run.desk.values(step), entry.facts if entry else {}))
@@ -98,7 +108,7 @@ def _build(run: Run, outcome: Outcome) -> Steps[None]:
         reviewing.add_findings(run, outcome)
         outcome.state = "built"
 
-    if gates.is_gated(files, outcome):
+    if gates.is_gated(run.desk, outcome):
         publishing.stop_at_checkpoint(run, outcome, made)
     if errors:
         _fail(outcome, errors[0].message if len(errors) == 1 else f"{len(errors)} errors")
@@ -132,6 +142,10 @@ def _may_start(run: Run, outcome: Outcome) -> bool:
         outcome.held_by = THE_PLAN
     outcome.approval = next((found for found in ("unreviewed", "approved") if found in approvals), "not-required")
     outcome.held_by = outcome.held_by or next((other.held_by for other in upstream if other.flow == "held"), "")
+    outcome.gates_above = frozenset().union(*({o.step.name} if o.gate else o.gates_above for o in upstream))
+    if run.has_asked and not outcome.held_by:
+        # The build comes back to that step, and then to this one.
+        outcome.held_by = min((name for name in outcome.gates_above if run.desk.files[name].is_overtaken()), default="")
     later = next((other for other in upstream if other.flow == "later"), None)
     if not outcome.held_by and (later is None or step.manual):
         return True

@@ -47,6 +47,12 @@ class ReplyCache:
         if not self._use(lambda disk: disk.set(key, _checksum(key, data) + data)):
             self._unsaved[key] = answer
 
+    def note_use(self, key: str) -> None:
+        self._use(lambda disk: disk.set(f"used {key}", b"1"))
+
+    def was_used(self, key: str) -> bool:
+        return bool(self._use(lambda disk: disk.get(f"used {key}")))
+
     def close(self) -> None:
         """A reply that arrives later is still kept: the cache opens again."""
         with self._lock:

@@ -35,13 +35,15 @@ class Caller:
         self._unavailable: dict[str, ModelUnavailable] = {}
         self._have_answered: set[str] = set()
 
-    def call(self, name: str, request: Request, *, attempt: int, budgets: Sequence[Budget], prices: Prices) -> Reply:
+    def call(
+        self, name: str, request: Request, *, attempt: int, budgets: Sequence[Budget], prices: Prices, is_shared: bool
+    ) -> Reply:
         """`request.max_tokens` is all the room there is. Another `attempt` has the embedded model write afresh."""
         try:
             self._check_open(name)
             if is_local(name):
                 return self._embedded.send(name, request, attempt)
-            return self._call_hosted(name, request, budgets, prices)
+            return self._call_hosted(name, request, budgets, prices, is_shared)
         except ModelUnavailable as error:
             first = self._unavailable.setdefault(name, error)
         raise ModelUnavailable(str(first), first.findings)
@@ -55,7 +57,9 @@ class Caller:
         if first := self._unavailable.get(name):
             raise ModelUnavailable(str(first), first.findings)
 
-    def _call_hosted(self, name: str, request: Request, budgets: Sequence[Budget], prices: Prices) -> Reply:
+    def _call_hosted(
+        self, name: str, request: Request, budgets: Sequence[Budget], prices: Prices, is_shared: bool
+    ) -> Reply:
         reads = listing(name).get("max_input_tokens")
         if reads and len(request.system) + len(request.prompt) > reads * _MOST_CHARACTERS_A_TOKEN:
             raise too_long(name, f", which reads {reads} tokens")
@@ -66,7 +70,7 @@ class Caller:
             with reserve(budgets, name, worst, self._cancelled) as reservation, throttle.turn():
                 self._check_open(name)
                 try:
-                    reply = self._hosted.send(name, request)
+                    reply = self._hosted.send(name, request, is_shared=is_shared)
                 except TryAgain as failure:
                     if failure.kind == "timeout":
                         reservation.charge_usd = reservation.worst_usd

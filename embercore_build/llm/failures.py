@@ -16,7 +16,9 @@ from embercore_build.llm.prices import listing
 
 _BAD_KEY = re.compile(r"api key not valid|api_key_invalid|api key expired|api_key client option|missing credentials")
 # Gemini says "exceeded your current quota" of a busy minute too, so those words alone prove nothing.
-_NO_QUOTA = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|api usage limits|perday|spending cap")
+_NO_QUOTA = re.compile(
+    r"insufficient_quota|credit balance|billing_hard_limit|api usage limits|perday|spending cap|prepay(?:ment)? credits"
+)
 _GONE = re.compile(r"model_not_found|model_decommissioned|has been (?:deprecated|decommissioned|retired)")
 _TOO_LONG = re.compile(
     r"context_length_exceeded|maximum context length|prompt is too long|input token count|"
@@ -95,6 +97,8 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _retry_after(error: Exception, said: str) -> float | None:
     headers = getattr(error, "litellm_response_headers", None) or {}
+    if found := re.fullmatch(r"\d+(?:\.\d+)?", str(headers.get("retry-after-ms", "")).strip()):
+        return float(found[0]) / 1000
     value = str(headers.get("retry-after", "")).strip()
     if found := re.fullmatch(r"(\d+(?:\.\d+)?)", value) or re.search(r'retrydelay\W+(\d+(?:\.\d+)?)s"', said):
         return float(found[1])

@@ -37,9 +37,10 @@ class Gateway:
         notify: Callable[[str], None] | None = None,
         confirm: Callable[[str], bool] | None = None,
         progress: Callable[[str, int, int], None] | None = None,
+        cancelled: threading.Event | None = None,
     ) -> None:
         hooks = Hooks(notify=notify or _ignore, confirm=confirm, progress=progress or _ignore)
-        self._cancelled = threading.Event()
+        self._cancelled = cancelled or threading.Event()
         self._cache = ReplyCache(hooks.notify)
         self._caller = Caller(hooks, self._cancelled)
         self._asking: dict[str, threading.Lock] = {}
@@ -89,18 +90,31 @@ class Session:
         self.paid = Usage()
         self.worth = Usage()
         self._gateway = gateway
-        self._attempt = attempt
+        self.attempt = attempt
+        # Set before asking: that other calls will start with the same text and schema as this session's first, and
+        # that an answer which has been used before will not do.
+        self.is_shared = self.is_afresh = False
+        self._first: tuple[str, Request] | None = None
         self._budgets = budgets
         self._prices = prices
         self._counting = threading.Lock()
 
     def ask(self, request: Request, read: Callable[[str], T]) -> T:
-        key = request_key(self.name, request, self._attempt)
+        key = request_key(self.name, request, self.attempt)
+        while self._first is None and self.is_afresh and self._gateway._cache.was_used(key):
+            self.attempt += 1
+            key = request_key(self.name, request, self.attempt)
+        self._first = self._first or (key, request)
         with self._gateway._one_at_a_time(key):
             answer, value = self._recall(key, read) or self._obtain(key, request, read)
         with self._counting:
             self.worth += answer.usage
         return value
+
+    def note_use(self) -> None:
+        """Its text is stored now. Until then, asking afresh again gets the answer that was paid for."""
+        if self._first and self.is_afresh:
+            self._gateway._cache.note_use(self._first[0])
 
     def _recall(self, key: str, read: Callable[[str], T]) -> tuple[Answer, T] | None:
         if answer := self._gateway._cache.get(key):
@@ -121,7 +135,7 @@ class Session:
                 continue
             try:
                 if reply.ending == "broken-off":
-                    raise UnusableReply("it broke off with an error")
+                    raise UnusableReply("it broke off before its end")
                 answer = Answer(clean(reply.text, as_json=request.schema is not None), spent)
                 value = read(answer.text)
             except UnusableReply as error:
@@ -138,8 +152,9 @@ class Session:
 
     def _call(self, request: Request) -> tuple[Reply, Usage]:
         roomy = replace(request, max_tokens=output_room(self.name, request.max_tokens))
+        is_shared = self.is_shared and self._first is not None and request.schema == self._first[1].schema
         reply = self._gateway._caller.call(
-            self.name, roomy, attempt=self._attempt, budgets=self._budgets, prices=self._prices
+            self.name, roomy, attempt=self.attempt, budgets=self._budgets, prices=self._prices, is_shared=is_shared
         )
         cost = cost_of(self.name, reply, self._prices)
         usage = Usage(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens, cost_usd=cost)

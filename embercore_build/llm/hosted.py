@@ -9,8 +9,10 @@ import logging
 import os
 import re
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from embercore_build.errors import ModelUnavailable
 from embercore_build.llm import settings
@@ -29,6 +31,19 @@ _KEEP_TO_ITSELF = {
     "LITELLM_MODE": "PRODUCTION",
 }
 _ABOUT_SCHEMAS = re.compile(r"response_format|output_format|output_config\.format|schema|tool_choice", re.IGNORECASE)
+_OPENAI = "api.openai.com"
+# How providers, and the servers that imitate them, say that the model came to its own end.
+_FINISHED = {
+    "stop",
+    "end_turn",
+    "stop_sequence",
+    "tool_use",
+    "tool_calls",
+    "function_call",
+    "complete",
+    "eos",
+    "eos_token",
+}
 _importing = threading.Lock()
 
 
@@ -36,24 +51,28 @@ class Hosted:
     def __init__(self) -> None:
         self._takes_no_schema: set[str] = set()
 
-    def send(self, name: str, request: Request) -> Reply:
+    def send(self, name: str, request: Request, *, is_shared: bool = False) -> Reply:
         """Raises TryAgain or a ModelError, with no cause attached: litellm's errors can hold the key."""
         if name in self._takes_no_schema and request.schema is not None:
             told = f"{request.prompt}\n\nAnswer with JSON only, following this schema:\n{json.dumps(request.schema)}"
             request = replace(request, prompt=told, schema=None)
-        arguments = _arguments(name, request)
+        arguments = _arguments(name, request, is_shared)
         with _importing:
             litellm = _import_litellm()
+        bodies: list[object] = []
         try:
-            response = litellm.completion(**arguments)
+            # litellm calls any ending that it does not know "stop". Only the body as it came tells.
+            response = litellm.completion(
+                **arguments, logger_fn=lambda call: bodies.append(call.get("original_response"))
+            )
         except Exception as error:  # litellm's errors share no base class of its own
             failure = explain(name, error)
             rejected = getattr(error, "status_code", None) in (400, 422) and _ABOUT_SCHEMAS.search(str(error))
         else:
-            return _reply_from(response)
+            return _reply_from(response, next(filter(None, reversed(bodies)), None))
         if rejected and request.schema is not None:
             self._takes_no_schema.add(name)
-            return self.send(name, request)
+            return self.send(name, request, is_shared=is_shared)
         raise failure
 
 
@@ -75,9 +94,10 @@ def _import_litellm() -> Any:
     return litellm
 
 
-def _arguments(name: str, request: Request) -> dict[str, Any]:
+def _arguments(name: str, request: Request, is_shared: bool) -> dict[str, Any]:
     provider = provider_of(name)
-    system = [{"role": "system", "content": _system_content(name, request.system)}] if request.system else []
+    content = _marked_for_caching(name, request.system) if is_shared else request.system
+    system = [{"role": "system", "content": content}] if request.system else []
     arguments = {
         "model": name,
         "messages": [*system, {"role": "user", "content": request.prompt}],
@@ -91,6 +111,9 @@ def _arguments(name: str, request: Request) -> dict[str, Any]:
         arguments["response_format"] = response_format(request.schema)
     if thinks(name) and listing(name).get("supports_low_reasoning_effort", provider in ("openai", "gemini")):
         arguments["reasoning_effort"] = "low"
+    if provider == "openai" and urlsplit(endpoint_of(provider) or f"https://{_OPENAI}").hostname == _OPENAI:
+        # New accounts keep every completion unless told not to. Other servers may refuse the key.
+        arguments["store"] = False
     if provider == "ollama":
         arguments["model"] = f"ollama_chat/{name.partition('/')[2]}"
         # Ollama silently drops what does not fit a small default window. A new size reloads the model.
@@ -99,7 +122,7 @@ def _arguments(name: str, request: Request) -> dict[str, Any]:
     return arguments
 
 
-def _system_content(name: str, system: str) -> Any:
+def _marked_for_caching(name: str, system: str) -> Any:
     # Anthropic ignores the mark on a text that turns out too short, so this errs towards marking.
     if provider_of(name) == "anthropic" and len(system) / 3 >= listing(name).get("prompt_cache_min_tokens", 1024):
         return [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]
@@ -126,10 +149,10 @@ def _access(name: str) -> dict[str, str]:
     return {**access, "api_key": key or "none"}
 
 
-def _reply_from(response: Any) -> Reply:
+def _reply_from(response: Any, body: object) -> Reply:
     usage = getattr(response, "usage", None)
     details = getattr(usage, "prompt_tokens_details", None)
-    text, ending = _outcome(response.choices[0]) if response.choices else ("", "complete")
+    text, ending = _outcome(response.choices[0], body) if response.choices else ("", "complete")
     return Reply(
         text=text,
         ending=ending,
@@ -144,19 +167,31 @@ def _count(holder: Any, name: str) -> int:
     return max(0, int(getattr(holder, name, 0) or 0))
 
 
-def _outcome(choice: Any) -> tuple[str, Ending]:
+def _outcome(choice: Any, body: object) -> tuple[str, Ending]:
     message = choice.message
     extras = {
         **(getattr(message, "provider_specific_fields", None) or {}),
         **(getattr(choice, "provider_specific_fields", None) or {}),
     }
     text = message.content if isinstance(message.content, str) else ""
-    # litellm calls any ending that it does not know "stop", and keeps the real one aside.
-    endings = {choice.finish_reason, str(extras.get("native_finish_reason")).lower()}
+    said = _ending_in(body) or str(extras.get("native_finish_reason") or choice.finish_reason).lower()
+    endings = {choice.finish_reason, said}
     if "content_filter" in endings or getattr(message, "refusal", None) or extras.get("refusal"):
         return text, "refused"
     if endings & {"length", "model_context_window_exceeded"}:
         return text, "cut-off"
-    if endings & {"error", "abort", "network_error", "insufficient_system_resource"} or extras.get("error"):
-        return text, "broken-off"
-    return text, "complete"
+    return text, "complete" if said in _FINISHED and not extras.get("error") else "broken-off"
+
+
+def _ending_in(body: object) -> str | None:
+    """The provider's own word for how a reply ended, "none" if it gave none. None for a format that is not known."""
+    with suppress(ValueError, RecursionError):
+        data: Any = json.loads(body) if isinstance(body, str | bytes) else body
+        match data:
+            case {"choices": [{"finish_reason": word}, *_]} | {"candidates": [{"finishReason": word}, *_]}:
+                return str(word).lower()
+            case {"stop_reason": word} | {"done": True, "done_reason": word}:
+                return str(word).lower()
+            case {"choices": _} | {"candidates": _} | {"type": "message"} | {"done": False}:
+                return "none"
+    return None

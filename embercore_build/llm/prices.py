@@ -74,7 +74,9 @@ def thinks(name: str) -> bool:
 
 
 def output_room(name: str, answer_tokens: int) -> int:
-    room = answer_tokens + (THINKING_TOKENS if thinks(name) else 0)
+    # A model that is not listed may think too, as Ollama has all do that can. A call that is cut off is wasted.
+    may_think = thinks(name) or (not listing(name) and provider_of(name) != "local")
+    room = answer_tokens + (THINKING_TOKENS if may_think else 0)
     return min(room, int(listing(name).get("max_output_tokens") or room))
 
 

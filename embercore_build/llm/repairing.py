@@ -20,7 +20,7 @@ class RepairingSession(Session):
     """Like any session, it tries three times and caches only the reply that was accepted. It is for one thread."""
 
     def __init__(self, plain: Session) -> None:
-        super().__init__(plain._gateway, plain.name, plain._attempt, plain._budgets, plain._prices)
+        super().__init__(plain._gateway, plain.name, plain.attempt, plain._budgets, plain._prices)
         self._asked = Request(system="", prompt="")
         self._repair = ""
 

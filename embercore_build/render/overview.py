@@ -25,6 +25,10 @@ class StepOverview:
     # None if the step has no checkpoint; else pending, approved, rejected or unreviewed.
     approval: str | None = None
     approved_by: tuple[str, ...] = ()
+    # Its files rest on approvals, yet hold copy that passed no checkpoint.
+    is_unsigned: bool = False
+    # All that it lacks is an approval, though another step may hold it for now.
+    is_undecided: bool = False
     # Roles that have not approved yet.
     awaited_roles: tuple[str, ...] = ()
     feedback: str = ""

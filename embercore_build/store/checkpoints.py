@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from embercore_build.campaign import strict_yaml
 from embercore_build.campaign.checkpoint_format import CHECKPOINT
-from embercore_build.campaign.draft import scalars_of
-from embercore_build.campaign.shapes import FORMAT_VERSION, read_document
-from embercore_build.campaign.spans import blanked
+from embercore_build.campaign.draft import comments_in
+from embercore_build.campaign.formatting import spaced_alike
+from embercore_build.campaign.shapes import FORMAT_VERSION, Fields, read_document
 from embercore_build.campaign.strict_yaml import Document
 from embercore_build.errors import CampaignError, has_errors
 from embercore_build.files import digest
@@ -23,7 +23,10 @@ _OUR_COMMENT = re.compile(
 )
 _TYPED_FEEDBACK = re.compile(r"^feedback:[^\S\n]*(\S.*)$(?!\n[ \t]+\S)", re.MULTILINE | re.IGNORECASE)
 _VALID_FEEDBACK = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[|>][-+]?|)\s*(?:#\s.*)?""")
-_COMMENT = re.compile(r"(?<!\S)#.*")
+_MARK = re.compile(r"#\s*text\s+([0-9a-f]{6,64})\b", re.IGNORECASE)
+_MARKED_LINES = re.compile(r"^status: .*|^approvers:(?:\n  .*)*", re.MULTILINE)
+_IN_ONE_RUN: tuple[str, ...] = ("status", "content", "approvers")
+_MERGED = "a decision in the checkpoint was for another text, as happens in a merge, so it does not count"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +51,10 @@ class Decision:
         return self.status == "pending" and not self.feedback and set(self.approvers.values()) <= {"pending"}
 
     @property
-    def rejection_id(self) -> str:
-        return digest(f"{self.content}\n{self.rejected_at}\n{self.feedback}")
+    def rejection_ids(self) -> tuple[str, ...]:
+        """With its feedback as typed, and with its spacing evened."""
+        forms = dict.fromkeys((self.feedback, spaced_alike(self.feedback)))
+        return tuple(digest(f"{self.content}\n{self.rejected_at}\n{feedback}") for feedback in forms)
 
     def awaited(self, roles: Sequence[str]) -> tuple[str, ...]:
         return tuple(role for role in roles if self.approvers.get(role) != "approved")
@@ -70,6 +75,8 @@ class Checkpoint:
     history: tuple[Decision, ...] = ()
     # What people typed after a "#".
     comments: tuple[str, ...] = ()
+    # Whether a line of the file names another text than `content` does. It was read as pending.
+    is_torn: bool = False
 
     def latest_on(self, content: str) -> Decision | None:
         return next((found for found in (self.decision, *reversed(self.history)) if found.content == content), None)
@@ -86,7 +93,8 @@ class Checkpoint:
         """About this content: the latest decision on it comes back, and otherwise it is pending."""
         if content == self.decision.content:
             return self
-        return replace(self.deciding(self.latest_on(content) or Decision(content=content)), reason=reason)
+        turned = self.deciding(self.latest_on(content) or Decision(content=content))
+        return replace(turned, reason=self.reason if self.is_torn and self.reason == _MERGED else reason)
 
 
 def parse_checkpoint(text: str, file: str) -> Checkpoint:
@@ -94,20 +102,51 @@ def parse_checkpoint(text: str, file: str) -> Checkpoint:
     values = read_document(document, CHECKPOINT, "the checkpoint")
     if has_errors(document.findings):
         raise CampaignError.of(document.findings)
+    written = _decision(values)
+    stray = {key for key, line in _decision_lines(values) if _names_another(document.lines[line - 1], written.content)}
+    decision = _without(written, stray) if stray else written
     return Checkpoint(
-        decision=_decision(values),
-        reason=values.get("reason", ""),
+        decision=decision,
+        reason=values.get("reason", "") if decision == written else _MERGED,
         findings=values.get("findings", ()),
         history=tuple(map(_decision, values.get("history", ()))),
         comments=_typed_comments(document),
+        is_torn=bool(stray),
+    )
+
+
+def short(content: str) -> str:
+    """How a decision's line, and a message, name a text."""
+    return content.removeprefix("sha256:")[:8]
+
+
+def _decision_lines(values: Fields) -> Iterator[tuple[str | None, int]]:
+    """The line of each role, and with None that of the status."""
+    if "status" in values:
+        yield None, values.lines["status"]
+    yield from values.get("approvers", Fields()).lines.items()
+
+
+def _names_another(line: str, content: str) -> bool:
+    # A line with no mark is from an earlier release, or was typed anew.
+    return any(not content.removeprefix("sha256:").startswith(mark.lower()) for mark in _MARK.findall(line))
+
+
+def _without(decision: Decision, stray: set[str | None]) -> Decision:
+    """With these lines pending. The whole is never approved while a line is about another text."""
+    return replace(
+        decision,
+        status="rejected" if decision.status == "rejected" and None not in stray else "pending",
+        approvers={role: "pending" if role in stray else status for role, status in decision.approvers.items()},
+        signed={role: who for role, who in decision.signed.items() if role not in stray},
+        approved_by="",
+        approved_at="",
     )
 
 
 def _typed_comments(document: Document) -> tuple[str, ...]:
-    scalars = (node for _, node in scalars_of(document.root)) if document.root else ()
-    spans = sorted({(node.start_mark.index, node.end_mark.index) for node in scalars})
-    comments = map(str.strip, _COMMENT.findall(blanked("\n".join(document.lines), spans)))
-    return tuple(comment for comment in comments if not _OUR_COMMENT.fullmatch(comment))
+    comments = (_MARK.sub("#", comment).rstrip("# \t") for comment in comments_in(document))
+    return tuple(comment for comment in comments if comment and not _OUR_COMMENT.fullmatch(comment))
 
 
 def _feedback_as_typed(line: re.Match[str]) -> str:
@@ -125,18 +164,29 @@ def _decision(values: Mapping[str, Any]) -> Decision:
 
 
 def dump_checkpoint(checkpoint: Checkpoint, instructions: Sequence[str]) -> str:
+    """New content changes an unbroken run of lines that holds every decision.
+
+    So git sees a conflict with any decision on another branch, and whichever side wins brings its own `content`.
+    """
     decision = checkpoint.decision
-    top = {"status": decision.status, "feedback": decision.feedback}
+    given = _plain(decision)
+    data: dict[str, Any] = {
+        **{name: given[name] for name in _IN_ONE_RUN if name in given},
+        **{name: value for name, value in given.items() if name != "feedback"},
+        "feedback": decision.feedback,
+    }
     rest = {
-        "approvers": dict(decision.approvers),
         "reason": checkpoint.reason,
         "findings": checkpoint.findings,
-        **{name: value for name, value in _plain(decision).items() if name not in top},
         "version": FORMAT_VERSION,
         "history": [_plain(earlier) for earlier in checkpoint.history],
     }
-    comments = "".join(f"{line}\n" for line in (*instructions, *checkpoint.comments))
-    return comments + strict_yaml.dump(top | {name: value for name, value in rest.items() if value})
+    text = strict_yaml.dump(data | {name: value for name, value in rest.items() if value})
+    if re.fullmatch(r"[0-9a-f]{8}", mark := short(decision.content)):
+        text = _MARKED_LINES.sub(
+            lambda found: "\n".join(f"{line}  # text {mark}" for line in found[0].split("\n")), text
+        )
+    return "".join(f"{line}\n" for line in (*instructions, *checkpoint.comments)) + text
 
 
 def _plain(decision: Decision) -> dict[str, Any]:

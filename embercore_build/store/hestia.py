@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from embercore_build import files, limits
-from embercore_build.campaign import names
 from embercore_build.campaign.location import Location
 from embercore_build.errors import CampaignError, Finding
 from embercore_build.store.checkpoints import Checkpoint, dump_checkpoint, parse_checkpoint
-from embercore_build.store.records import Record, dump_record, parse_record
+from embercore_build.store.records import Record, Version, dump_record, parse_record
 
 PLAN_SLUG = "_plan"
+_BRIEFS = "records/_briefs"
 
 
 @dataclass
@@ -35,12 +38,15 @@ class StepFiles:
     changed: bool = False
     _record_is_damaged: bool = False
     _checkpoint_text: str | None = None
+    # What the disk held when it was last read or written.
+    _record_on_disk: bytes | None = None
+    _checkpoint_on_disk: str | None = None
 
     def read(self, *, has_draft: bool = True) -> None:
         if has_draft:
             self.draft = self.location.read(self.location.draft(self.slug))
             self.read_offer_copy()
-        self._read_record()
+        self.read_record()
         self.read_checkpoint()
 
     def read_offer_copy(self) -> None:
@@ -51,11 +57,23 @@ class StepFiles:
         text = self.location.read(name)
         if text != self._checkpoint_text:
             self.checkpoint = None if text is None else parse_checkpoint(text, name)
-            self._checkpoint_text = text
+        self._checkpoint_text = self._checkpoint_on_disk = text
 
-    def _read_record(self) -> None:
+    def is_overtaken(self) -> bool:
+        """Whether someone else has changed the checkpoint or the record since."""
+        try:
+            checkpoint = self.location.read(self.location.checkpoint(self.slug))
+            return checkpoint != self._checkpoint_on_disk or self._record_bytes() != self._record_on_disk
+        except CampaignError:
+            return True
+
+    def _record_bytes(self) -> bytes | None:
         name = self.location.record(self.slug)
-        data = files.read_bytes(self.location.path(name), name, limits.RECORD_BYTES)
+        return files.read_bytes(self.location.path(name), name, limits.RECORD_BYTES)
+
+    def read_record(self) -> None:
+        name, data = self.location.record(self.slug), self._record_bytes()
+        self._record_on_disk = data
         self.record, self.warnings, self._record_is_damaged = Record(), [], False
         if data is None:
             return
@@ -74,12 +92,16 @@ class StepFiles:
             return
         name = self.location.record(self.slug)
         if self.writable:
-            path = self.location.path(name)
+            data, present = dump_record(record).encode("utf-8", "replace"), self._record_on_disk
             if self._record_is_damaged:
                 # It may hold the only copy of an earlier text.
-                damaged = files.read_bytes(path, name, limits.RECORD_BYTES) or b""
-                files.overwrite(self.location.path(f"{name}.damaged"), damaged, f"{name}.damaged")
-            files.overwrite(path, dump_record(record), name)
+                files.overwrite(self.location.path(f"{name}.damaged"), present or b"", f"{name}.damaged")
+            try:
+                files.write_bytes(self.location.path(name), data, name, replacing=present, durable=True)
+            except files.ChangedMeanwhile:
+                self.read_record()
+                raise
+            self._record_on_disk = data
         self.record, self.changed, self._record_is_damaged = record, True, False
 
     def save_draft(self, text: str) -> None:
@@ -91,11 +113,13 @@ class StepFiles:
         self.offer_copy = text
 
     def save_checkpoint(self, checkpoint: Checkpoint, instructions: Sequence[str]) -> None:
+        checkpoint = replace(checkpoint, is_torn=False)
         if checkpoint == self.checkpoint:
             return
         text = dump_checkpoint(checkpoint, instructions)
         self._save(self.location.checkpoint(self.slug), text, self._checkpoint_text)
         self.checkpoint, self._checkpoint_text = checkpoint, text
+        self._checkpoint_on_disk = text if self.writable else self._checkpoint_on_disk
 
     def _save(self, name: str, text: str | None, replacing: str | None) -> None:
         if text == replacing:
@@ -128,17 +152,29 @@ class Hestia:
         step_files.read(has_draft=has_draft)
         return step_files
 
-    def orphans(self, slugs: Iterable[str]) -> dict[str, list[str]]:
-        """The files of steps that are not in the plan, by slug."""
-        known = {names.folded(slug) for slug in slugs} | {PLAN_SLUG, "readme"}
-        found: dict[str, list[str]] = {}
-        for folder, suffix in (("drafts", ".md"), ("records", ".json"), ("checkpoints", ".yaml")):
-            prefix = f"{self.location.prefix}{folder}/"
-            for name in files.walk(self.location.path(prefix.rstrip("/"))):
-                slug = name.removesuffix(suffix).removesuffix(".new")
-                if name.endswith(suffix) and names.folded(slug) not in known:
-                    found.setdefault(slug, []).append(prefix + name)
-        return found
+    def keep_brief(self, text: str) -> str:
+        """Store a long brief once for all records, and return its name."""
+        name = f"{files.digest(text)[7:39]}.txt"
+        shown = f"{self.location.prefix}{_BRIEFS}/{name}"
+        if self.writable and not files.is_file(path := self.location.path(shown)):
+            files.write_text(path, text, shown, replacing=None)
+        return name
+
+    def brief_of(self, version: Version) -> str:
+        """Empty if it is gone. A revision then goes without the list of what changed in it."""
+        if not version.brief_file:
+            return version.brief
+        with suppress(CampaignError):
+            name = f"{self.location.prefix}{_BRIEFS}/{os.path.basename(version.brief_file)}"
+            return (self.location.read(name) or "").strip()
+        return ""
+
+    def drop_briefs(self, but: Iterable[Record]) -> None:
+        versions = (version for record in but for version in (record.written, record.offer, record.approved) if version)
+        wanted, folder = {version.brief_file for version in versions}, self.location.prefix + _BRIEFS
+        for entry in files.list_folder(self.location.path(folder)):
+            if entry.name not in wanted and re.fullmatch(r"[0-9a-f]{32}\.txt", entry.name):
+                files.remove(Path(entry.path), f"{folder}/{entry.name}")
 
     def sweep(self) -> None:
         """Remove the half-written files that a killed build left behind. The caller holds the lock."""

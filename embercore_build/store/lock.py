@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from embercore_build import files
 from embercore_build.campaign.location import Location
 
 _POLL_SECONDS = 0.05
+_held: set[tuple[int, Path]] = set()
 
 
 def local_folder(location: Location) -> Path:
@@ -29,19 +31,34 @@ def local_folder(location: Location) -> Path:
 
 @contextmanager
 def locked(location: Location, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
-    path = local_folder(location) / "lock"
-    try:
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
-    except OSError as error:
-        raise files.cannot_write(error, location.shown(path)) from error
-    try:
-        if not _try_lock(descriptor):
-            on_wait()
-            while not _try_lock(descriptor):
-                time.sleep(_POLL_SECONDS)
+    """The lock is on the campaign's folder, which nobody deletes during a build, as they may .embercore/."""
+    path, mine = local_folder(location) / "lock", (threading.get_ident(), location.folder)
+    # Two plans in one folder share it.
+    if mine in _held:
         yield
-    finally:
-        os.close(descriptor)
+        return
+    with ExitStack() as stack:
+        try:
+            _take(stack, location.folder, os.O_RDONLY, on_wait)
+        except OSError:
+            # Windows and some network disks lock only files.
+            try:
+                _take(stack, path, os.O_RDWR | os.O_CREAT, on_wait)
+            except OSError as error:
+                raise files.cannot_write(error, location.shown(path)) from error
+        else:
+            _held.add(mine)
+            stack.callback(_held.discard, mine)
+        yield
+
+
+def _take(stack: ExitStack, path: Path, flags: int, on_wait: Callable[[], None]) -> None:
+    descriptor = os.open(path, flags, 0o666)
+    stack.callback(os.close, descriptor)
+    if not _try_lock(descriptor):
+        on_wait()
+        while not _try_lock(descriptor):
+            time.sleep(_POLL_SECONDS)
 
 
 # Not the filelock package: it imports asyncio, which would slow every command down by more than this file is worth.

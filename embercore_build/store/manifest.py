@@ -24,6 +24,8 @@ class Entry:
     pending: tuple[str, ...] = ()
     # What the files rest on: "approved", "unreviewed", "rejected" or, with no checkpoint, "not-required".
     approval: str = "not-required"
+    # Whether a person approved all the copy in them.
+    signed: bool = False
     outdated: bool = False
     # The content hash that passed the step's own checkpoint.
     content: str = ""
@@ -41,7 +43,7 @@ class Entry:
 
 _BLANK = Entry()
 _STRAY = "none"
-_PER_FILE = ("files", "pending", "approval", "outdated")
+_PER_FILE = ("files", "pending", "approval", "signed", "outdated")
 
 
 def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, str], strays: list[str]) -> str:
@@ -52,13 +54,15 @@ def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, st
             "hash": hashes[path],
             "step": name or None,
             "approval": "pending" if path in entry.pending else entry.approval,
+            "signed": entry.signed and path not in entry.pending,
             "outdated": entry.outdated and path not in entry.pending,
         }
         for name, entry in entries.items()
         for path in (*entry.files, *entry.pending)
     ]
     listed += [
-        {"path": path, "hash": hashes[path], "step": None, "approval": _STRAY, "outdated": True} for path in strays
+        {"path": path, "hash": hashes[path], "step": None, "approval": _STRAY, "signed": False, "outdated": True}
+        for path in strays
     ]
     steps = {
         name: {key: value for key, value in to_plain(entry).items() if key not in _PER_FILE}
@@ -83,7 +87,11 @@ def parse_manifest(text: str, file: str) -> tuple[dict[str, Entry], dict[str, st
             values = steps[listed["step"] or NO_STEP]
             values.setdefault("pending" if listed["approval"] == "pending" else "files", []).append(str(listed["path"]))
             if listed["approval"] != "pending":
-                values |= {"approval": listed["approval"], "outdated": listed["outdated"]}
+                values |= {
+                    "approval": listed["approval"],
+                    "outdated": listed["outdated"],
+                    "signed": listed.get("signed", False),
+                }
         return {name: _entry(values) for name, values in steps.items()}, hashes
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError("not a manifest") from error

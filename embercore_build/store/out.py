@@ -14,10 +14,13 @@ from embercore_build.campaign import names
 from embercore_build.campaign.location import Location
 from embercore_build.errors import CampaignError, Finding, StepError
 from embercore_build.store import manifest
+from embercore_build.store.lock import local_folder
 from embercore_build.store.manifest import Entry
 
 PENDING = "pending/"
 _JOURNAL = "out-journal"
+# What the last manifest listed, in the form of the journal. It tells our files from a person's if the manifest is lost.
+_LISTED = "out-listed"
 _LARGEST = 20 * limits.ASSET_BYTES
 
 
@@ -48,7 +51,8 @@ class Out:
             self.entries, self.hashes = {}, {}
 
     def _read_journal(self) -> None:
-        data = files.read_bytes(self._location.local(_JOURNAL), _JOURNAL, _LARGEST) or b""
+        notes = (_JOURNAL,) if self.hashes else (_JOURNAL, _LISTED)
+        data = b"".join(files.read_bytes(self._location.local(name), name, _LARGEST) or b"" for name in notes)
         for line in data.splitlines():
             with suppress(ValueError, TypeError):
                 path, found = json.loads(line)
@@ -124,14 +128,16 @@ class Out:
         return bool(due)
 
     def _note(self, hashes: Mapping[str, str]) -> None:
-        lines = "".join(f"\n{json.dumps(pair)}" for pair in hashes.items())
         try:
-            with open(self._location.local(_JOURNAL), "a", encoding="utf-8") as journal:
-                journal.write(lines)
+            with open(local_folder(self._location) / _JOURNAL, "a", encoding="utf-8") as journal:
+                journal.write(_as_notes(hashes))
         except OSError as error:
             raise files.cannot_write(error, self._location.shown(self._location.local(_JOURNAL))) from error
         for path, found in hashes.items():
             self._journal.setdefault(path, set()).add(found)
+
+    def is_unlisted(self, path: str) -> bool:
+        return path not in self.hashes and path not in self._journal and files.is_file(self._path(path.rstrip("/")))
 
     def was_half_written(self, entry: Entry) -> bool:
         """Whether this build replaced some of these files and then could not finish their step."""
@@ -150,6 +156,8 @@ class Out:
         if self._on_disk(manifest.FILE) != text:
             self.changed = True
             if self._writable:
+                notes = _as_notes({path: self.hashes[path] for path in sorted(listed)})
+                files.overwrite(local_folder(self._location) / _LISTED, notes.encode(), _LISTED)
                 files.overwrite(self._path(manifest.FILE), text, self._location.out(manifest.FILE))
         if self._writable and os.path.exists(self._location.local(_JOURNAL)):
             files.remove(self._location.local(_JOURNAL), _JOURNAL)
@@ -170,6 +178,10 @@ class Out:
                 for folder in target.parents[: path.count("/")]:
                     folder.rmdir()
         return True
+
+
+def _as_notes(hashes: Mapping[str, str]) -> str:
+    return "".join(f"\n{json.dumps(pair)}" for pair in hashes.items())
 
 
 def _as_text(data: bytes) -> bytes:

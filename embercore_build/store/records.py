@@ -16,6 +16,8 @@ class Version:
     text: str
     # Each ingredient's name and hash.
     recipe: dict[str, str] = field(default_factory=dict)
+    # The hash of what each of them says, formatting aside, where that is another hash.
+    meanings: dict[str, str] = field(default_factory=dict)
     # It holds a person's words, so no build may replace it.
     edited: bool = False
     model: str | None = None
@@ -24,6 +26,8 @@ class Version:
     reason: str = ""
     # The brief's prose and the facts at the time; for a translation, the source.
     brief: str = ""
+    # In place of a long brief, which all records share: its name under records/_briefs/.
+    brief_file: str = ""
     facts: dict[str, str] = field(default_factory=dict)
     source: str = ""
     # A translation without the translator's edits.
@@ -34,6 +38,9 @@ class Version:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
+    # Hand edits that were put to a person or a reviewing model, newest first, to know them again once formatted.
+    # It stands apart from `approved` in the file, so that an edit on one branch merges with an approval on another.
+    presented: list[str] = field(default_factory=list)
     # The text that the draft started as, and the recipe that the draft is up to date with.
     written: Version | None = None
     # New text that is not in the draft yet. Every reply lands here first.
@@ -89,7 +96,7 @@ def parse_record(text: str, file: str) -> Record:
     refuse_newer(data["version"], file)
     versions: dict[str, Any] = {name: _version(data.pop(name)) for name in _VERSIONS if name in data}
     record = Record(**_checked(data, _BLANK_RECORD), **versions)
-    lists = [record.approved_recipes, record.feedback, record.answered, record.displaced]
+    lists = [record.presented, record.approved_recipes, record.feedback, record.answered, record.displaced]
     for values in (*lists, *record.seen_facts.values(), *record.accepted.values()):
         _expect_texts(values if isinstance(values, list) else [None])
     for review in record.reviews.values():
@@ -102,7 +109,7 @@ def _version(data: Any) -> Version:
     if not isinstance(data, dict) or "text" not in data:
         raise ValueError("a text is missing")
     version = Version(**_checked(data, _BLANK_VERSION))
-    _expect_texts([*version.recipe.values(), *version.facts.values()])
+    _expect_texts([*version.recipe.values(), *version.meanings.values(), *version.facts.values()])
     return version
 
 

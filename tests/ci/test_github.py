@@ -1,5 +1,6 @@
 """What a build and a check tell GitHub Actions."""
 
+import os
 import re
 
 import pytest
@@ -111,3 +112,14 @@ def test_elsewhere_nothing_is_added(project, summary, monkeypatch):
 
     assert not annotations(project.run("build", FOLDER).text)
     assert summary.read_text() == "An earlier tool's line"
+
+
+def test_a_drafts_words_are_no_command_to_the_runner_in_any_encoding(project):
+    project.start("steps:\n  - {name: note, agent: Apollo, manual: true}\n", brand="banned: ['##[error]東京']\n")
+    project.write("drafts/note.md", "See ##[error]東京 now.\n")
+    environment = {**os.environ, "GITHUB_ACTIONS": "true", "PYTHONIOENCODING": "cp1252"}
+
+    for flags in ((), ("--json",)):
+        result = project.run_process("check", *flags, env=environment)
+        assert (result.code, "::error file=drafts/note.md" in result.text, "##[" in result.text) == (1, True, False)
+    assert "##[error]東京" in result.json["findings"][0]["message"]

@@ -15,8 +15,7 @@ import pytest
 
 from tests.golden import every_type
 from tests.support.project import step_of
-from tests.support.scripted import marked_translation, sent_for_translation
-from tests.support.stand_in import default_reply
+from tests.support.scripted import translating_reply
 
 HERE = Path(__file__).parent
 STORED = {"example": HERE.parents[1] / "example-campaign", "format-1": HERE.parent / "releases/format-1"}
@@ -89,7 +88,7 @@ def shown(project):
 
 @pytest.fixture(autouse=True)
 def translating(server):
-    server.respond = lambda seen: marked_translation(seen) if sent_for_translation(seen) else default_reply(seen)
+    server.respond = translating_reply
 
 
 @pytest.mark.parametrize("name", STORED)

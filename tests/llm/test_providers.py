@@ -166,7 +166,7 @@ def test_a_bad_reply_is_counted_but_never_used_or_cached(server, gateway, model,
 
 def test_a_cut_off_reply_is_asked_for_again_with_more_room(server, gateway):
     server.respond = in_turn(Fault(text="Half a", ending="cut-off"), "Whole.")
-    assert gateway.session("openai/my-own").ask(request(max_tokens=100), str) == "Whole."
+    assert gateway.session("openai/gpt-4o").ask(request(max_tokens=100), str) == "Whole."
     assert [seen.body["max_tokens"] for seen in server.requests] == [100, 2200]
 
 
@@ -214,7 +214,9 @@ def test_ollama_is_given_room_for_the_whole_brief_and_told_not_to_cut_it(server,
 
 def test_only_a_long_shared_text_is_marked_for_anthropics_cache(server, gateway):
     for system in ("Short.", "word " * 1000):
-        gateway.session(ANTHROPIC).ask(request(system=system), str)
+        session = gateway.session(ANTHROPIC)
+        session.is_shared = True
+        session.ask(request(system=system), str)
     assert ["cache_control" in seen.body["system"][0] for seen in server.requests] == [False, True]
 
 
@@ -273,3 +275,66 @@ gateway.close()
     over.set()
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert len(server.requests) == 5
+
+
+def _openai(ending):
+    return {"choices": [{"index": 0, "message": {"role": "assistant", "content": "Half a"}, "finish_reason": ending}]}
+
+
+def _anthropic(ending):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    block = {"type": "text", "text": "Half a"}
+    return {"type": "message", "model": "m", "content": [block], "stop_reason": ending, "usage": usage}
+
+
+def _gemini(**ending):
+    usage = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
+    return {
+        "candidates": [{"content": {"role": "model", "parts": [{"text": "Half a"}]}, **ending}],
+        "usageMetadata": usage,
+    }
+
+
+@pytest.mark.parametrize(
+    ("model", "body"),
+    [
+        (OPENAI, _openai(None)),
+        (OPENAI, _openai("interrupted")),
+        (ANTHROPIC, _anthropic("schema_enforcement_failed")),
+        (ANTHROPIC, _anthropic("pause_turn")),
+        (ANTHROPIC, _anthropic(None)),
+        (GEMINI, _gemini(finishReason="MALFORMED_RESPONSE")),
+        (GEMINI, _gemini()),
+        (OLLAMA, {"model": "m", "message": {"role": "assistant", "content": "Half a"}, "done": False}),
+    ],
+)
+def test_a_reply_that_is_not_known_to_have_finished_is_asked_for_again(server, gateway, model, body):
+    server.respond = in_turn(Fault(raw=json.dumps(body)), "Whole.")
+    assert gateway.session(model).ask(request(), str) == "Whole."
+
+
+@pytest.mark.parametrize("model", ["openai/my-own", OLLAMA])
+def test_a_model_that_is_not_listed_gets_room_to_think_at_once(server, gateway, model):
+    gateway.session(model).ask(request(max_tokens=100), str)
+    body = server.requests[0].body
+    assert (body.get("max_tokens") or body["options"]["num_predict"], "reasoning_effort" in body) == (2100, False)
+
+
+def test_only_openai_itself_is_told_not_to_store_the_call(server, gateway, monkeypatch):
+    gateway.session(OPENAI).ask(request(), str)
+    monkeypatch.setattr("embercore_build.llm.hosted._OPENAI", "127.0.0.1")
+    gateway.session(OPENAI).ask(request("Another."), str)
+    assert [seen.body.get("store") for seen in server.requests] == [None, False]
+
+
+def test_used_up_prepayment_is_not_retried(server, gateway):
+    server.respond = in_turn(Fault(429, "Your prepayment credits are depleted.", "RESOURCE_EXHAUSTED"))
+    with pytest.raises(ModelError, match="no-quota"):
+        gateway.session(GEMINI).ask(request(), str)
+    assert len(server.requests) == 1
+
+
+def test_a_pause_in_milliseconds_is_read_first(server, gateway):
+    server.respond = in_turn(Fault(429, headers={"retry-after-ms": "600000", "retry-after": "0"}))
+    with pytest.raises(ModelError, match="a pause of 10 minutes"):
+        gateway.session(OPENAI).ask(request(), str)

@@ -15,9 +15,9 @@ from tests.llm.asking import ANTHROPIC, OLLAMA, OPENAI, ask_at_once, in_turn, re
 from tests.support.stand_in import Fault
 
 MINE = "openai/my-own"
-# With 2,000 tokens of room, a call may cost $2. A reply of 1,599 characters costs $0.40.
-PRICES = {MINE: Price(input=0, output=1000)}
-REPLY = "a" * 1599
+# With 4,000 tokens of room, a call may cost $2. A reply of 3,199 characters costs $0.40.
+PRICES = {MINE: Price(input=0, output=500)}
+REPLY = "a" * 3199
 
 
 def test_cached_input_is_billed_at_its_own_rates(server, gateway):
@@ -68,7 +68,7 @@ def test_calls_wait_for_those_in_flight_and_stop_short_of_the_cap(server, gatewa
 
 
 def test_a_cap_holds_when_every_reply_uses_all_its_room(server, gateway):
-    server.respond = lambda seen: threading.Event().wait(0.02) or "a" * 7999
+    server.respond = lambda seen: threading.Event().wait(0.02) or "a" * 15999
     session = gateway.session(MINE, budgets=[Budget(5, "cap")], prices=PRICES)
     ask_at_once(session, list("abcdefgh"))
     assert session.paid.cost_usd == pytest.approx(4)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+import threading
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -14,6 +15,7 @@ from embercore_build.cli.mcp_server import server_for
 from embercore_build.engine.options import Options
 from tests.support.planning import EMAIL, will_propose
 from tests.support.project import BRIEF, LAUNCH
+from tests.support.stand_in import default_reply
 
 APPROVE = ElicitResult(action="accept", content={"decision": "approve"})
 
@@ -174,6 +176,7 @@ def test_no_argument_approves(project, assistant):
         "read_draft": {"campaign", "step"},
         "request_approval": {"campaign", "step", "role"},
     }
+    assistant("build")
     assistant.call("build", auto_approve=True)
     assistant.call("request_approval", answer={"decision": "approve"}, decision="approve")
     assert project.checkpoint_status("copy") == "pending"
@@ -291,3 +294,33 @@ def test_over_stdio_a_build_writes_nothing_but_protocol(project, tmp_path):
     assert asyncio.run(session())["status"] == "completed"
     assert "copy: waiting" in progress
     assert {json.loads(line)["jsonrpc"] for line in wire.read_text().splitlines()} == {"2.0"}
+
+
+def test_an_unknown_argument_is_refused_before_anything_is_paid_for(project, assistant):
+    async def schemas():
+        async with Client(server_for(Fence(project.root), Options())) as client:
+            return {tool.input_schema["additionalProperties"] for tool in (await client.list_tools()).tools}
+
+    assert 'takes no "step", so nothing was done. Did you mean "steps"?' in assistant.refused("build", step="notes")
+    assert (project.server.requests, asyncio.run(schemas())) == ([], {False})
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_cancelled_build_starts_no_new_call_and_keeps_its_reply(project, monkeypatch, mode):
+    monkeypatch.chdir(project.start("steps:\n  - {name: note, agent: Apollo, for_each: {n: [a, b, c, d]}}\n").root)
+    asked, cancelled = threading.Event(), threading.Event()
+    project.server.respond = lambda seen: asked.set() or (cancelled.wait(60) and default_reply(seen))
+
+    async def session():
+        async with Client(server_for(Fence(project.root), Options(jobs=1)), mode=mode) as client:
+            call = asyncio.create_task(client.call_tool("build", {}))
+            await asyncio.to_thread(asked.wait, 60)
+            call.cancel()
+            await asyncio.wait([call])
+            await client.list_tools()
+            cancelled.set()
+
+    asyncio.run(session())
+    # This waits for the lock, and so for the cancelled build to end.
+    assert project.run("keep", "--all").code == 0
+    assert (len(project.server.requests), list(project.snapshot("drafts"))) == (1, ["note/a.md"])

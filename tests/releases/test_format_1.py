@@ -38,3 +38,10 @@ def test_what_its_records_remember_still_works(stored):
     assert "A line by hand." in stored.read("drafts/copy.md")
     assert "An edit that stays." in stored.read("records/offered.json")
     assert "$19" in stored.read("out/edition/first.md")
+
+
+def test_its_reviews_stand_until_a_fact_changes(stored):
+    assert stored.build().called == []
+    stored.replace("brief.md", "example.com/start", "example.com/go")
+
+    assert stored.build().called == ["reviewed"]

@@ -87,3 +87,17 @@ def test_a_key_pressed_during_a_revision_does_not_approve_it(project, server, te
     assert exit_code(child) == 130
     assert "Shorter" in server.requests[-1].prompt
     assert project.checkpoint_status("notes") == "pending"
+
+
+@pytest.mark.parametrize(("reply", "status", "code"), [("", "pending", 1), ("y", "approved", 0)])
+def test_approve_all_asks_first_about_a_change_that_was_never_shown(project, reply, status, code):
+    project.start("steps:\n  - {name: notes, agent: Athena, checkpoint: true}\n").build()
+    project.append("drafts/notes.md", "Free for life.\n")
+    arguments = ["-m", "embercore_build", "approve", "--all"]
+    child = pexpect.spawn(sys.executable, arguments, cwd=project.root, encoding="utf-8", timeout=90)
+
+    child.expect(r"(?s)Free for life.*\[y/N\]")
+    answer(child, reply, then=pexpect.EOF)
+    child.close()
+
+    assert (project.checkpoint_status("notes"), child.exitstatus) == (status, code)

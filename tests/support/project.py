@@ -150,7 +150,7 @@ class Project:
 
     def decide_in_editor(self, step, status="approved", feedback=None):
         name = f"checkpoints/{step}.yaml"
-        text = re.sub(r"(?m)^status: .*", f"status: {status}", self.read(name))
+        text = re.sub(r"(?m)^status: \w+", f"status: {status}", self.read(name))
         if feedback is not None:
             text = re.sub(r"(?m)^feedback: .*", lambda _: f"feedback: {feedback}", text)
         self.write(name, text.encode())
@@ -170,6 +170,10 @@ class Project:
 
     def git(self, *arguments):
         return subprocess.run(["git", *arguments], cwd=self.root, check=True, capture_output=True, text=True).stdout
+
+    def try_git(self, *arguments):
+        """Whether it went through."""
+        return subprocess.run(["git", *arguments], cwd=self.root, capture_output=True).returncode == 0
 
     def commit(self):
         self.git("add", "-A")

@@ -5,6 +5,7 @@ import re
 
 from embercore_build.errors import ModelError
 from embercore_build.llm.model import UnusableReply
+from tests.support.stand_in import default_reply
 
 
 class Scripted:
@@ -36,3 +37,8 @@ def sent_for_translation(request):
 def marked_translation(request):
     """A reply that passes for a translation: each text, with " (übersetzt)" after it."""
     return {key: f"{text} (übersetzt)" for key, text in sent_for_translation(request).items()}
+
+
+def translating_reply(seen):
+    """For the stand-in: its usual reply, but one that passes for a translation where that is asked for."""
+    return marked_translation(seen) if sent_for_translation(seen) else default_reply(seen)

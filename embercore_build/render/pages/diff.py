@@ -54,6 +54,10 @@ def _matches(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int]]:
     effort = _EFFORT
     i = j = 0
     for old_end, new_end in [*_pins(old, new), (len(old), len(new))]:
+        # The common start goes first, so that a sentence added at the end has its own full stop.
+        while i < old_end and j < new_end and old[i] == new[j]:
+            yield i, j, 1
+            i, j = i + 1, j + 1
         tail = 0
         while tail < min(old_end - i, new_end - j) and old[old_end - tail - 1] == new[new_end - tail - 1]:
             tail += 1

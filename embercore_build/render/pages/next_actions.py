@@ -89,6 +89,8 @@ def _nothing_to_do(overview: Overview, status: Html) -> Html:
         return _action("blocked", "Some steps are held", "The reasons are under Steps.", status)
     warnings = len(overview.findings) + sum(len(step.findings) for step in overview.steps)
     advice = f" Read {count(warnings, 'finding')} first." if warnings else ""
+    if unsigned := sum(step.is_unsigned for step in overview.steps):
+        advice += f" {count(unsigned, 'step holds', 'steps hold')} copy that no checkpoint covers."
     return _action("ready", "Ready to send", f"Every step is up to date, and nothing waits for approval.{advice}", None)
 
 

@@ -73,6 +73,8 @@ def approval_of(step: StepOverview) -> str:
     if step.approval == "pending":
         needs = f"Needs approval from {', '.join(step.awaited_roles)}" if step.awaited_roles else "Needs approval"
         return f"{needs}. Approved so far by {by}" if by else needs
+    if step.is_unsigned:
+        return "Holds copy that no checkpoint covers"
     return {"rejected": "Rejected", "unreviewed": "Passed without review"}.get(step.approval or "", "")
 
 

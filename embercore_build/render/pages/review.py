@@ -21,7 +21,7 @@ _TEXT_FILES = ("md", "txt", "csv", "json")
 
 def review_page(overview: Overview, read: Read) -> str:
     """`read` gives the bytes of a path in a step's `files`."""
-    waiting = [step for step in overview.steps if step.state == "waiting"]
+    waiting = [step for step in overview.steps if step.state == "waiting" or step.is_undecided]
     reader = _Reader(overview, read)
     items = (_item(step, number, len(waiting), reader) for number, step in enumerate(waiting, 1))
     title = f"For review: {overview.name or 'Campaign'}"
