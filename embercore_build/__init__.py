@@ -6,13 +6,8 @@ A build with nothing to do passes through this file, so it imports nothing until
 # Type checkers take this name as true, and it saves importing typing.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from embercore_build.api.apollo import Apollo, CopyRequest, CopyResult, Variant
-    from embercore_build.api.athena import Athena, parse_plan, to_yaml, validate_plan
-    from embercore_build.api.hephaestus import BuildConfig, BuildRequest, BuildResult, Hephaestus
-    from embercore_build.api.hermes import CheckpointHandler, ExecResult, Hermes, StepResult
-    from embercore_build.api.hestia import Artifact, Checkpoint, Hestia, RunState, SavedPlan, SavedRun
-    from embercore_build.campaign.brand import BrandKit
-    from embercore_build.campaign.plan import Asset, Constraints, Input, Plan, Price, Step
+    from embercore_build.campaign.brand.model import BrandKit
+    from embercore_build.campaign.plan.model import Asset, Constraints, Input, Plan, Price, Step
     from embercore_build.checks.metadata import CopyMetadata
     from embercore_build.errors import (
         BudgetReached,
@@ -23,6 +18,11 @@ if TYPE_CHECKING:
         ModelUnavailable,
         StepError,
     )
+    from embercore_build.library.apollo import Apollo, CopyRequest, CopyResult, Variant
+    from embercore_build.library.athena import Athena, parse_plan, to_yaml, validate_plan
+    from embercore_build.library.hephaestus import BuildConfig, BuildRequest, BuildResult, Hephaestus
+    from embercore_build.library.hermes import CheckpointHandler, ExecResult, Hermes, StepResult
+    from embercore_build.library.hestia import Artifact, Checkpoint, Hestia, RunState, SavedPlan, SavedRun
     from embercore_build.version import __version__ as __version__
 
 __all__ = [
@@ -66,13 +66,13 @@ __all__ = [
 ]
 
 _MODULES = {
-    "api.apollo": "Apollo CopyRequest CopyResult Variant",
-    "api.athena": "Athena parse_plan to_yaml validate_plan",
-    "api.hephaestus": "BuildConfig BuildRequest BuildResult Hephaestus",
-    "api.hermes": "CheckpointHandler ExecResult Hermes StepResult",
-    "api.hestia": "Artifact Checkpoint Hestia RunState SavedPlan SavedRun",
-    "campaign.brand": "BrandKit",
-    "campaign.plan": "Asset Constraints Input Plan Price Step",
+    "library.apollo": "Apollo CopyRequest CopyResult Variant",
+    "library.athena": "Athena parse_plan to_yaml validate_plan",
+    "library.hephaestus": "BuildConfig BuildRequest BuildResult Hephaestus",
+    "library.hermes": "CheckpointHandler ExecResult Hermes StepResult",
+    "library.hestia": "Artifact Checkpoint Hestia RunState SavedPlan SavedRun",
+    "campaign.brand.model": "BrandKit",
+    "campaign.plan.model": "Asset Constraints Input Plan Price Step",
     "checks.metadata": "CopyMetadata",
     "errors": "BudgetReached CampaignError EmbercoreError Finding ModelError ModelUnavailable StepError",
     "version": "__version__",

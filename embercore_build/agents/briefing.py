@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from embercore_build.agents.body_formats import format_of
-from embercore_build.agents.copy_fields import platform_of
 from embercore_build.agents.languages import language_of
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import Material, WritingRequest
-from embercore_build.campaign import placeholders
+from embercore_build.agents.write.body_formats import format_of
+from embercore_build.agents.write.copy_fields import platform_of
 from embercore_build.checks.brand import required_texts
 from embercore_build.checks.standard import Standard
+from embercore_build.text import placeholders
 
 # The characters of each kind of material that a small model is shown. It reads slowly, in a short window.
 _SMALL_SHARE = {"voice": 600, "brief": 5000, "context": 5000, "upstream": 1500, "guide": 1000, "memory": 600}

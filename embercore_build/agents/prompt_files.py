@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 
-from embercore_build import resources
+from embercore_build.disk import resources
 
 
 def prompt_files(agent: str, type: str | None, *, translation: bool = False) -> tuple[str, ...]:

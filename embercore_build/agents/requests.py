@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from embercore_build.campaign.plan import Constraints
+from embercore_build.campaign.plan.model import Constraints
 from embercore_build.checks.standard import Standard
 
 

@@ -10,22 +10,19 @@ from itertools import islice
 from yaml.nodes import MappingNode, ScalarNode
 
 from embercore_build import limits
-from embercore_build.campaign import placeholders, strict_yaml
 from embercore_build.campaign.draft import split_front_matter
-from embercore_build.campaign.plan_format import LOCALE, LOCALE_PATTERN
-from embercore_build.campaign.shapes import Either, Fields, MapOf, Text
-from embercore_build.campaign.spans import blanked
-from embercore_build.campaign.strict_yaml import Document
-from embercore_build.errors import CampaignError, Finding
-from embercore_build.files import line_of
+from embercore_build.campaign.plan.format import LOCALE, LOCALE_PATTERN
+from embercore_build.campaign.readers import strict_yaml
+from embercore_build.campaign.readers.shapes import Either, Fields, MapOf, Text
+from embercore_build.campaign.readers.strict_yaml import Document
+from embercore_build.errors import Finding
+from embercore_build.text import placeholders
+from embercore_build.text.comments import comments_of, without_comments
+from embercore_build.text.plain import line_of
+from embercore_build.text.spans import blanked
 
 FILE = "brief.md"
 _FACTS = MapOf(Either(MapOf(Text()), Text()))
-_GAP = "\0"
-# Word processors turn "--" into a dash. The writer still meant the note to be private.
-_COMMENT_START = re.compile(r"<!(?:--|-?[–—])")
-_COMMENT_END = re.compile(r"-->")
-_DASHED_END = re.compile(r"(?:--|[–—]-?)>")
 _MISSPELT = {"fact": "facts", "fatcs": "facts", "facs": "facts", "local": "locale", "lang": "locale"}
 
 
@@ -56,36 +53,8 @@ def _value_for(value: str | Mapping[str, str], locale: str | None) -> str | None
     return next((by_locale[key] for key in candidates if key in by_locale), None)
 
 
-def _comments(text: str, file: str) -> Iterator[tuple[int, int]]:
-    end = 0
-    while opening := _COMMENT_START.search(text, end):
-        closing = (_COMMENT_END if opening[0] == "<!--" else _DASHED_END).search(text, opening.start() + 2)
-        if closing is None:
-            message = 'This comment never ends, so there is no telling what is private. Close it with "-->".'
-            raise CampaignError.at("unclosed-comment", message, file, line_of(text, opening.start()))
-        end = closing.end()
-        yield opening.start(), end
-
-
-def without_comments(text: str, file: str) -> str:
-    """The text as if its HTML comments had never been typed."""
-    parts, position = [], 0
-    for start, end in _comments(text, file):
-        before = text[position:start]
-        # The space before a comment goes with it, unless it is all that keeps two words apart.
-        parts += [before if text[end : end + 1].isalnum() else before.rstrip(" \t"), _GAP]
-        position = end
-    lines = "".join([*parts, text[position:]]).split("\n")
-    kept = (
-        (line.lstrip(_GAP + " ") if line.startswith(_GAP) else line).replace(_GAP, "").rstrip()
-        for line in lines
-        if _GAP not in line or line.strip(_GAP + " \t")
-    )
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
-
-
 def read_brief(text: str) -> tuple[Brief, list[Finding]]:
-    public = blanked(text, _comments(text, FILE))
+    public = blanked(text, comments_of(text, FILE))
     front = split_front_matter(public, FILE)
     document = Document(front.source, FILE, front.first_line) if front else None
     if front is None or document is None or (document.root and not isinstance(document.root, MappingNode)):

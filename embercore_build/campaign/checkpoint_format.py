@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from embercore_build.campaign.shapes import Choice, Key, ListOf, MapOf, Object, Text, Version
+from embercore_build.campaign.readers.shapes import Choice, Key, ListOf, MapOf, Object, Text, Version
 
 _STATUS = Choice(("pending", "approved", "rejected"), {"approve": "approved", "reject": "rejected"})
 _DECISION = {

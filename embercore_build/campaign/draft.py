@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 
 from yaml.nodes import MappingNode, Node, ScalarNode
 
-from embercore_build.campaign import placeholders, strict_yaml
-from embercore_build.campaign.spans import blanked
-from embercore_build.campaign.strict_yaml import Data, Document
+from embercore_build.campaign.readers import strict_yaml
+from embercore_build.campaign.readers.strict_yaml import Data, Document
 from embercore_build.errors import CampaignError, Finding, has_errors
-from embercore_build.files import normalise
+from embercore_build.text import placeholders
+from embercore_build.text.plain import normalise
+from embercore_build.text.spans import blanked
 
 _OPENING = re.compile(r"\s*?^---[^\S\n]*\n(?=(?:[^\S\n]*+(?:#.*)?\n)*+[^\S\n]*+(?:[\w\"'][^\n:]{0,60}:|---))", re.M)
 _CLOSING = re.compile(r"^---[^\S\n]*$\n?", re.MULTILINE)

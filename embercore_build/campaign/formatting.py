@@ -10,10 +10,11 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from embercore_build.campaign import placeholders, strict_yaml
 from embercore_build.campaign.draft import comments_in, split_front_matter
-from embercore_build.campaign.merge_tags import MERGE_TAG, mended
+from embercore_build.campaign.readers import strict_yaml
 from embercore_build.errors import CampaignError, has_errors
+from embercore_build.text import placeholders
+from embercore_build.text.merge_tags import MERGE_TAG, mended
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

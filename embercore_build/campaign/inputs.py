@@ -7,14 +7,15 @@ from collections.abc import Mapping
 
 from yaml.nodes import MappingNode, SequenceNode
 
-from embercore_build import files, limits
-from embercore_build.campaign import strict_yaml
+from embercore_build import limits
 from embercore_build.campaign.location import Location, yaml_file
-from embercore_build.campaign.named_files import read_named_file
-from embercore_build.campaign.plan import Plan
-from embercore_build.campaign.shapes import MapOf, Text, read_document
-from embercore_build.campaign.strict_yaml import Document
+from embercore_build.campaign.plan.model import Plan
+from embercore_build.campaign.readers import strict_yaml
+from embercore_build.campaign.readers.named_files import read_named_file
+from embercore_build.campaign.readers.shapes import MapOf, Text, read_document
+from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.errors import CampaignError, Finding, suggest
+from embercore_build.text.plain import normalise
 
 _COMMENT = re.compile(r"(?:^|[ \t])(#(?: .*)?)$", re.MULTILINE)
 
@@ -64,7 +65,7 @@ def read_inputs(location: Location, plan: Plan, given: Mapping[str, str], findin
             except CampaignError as error:
                 findings += error.findings
                 value = unfilled(entry.name)
-        values[entry.name] = files.normalise(value).strip()
+        values[entry.name] = normalise(value).strip()
     return values
 
 
@@ -96,7 +97,7 @@ def _edited(text: str, name: str, value: str) -> str:
     entries = root.value if isinstance(root, MappingNode) else []
     node = next((node for key, node in entries if key.value == name), None)
     if node is None:
-        return files.normalise(text) + strict_yaml.dump({name: value})
+        return normalise(text) + strict_yaml.dump({name: value})
     if node.value == value:
         return text
     start, end = node.start_mark.index, node.end_mark.index

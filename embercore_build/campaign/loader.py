@@ -7,26 +7,29 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
-from embercore_build import files, limits
+from embercore_build import limits
 from embercore_build.campaign import brief as briefs
-from embercore_build.campaign import memory, placeholders
-from embercore_build.campaign.brand import BrandKit, BrandRules
-from embercore_build.campaign.brand_reader import read_brand
+from embercore_build.campaign import memory
+from embercore_build.campaign.brand.model import BrandKit, BrandRules
+from embercore_build.campaign.brand.reader import read_brand
 from embercore_build.campaign.brief import Brief
-from embercore_build.campaign.expansion import ExpandedStep, Expansion, names_used
 from embercore_build.campaign.inputs import read_inputs, unfilled
-from embercore_build.campaign.instances import InstanceReader
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.models import ModelSettings
-from embercore_build.campaign.named_files import read_named_file
-from embercore_build.campaign.outputs import output_mistakes
-from embercore_build.campaign.plan import PLATFORM_ALIASES, Plan, is_writing, key_line
-from embercore_build.campaign.plan_reader import model_settings, read_plan
-from embercore_build.campaign.shapes import Fields, read_document
+from embercore_build.campaign.plan.expansion import ExpandedStep, Expansion, names_used
+from embercore_build.campaign.plan.instances import InstanceReader
+from embercore_build.campaign.plan.model import PLATFORM_ALIASES, Plan, is_writing, key_line
+from embercore_build.campaign.plan.outputs import output_mistakes
+from embercore_build.campaign.plan.reader import model_settings, read_plan
+from embercore_build.campaign.readers.named_files import read_named_file
+from embercore_build.campaign.readers.shapes import Fields, read_document
+from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.campaign.sources import Sources
-from embercore_build.campaign.strict_yaml import Document
 from embercore_build.campaign.workspace import WORKSPACE
+from embercore_build.disk import files
 from embercore_build.errors import CampaignError, Finding, has_errors, suggest
+from embercore_build.text import placeholders
+from embercore_build.text.plain import line_of
 
 T = TypeVar("T")
 _LONGEST_MESSAGE = 1200
@@ -207,7 +210,7 @@ def _brief_mistakes(brief: Brief, plan: Plan, inputs: Mapping[str, str], file: s
             or ' Add it under "facts:" at the top, or write \\${ for the characters themselves.'
         )
         message = f'"${{{name}}}" is no fact or input.{advice}'
-        yield Finding("error", "unknown-placeholder", message, briefs.FILE, files.line_of(brief.in_place, offset))
+        yield Finding("error", "unknown-placeholder", message, briefs.FILE, line_of(brief.in_place, offset))
 
 
 def _context(location: Location, steps: Mapping[str, ExpandedStep], findings: list[Finding]) -> dict[str, str]:

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from embercore_build import files
-from embercore_build.campaign.names import slug
+from embercore_build.campaign.plan.names import slug
+from embercore_build.disk import files
+from embercore_build.disk.boundary import Boundary
 from embercore_build.errors import CampaignError, EmbercoreError, suggest
 
 _NEVER_CAMPAIGNS = {"node_modules", "venv", "site-packages", "__pycache__"}
@@ -50,8 +51,8 @@ class Location:
         return tuple(dict.fromkeys([self.folder, *([self.workspace_file.parent] if self.workspace_file else [])]))
 
     @cached_property
-    def boundary(self) -> files.Boundary:
-        return files.Boundary(self.repository or self.folders[-1])
+    def boundary(self) -> Boundary:
+        return Boundary(self.repository or self.folders[-1])
 
     def path(self, name: str) -> Path:
         """The real path of one of the campaign's files."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from embercore_build.campaign.brief import without_comments
 from embercore_build.errors import CampaignError
+from embercore_build.text.comments import without_comments
 
 FILE = "memory.md"
 DIGEST_CHARACTERS = 2000

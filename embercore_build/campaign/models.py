@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from embercore_build import limits
-from embercore_build.campaign.plan import AGENTS, Plan, Price, Step, key_line
+from embercore_build.campaign.plan.model import AGENTS, Plan, Price, Step, key_line
 from embercore_build.errors import Finding, suggest
 
 _USUAL_TIERS = ("fast", "strong")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from embercore_build.campaign.brand import BRAND
+from embercore_build.campaign.brand.model import BRAND
 from embercore_build.campaign.checkpoint_format import CHECKPOINT
-from embercore_build.campaign.plan_format import PLAN
-from embercore_build.campaign.shapes import Object, Schema
+from embercore_build.campaign.plan.format import PLAN
+from embercore_build.campaign.readers.shapes import Object, Schema
 from embercore_build.campaign.workspace import WORKSPACE
 
 

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from embercore_build import files, limits
+from embercore_build import limits
+from embercore_build.disk import files
+from embercore_build.disk.boundary import Boundary
+from embercore_build.text.plain import digest, normalise, refuse_conflict_markers
 
 _TEXTS_WITH_CRLF = (".ics", ".vcf")
 _TEXTS = (".svg", ".txt", ".md", ".csv", ".tsv", ".html", ".htm", ".css", ".json", ".xml", *_TEXTS_WITH_CRLF)
@@ -13,7 +16,7 @@ _TEXTS = (".svg", ".txt", ".md", ".csv", ".tsv", ".html", ".htm", ".css", ".json
 class Sources:
     """Reads below `folders` (the campaign's first, then the workspace's), never outside the boundary."""
 
-    def __init__(self, boundary: files.Boundary, folders: tuple[Path, ...]) -> None:
+    def __init__(self, boundary: Boundary, folders: tuple[Path, ...]) -> None:
         self._boundary = boundary
         self._folders = folders
         # What was asked for, and the hash of what was found. A miss counts too: the file may appear.
@@ -24,10 +27,10 @@ class Sources:
     def template(self, name: str) -> str | None:
         """The text of the campaign's own templates/<name>, or None if it has none."""
         data = self._read(f"templates/{name}", limits.TEXT_FILE_BYTES)
-        text = None if data is None else files.normalise(files.decode(data, f"templates/{name}"))
+        text = None if data is None else normalise(files.decode(data, f"templates/{name}"))
         if text is not None:
-            files.refuse_conflict_markers(text, f"templates/{name}")
-        self.used[f"template:{name}"] = None if text is None else files.digest(text)
+            refuse_conflict_markers(text, f"templates/{name}")
+        self.used[f"template:{name}"] = None if text is None else digest(text)
         return text
 
     def template_names(self) -> list[str]:
@@ -38,8 +41,8 @@ class Sources:
         data = self._read(path, limits.ASSET_BYTES)
         if data is not None and path.casefold().endswith(_TEXTS) and b"\0" not in data:
             # Git may check these out with either line ending.
-            self.as_saved[f"asset:{path}"], data = files.digest(data), data.replace(b"\r\n", b"\n")
-        self.used[f"asset:{path}"] = None if data is None else files.digest(data)
+            self.as_saved[f"asset:{path}"], data = digest(data), data.replace(b"\r\n", b"\n")
+        self.used[f"asset:{path}"] = None if data is None else digest(data)
         needs_crlf = data is not None and path.casefold().endswith(_TEXTS_WITH_CRLF) and b"\0" not in data
         return data.replace(b"\n", b"\r\n") if data and needs_crlf else data
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from embercore_build.campaign.brand import BRAND
-from embercore_build.campaign.plan_format import MODEL_KEYS
-from embercore_build.campaign.shapes import Either, Key, Object, Text, Version
+from embercore_build.campaign.brand.model import BRAND
+from embercore_build.campaign.plan.format import MODEL_KEYS
+from embercore_build.campaign.readers.shapes import Either, Key, Object, Text, Version
 
 WORKSPACE = Object(
     {

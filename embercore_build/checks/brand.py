@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from embercore_build.campaign.merge_tags import MERGE_TAG
-from embercore_build.campaign.placeholders import fill
-from embercore_build.campaign.spans import blanked
-from embercore_build.checks import markup
 from embercore_build.checks.lengths import limit_key
 from embercore_build.checks.passages import NETWORK_FIELDS, Copy, Passage, ad_networks, joined
-from embercore_build.checks.phrases import fold, occurrences, occurs, says, stands_alone
-from embercore_build.checks.prose import GAP, Prose, without_code
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import Finding
+from embercore_build.text import markup
+from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.phrases import fold, occurrences, occurs, says, stands_alone
+from embercore_build.text.placeholders import fill
+from embercore_build.text.prose import GAP, Prose, without_code
+from embercore_build.text.spans import blanked
 
 # A search engine or an inbox may show these, but the page or the email does not.
 _UNSEEN_FIELDS = ("description", "preheader")

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
-from embercore_build.campaign.placeholders import fill
-from embercore_build.checks.figures import Meaning, amount, find_figures
-from embercore_build.checks.links import find_links
 from embercore_build.checks.passages import Copy, Passage
-from embercore_build.checks.phrases import excerpt, fold
-from embercore_build.checks.prose import GAP, URL, trimmed
-from embercore_build.checks.quotations import find_quotations
 from embercore_build.errors import Finding
+from embercore_build.text.figures import Meaning, amount, find_figures
+from embercore_build.text.links import find_links
+from embercore_build.text.phrases import excerpt, fold
+from embercore_build.text.placeholders import fill
+from embercore_build.text.prose import GAP, URL, trimmed
+from embercore_build.text.quotations import find_quotations
 
 _EMAIL = re.compile(r"(?<![A-Za-z0-9_.+@-])[A-Za-z0-9_.+-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")
 _MAY_HOLD_DOMAIN = re.compile(r"\.[a-z]{2}")

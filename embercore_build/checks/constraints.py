@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from embercore_build.campaign.placeholders import fill
 from embercore_build.checks.passages import FIELDS, NETWORK_FIELDS, Copy, ad_networks
-from embercore_build.checks.phrases import excerpt, mentions, says
-from embercore_build.checks.words import count_words
 from embercore_build.errors import Finding, suggest
+from embercore_build.text.phrases import excerpt, mentions, says
+from embercore_build.text.placeholders import fill
+from embercore_build.text.words import count_words
 
 _NEEDED = {"blog": "title", "email": "subject", "newsletter": "subject", "landing-page": "headline"}
 _LISTS = ("headlines", "descriptions", "paths")

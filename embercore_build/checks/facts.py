@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from embercore_build.campaign.merge_tags import MERGE_TAG
-from embercore_build.campaign.placeholders import PLACEHOLDER
-from embercore_build.campaign.spans import blanked
-from embercore_build.checks import markup
-from embercore_build.checks.figures import Figure, Meaning, amount, find_figures
-from embercore_build.checks.phrases import joins, stands_alone
-from embercore_build.checks.prose import trimmed, without_code
+from embercore_build.text import markup
+from embercore_build.text.figures import Figure, Meaning, amount, find_figures
+from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.phrases import joins, stands_alone
+from embercore_build.text.placeholders import PLACEHOLDER
+from embercore_build.text.prose import trimmed, without_code
+from embercore_build.text.spans import blanked
 
 _ADDRESS = re.compile(
     r"(?:https?://|(?<![A-Za-z0-9_.+@-])(?=[A-Za-z0-9_+-]++[.@][A-Za-z]{2})|(?<!\w)[@#](?=[^\W\d]))"

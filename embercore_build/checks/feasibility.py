@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from embercore_build.campaign.placeholders import fill
 from embercore_build.checks.brand import required_texts
 from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_of, post_length
 from embercore_build.checks.passages import ad_networks, platform_of
-from embercore_build.checks.phrases import excerpt, fold, occurs
 from embercore_build.checks.platforms import HEADLINE_LIMITS, platform_name
 from embercore_build.checks.posts import plain_post
-from embercore_build.checks.prose import Prose
 from embercore_build.checks.standard import Standard
-from embercore_build.checks.words import count_words
+from embercore_build.text.phrases import excerpt, fold, occurs
+from embercore_build.text.placeholders import fill
+from embercore_build.text.prose import Prose
+from embercore_build.text.words import count_words
 
 # Elsewhere a post can grow into a thread.
 _SINGLE_POST = ("linkedin", "instagram", "facebook")

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from embercore_build.campaign.merge_tags import DAMAGED_TAG, mended
-from embercore_build.campaign.placeholders import PLACEHOLDER
 from embercore_build.checks.facts import Spellings, outermost
 from embercore_build.checks.passages import Copy, Passage
-from embercore_build.checks.phrases import excerpt
-from embercore_build.checks.prose import without_code
 from embercore_build.errors import Finding, suggest
+from embercore_build.text.merge_tags import DAMAGED_TAG, mended
+from embercore_build.text.phrases import excerpt
+from embercore_build.text.placeholders import PLACEHOLDER
+from embercore_build.text.prose import without_code
 
 _BRACKETED = re.compile(
     r"\[([^\[\]\n]{1,80}+)\]|<([^<>\n]{1,60}+)>|[【［]([^【】［］\n]{1,20}+)[】］]|\{([^{}\n]{1,40}+)\}"

@@ -9,8 +9,8 @@ from functools import cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from embercore_build.campaign.plan import PLATFORM_ALIASES
-from embercore_build.checks.links import find_links
+from embercore_build.campaign.plan.model import PLATFORM_ALIASES
+from embercore_build.text.links import find_links
 
 if TYPE_CHECKING:
     import regex

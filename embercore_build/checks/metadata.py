@@ -13,8 +13,8 @@ from embercore_build.checks.constraints import missing_keywords
 from embercore_build.checks.lengths import emoji_in
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard
-from embercore_build.checks.words import count_words
 from embercore_build.errors import CampaignError
+from embercore_build.text.words import count_words
 
 
 @dataclass(frozen=True)

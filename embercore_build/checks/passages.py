@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from embercore_build.campaign.draft import Draft
-from embercore_build.campaign.placeholders import fill
 from embercore_build.checks.lengths import limit_key
-from embercore_build.checks.phrases import fold
-from embercore_build.checks.prose import Lines, Prose
 from embercore_build.checks.standard import Standard
-from embercore_build.checks.words import count_words
 from embercore_build.errors import Finding, Severity
+from embercore_build.text.phrases import fold
+from embercore_build.text.placeholders import fill
+from embercore_build.text.prose import Lines, Prose
+from embercore_build.text.words import count_words
 
 NETWORK_FIELDS = {
     "google": ("headlines", "descriptions", "paths"),

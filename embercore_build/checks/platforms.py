@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from embercore_build.checks.lengths import LIMITS, SOCIAL_PLATFORMS, limit_key, limit_of, post_length
 from embercore_build.checks.passages import AD_LIMITS, NETWORK_FIELDS, Copy, Passage, ad_networks
-from embercore_build.checks.phrases import excerpt, fold
 from embercore_build.checks.posts import plain_post, thread_parts
 from embercore_build.errors import Finding, suggest
+from embercore_build.text.phrases import excerpt, fold
 
 _NAMES = {"x": "X", "linkedin": "LinkedIn"}
 _ALSO_LIMITED = {"bluesky": "bluesky_bytes", "threads": "threads_links"}

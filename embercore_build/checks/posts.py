@@ -6,10 +6,10 @@ import html
 import re
 from collections.abc import Iterator, Mapping
 
-from embercore_build.campaign.merge_tags import MERGE_TAG
-from embercore_build.campaign.placeholders import blank_code
-from embercore_build.checks import markup
 from embercore_build.checks.lengths import NO_OVERRIDES, limit_of, post_length
+from embercore_build.text import markup
+from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.placeholders import blank_code
 
 _SEPARATOR = re.compile(r"^[ \t]*+-{3,}+[ \t]*+$", re.MULTILINE)
 _HAS_MARKS = re.compile(r"[*_`~\[<>\\&]|^[ \t]*+[#+]", re.MULTILINE)

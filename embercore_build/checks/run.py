@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from embercore_build.campaign.draft import Draft, parse_draft
-from embercore_build.campaign.strict_yaml import Data
+from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks import brand, claims, constraints, feasibility, leftovers, platforms
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from embercore_build.campaign.brand import BrandRules
-from embercore_build.campaign.plan import Constraints
+from embercore_build.campaign.brand.model import BrandRules
+from embercore_build.campaign.plan.model import Constraints
 
 
 @dataclass(frozen=True, kw_only=True)

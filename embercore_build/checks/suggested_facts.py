@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from embercore_build.checks.figures import find_figures
-from embercore_build.checks.links import find_links
-from embercore_build.checks.prose import URL, trimmed
+from embercore_build.text.figures import find_figures
+from embercore_build.text.links import find_links
+from embercore_build.text.prose import URL, trimmed
 
 _NAMES = {"price": "price", "percentage": "percentage", "date": "date", "link": "url"}
 _FILE_NAME = re.compile(r"[^/]*\.(?:md|py|sh|rs|zip)")

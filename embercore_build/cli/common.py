@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
-import shlex
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -14,23 +12,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from embercore_build.api.reports import empty_report
 from embercore_build.errors import Finding
+from embercore_build.report.as_json import empty_report
+from embercore_build.report.commands import from_here
+from embercore_build.text.printable import safe
 
 if TYPE_CHECKING:
     from embercore_build.campaign.location import Location, Target
 
 DONE, FAILED, BAD_USAGE, WAITING, INTERRUPTED = 0, 1, 2, 3, 130
 F = TypeVar("F", bound=Callable[..., Any])
-# Text from a model or a file must not be able to move the cursor or recolour the terminal.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _MOST_FINDINGS_SHOWN = 200
-
-
-def safe(text: str) -> str:
-    text = _CONTROL.sub("\ufffd", text)
-    # GitHub's runner takes this for a command wherever it stands in a line.
-    return text.replace("##[", "## [") if os.environ.get("GITHUB_ACTIONS") else text
 
 
 def echo(line: str, *, err: bool = False) -> None:
@@ -44,28 +36,6 @@ def coloured(text: str, colour: str | None = None, *, bold: bool = False) -> str
     if os.environ.get("NO_COLOR") or not (colour or bold):
         return safe(text)
     return click.style(safe(text), fg=colour, bold=bold or None)
-
-
-def from_here(location: Location, name: str) -> str:
-    """A campaign's file as the user would type it, and as an editor can open it."""
-    path = location.folder / name
-    try:
-        relative = os.path.relpath(path)
-    except ValueError:
-        return str(path)
-    return str(path) if relative.startswith(os.path.join("..", "..", "..")) else Path(relative).as_posix()
-
-
-def command_for(location: Location, *words: str) -> str:
-    """A command line that works from the current folder."""
-    here = Path(os.path.realpath("."))
-    is_inside = (
-        not location.prefix
-        and location.folder in (here, *here.parents)
-        and location.workspace_file != here / "embercore.yaml"
-    )
-    where = [] if is_inside else ["-C", from_here(location, location.plan_file.name if location.prefix else "")]
-    return shlex.join(["embercore", *words, *where])
 
 
 def finding_line(finding: Finding, location: Location | None) -> str:

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 
 import click
 
-from embercore_build.cli import github
-from embercore_build.cli.common import BAD_USAGE, FAILED, INTERRUPTED, Invocation, echo, safe
+from embercore_build.cli.common import BAD_USAGE, FAILED, INTERRUPTED, Invocation, echo
+from embercore_build.cli.terminal import github
 from embercore_build.errors import CampaignError, EmbercoreError, Finding
+from embercore_build.text.printable import safe
 from embercore_build.version import __version__
 
 # Each command and the module that has it, in the order of the help. A module is imported when its command is used.
@@ -47,7 +48,7 @@ class _Commands(click.Group):
             from embercore_build.errors import suggest
 
             raise click.UsageError(f'There is no command "{cmd_name}".{suggest(cmd_name, _COMMANDS)}', ctx)
-        module = importlib.import_module(f"embercore_build.cli.{_COMMANDS[cmd_name]}")
+        module = importlib.import_module(f"embercore_build.cli.commands.{_COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, _ALIASES.get(cmd_name, cmd_name))
         return command
 

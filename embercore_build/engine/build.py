@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from embercore_build.campaign.plan import has_draft
-from embercore_build.engine import closing, gates
+from embercore_build.campaign.plan.model import has_draft
+from embercore_build.engine import closing
+from embercore_build.engine.approval import gates
 from embercore_build.engine.hermes import Scheduler, Task
 from embercore_build.engine.run import Run
 from embercore_build.engine.step import run_step

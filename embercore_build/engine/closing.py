@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from embercore_build import files
-from embercore_build.campaign.outputs import outputs_of
-from embercore_build.engine import joins
-from embercore_build.engine.freshness import was_rejected
-from embercore_build.engine.making import release_digest
+from embercore_build.campaign.plan.outputs import outputs_of
+from embercore_build.disk import files
+from embercore_build.engine.approval.showing import note_shown
+from embercore_build.engine.approval.signing import signed_steps
+from embercore_build.engine.drafts.freshness import was_rejected
+from embercore_build.engine.kinds import joins
+from embercore_build.engine.kinds.making import release_digest
 from embercore_build.engine.outcome import Outcome
-from embercore_build.engine.overview import overview_of
+from embercore_build.engine.reporting import overview_of
 from embercore_build.engine.run import Run
-from embercore_build.engine.showing import note_shown
-from embercore_build.engine.signing import signed_steps
 from embercore_build.errors import EmbercoreError, Finding, has_errors
 from embercore_build.store.manifest import INDEX, NO_STEP, Entry
+from embercore_build.text.plain import digest
 
 
 def status_of(run: Run) -> str:
@@ -100,10 +101,10 @@ def _held(run: Run, waiting: Entry | None, earlier: Entry | None) -> Entry | Non
 def _index_entry(run: Run) -> dict[str, Entry]:
     overview = overview_of(run)
     shown = [run.out.hashes[path] for step in overview.steps for path in step.files]
-    entry = Entry(files=(INDEX,), made_from=files.digest(repr((overview, shown, release_digest()))))
+    entry = Entry(files=(INDEX,), made_from=digest(repr((overview, shown, release_digest()))))
     earlier = run.out.entries.get(NO_STEP)
     if earlier != entry or run.out.intact((INDEX,)) is None:
-        from embercore_build.render.pages.index import index_page
+        from embercore_build.report.pages.index import index_page
 
         page = index_page(overview, run.out.read).encode("utf-8", "replace")
         try:

@@ -7,22 +7,24 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from embercore_build.agents.assembly import AssemblyRequest, Piece
+from embercore_build.agents.assemble.assembly import AssemblyRequest, Piece
 from embercore_build.agents.requests import EarlierTranslation, Material, Revision, WritingRequest
-from embercore_build.campaign import memory, names, placeholders
+from embercore_build.campaign import memory
 from embercore_build.campaign.draft import finish
-from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.loader import Campaign
-from embercore_build.campaign.plan import has_draft, is_writing
+from embercore_build.campaign.plan import names
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import has_draft, is_writing
 from embercore_build.checks.standard import Standard
-from embercore_build.engine import recipe as recipes
-from embercore_build.engine.facts import finished_or_as_is, former_values, remembering
-from embercore_build.engine.formatted import known_texts, looks_the_same
-from embercore_build.engine.freshness import Verdict, present_text
+from embercore_build.engine.drafts import recipe as recipes
+from embercore_build.engine.drafts.facts import finished_or_as_is, former_values, remembering
+from embercore_build.engine.drafts.formatted import known_texts, looks_the_same
+from embercore_build.engine.drafts.freshness import Verdict, present_text
 from embercore_build.errors import CampaignError, Finding, suggest
-from embercore_build.files import digest
 from embercore_build.store.hestia import PLAN_SLUG, Hestia, StepFiles
 from embercore_build.store.seen import Seen
+from embercore_build.text import placeholders
+from embercore_build.text.plain import digest
 
 
 class Desk:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from embercore_build.campaign.expansion import ExpandedStep
-from embercore_build.campaign.plan import is_writing
-from embercore_build.engine.freshness import Verdict, is_edited
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import is_writing
+from embercore_build.engine.drafts.freshness import Verdict, is_edited
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
 from embercore_build.errors import EmbercoreError, ModelUnavailable
@@ -27,17 +27,17 @@ def request_of(run: Run, step: ExpandedStep, verdict: Verdict | None) -> Request
     """The first request; None for a translation that needs no call. With no verdict, that of a fresh start."""
     desk, small = run.desk, is_local(writer_of(run, step) or "")
     if not is_writing(step):
-        from embercore_build.agents.layout import layout_request
+        from embercore_build.agents.assemble.layout import layout_request
 
         feedback = verdict.rejection.feedback if verdict and verdict.rejection else None
         return layout_request(desk.assembly_request(step, filled=False), feedback)
     request = desk.writing_request(step, verdict)
     if step.translation_of:
-        from embercore_build.agents import translator
+        from embercore_build.agents.translate import translator
 
         earlier = desk.earlier_translation(step, verdict) if verdict else None
         return translator.first_request(request, desk.draft_of(step.translation_of), earlier, small=small)
-    from embercore_build.agents import apollo
+    from embercore_build.agents.write import apollo
 
     return apollo.first_request(request, small=small)
 

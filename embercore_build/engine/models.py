@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from embercore_build.campaign.loader import Campaign
-from embercore_build.campaign.plan import Step
+from embercore_build.campaign.plan.model import Step
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.errors import CampaignError, ModelUnavailable
 from embercore_build.llm.choice import choose_model

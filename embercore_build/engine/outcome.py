@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from embercore_build.campaign.expansion import ExpandedStep
-from embercore_build.engine.facts import FactChange
-from embercore_build.engine.freshness import Verdict
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.engine.drafts.facts import FactChange
+from embercore_build.engine.drafts.freshness import Verdict
 from embercore_build.errors import Finding
 from embercore_build.store.manifest import Entry
 

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from embercore_build.campaign import brief
-from embercore_build.campaign.deliverables import WARNING_CODES
-from embercore_build.campaign.expansion import ExpandedStep
-from embercore_build.campaign.merge_tags import DAMAGED_TAG, mended
-from embercore_build.campaign.placeholders import blank_code
-from embercore_build.campaign.plan import is_writing, key_line
+from embercore_build.campaign.catalog.deliverables import WARNING_CODES
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import is_writing, key_line
 from embercore_build.checks.facts import spelled_out
 from embercore_build.checks.lengths import LIMITS
 from embercore_build.checks.run import CODES, impossible
 from embercore_build.engine.desk import Desk
-from embercore_build.engine.orphans import renamed_by_hand
+from embercore_build.engine.drafts.orphans import renamed_by_hand
 from embercore_build.errors import CampaignError, Finding, has_errors, suggest
-from embercore_build.files import line_of
+from embercore_build.text.merge_tags import DAMAGED_TAG, mended
+from embercore_build.text.placeholders import blank_code
+from embercore_build.text.plain import line_of
 
 _OTHER_CODES = ("review", "cut-short")
 # Of the made-up brief that `new` writes.

@@ -6,18 +6,20 @@ from collections.abc import Callable, Generator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from embercore_build import files
-from embercore_build.campaign import graph
-from embercore_build.campaign.expansion import ExpandedStep
 from embercore_build.campaign.loader import Campaign
-from embercore_build.engine import gates, joins, preflight
+from embercore_build.campaign.plan import graph
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.disk import files
+from embercore_build.engine import preflight
+from embercore_build.engine.approval import gates
 from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts.sharing import sharing_steps
 from embercore_build.engine.hermes import Job
+from embercore_build.engine.kinds import joins
 from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run_log import RunLog
-from embercore_build.engine.sharing import sharing_steps
 from embercore_build.errors import Finding
 from embercore_build.llm.choice import provider_of
 from embercore_build.store.out import Out

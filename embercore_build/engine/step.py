@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import time
 
-from embercore_build.campaign.expansion import ExpandedStep
-from embercore_build.campaign.plan import has_draft, is_writing
-from embercore_build.engine import drafting, finishing, gates, joins, making, publishing, reviewing
-from embercore_build.engine.freshness import Verdict, is_edited
-from embercore_build.engine.making import Made
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import has_draft, is_writing
+from embercore_build.disk.files import ChangedMeanwhile
+from embercore_build.engine.approval import gates, publishing, reviewing
+from embercore_build.engine.drafts import drafting
+from embercore_build.engine.drafts.freshness import Verdict, is_edited
+from embercore_build.engine.kinds import finishing, joins, making
+from embercore_build.engine.kinds.making import Made
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.preflight import as_errors
 from embercore_build.engine.run import Run, Steps
 from embercore_build.errors import BudgetReached, EmbercoreError, Finding, ModelUnavailable, StepError
-from embercore_build.files import ChangedMeanwhile
 from embercore_build.llm.exchange import Cancelled
 
 THE_PLAN = "the plan"

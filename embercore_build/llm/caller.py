@@ -10,9 +10,9 @@ from embercore_build.errors import ModelError, ModelUnavailable
 from embercore_build.llm import settings
 from embercore_build.llm.budget import Budget, reserve
 from embercore_build.llm.choice import is_local, provider_of
-from embercore_build.llm.embedded import Embedded
 from embercore_build.llm.exchange import Cancelled, Hooks, Reply, TryAgain, too_long
-from embercore_build.llm.hosted import Hosted
+from embercore_build.llm.hosted.call import Hosted
+from embercore_build.llm.local.embedded import Embedded
 from embercore_build.llm.model import Request
 from embercore_build.llm.prices import Prices, cost_of, listing, worst_cost
 from embercore_build.llm.throttle import Throttle

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from embercore_build.campaign.plan import Price
+from embercore_build.campaign.plan.model import Price
 from embercore_build.llm.choice import provider_of
 from embercore_build.llm.exchange import Reply
 from embercore_build.llm.model import Request

@@ -7,7 +7,7 @@ import re
 import struct
 from dataclasses import dataclass
 
-from embercore_build.campaign.plan import Asset
+from embercore_build.campaign.plan.model import Asset
 from embercore_build.campaign.sources import Sources
 from embercore_build.errors import StepError
 

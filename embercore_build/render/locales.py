@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Mapping
 from functools import cache
 
-from embercore_build import resources
+from embercore_build.disk import resources
 from embercore_build.render import tags
 
 _TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,4}", re.IGNORECASE)
@@ -62,7 +62,7 @@ def _names(locale: str | None) -> list[str]:
 
 @cache
 def _bundled(language: str) -> dict[str, str]:
-    from embercore_build.campaign import strict_yaml
+    from embercore_build.campaign.readers import strict_yaml
 
     # One language a paragraph, so that only the one in use is parsed.
     found = re.search(rf"^{language}:\n((?:  .*\n)+)", resources.bundled_text("deliverables/labels.yaml"), re.M)

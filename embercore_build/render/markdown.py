@@ -8,11 +8,10 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from embercore_build.campaign import spans
-from embercore_build.campaign.placeholders import blank_code
-from embercore_build.checks import markup
 from embercore_build.render import tags, tree
 from embercore_build.render.tree import Element, Node
+from embercore_build.text import markup, spans
+from embercore_build.text.placeholders import blank_code
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

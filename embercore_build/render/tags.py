@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from embercore_build.campaign.merge_tags import MERGE_TAG
+from embercore_build.text.merge_tags import MERGE_TAG
 
 MASK = re.compile(r"zqtag([0-9a-f]{8,3300}+)qz", re.IGNORECASE)
 START_TAG = re.compile(r"""<([a-zA-Z][^\s/<>]*+)((?:"[^"<]*+"|'[^'<]*+'|[^"'<>])*+)>""")

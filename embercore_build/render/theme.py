@@ -5,7 +5,7 @@ from __future__ import annotations
 import colorsys
 import re
 
-from embercore_build.campaign.brand import BrandKit
+from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.render.links import Warn
 
 DEFAULT_PRIMARY = "#2b4bdb"

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from embercore_build.campaign import strict_yaml
 from embercore_build.campaign.checkpoint_format import CHECKPOINT
 from embercore_build.campaign.draft import comments_in
 from embercore_build.campaign.formatting import spaced_alike
-from embercore_build.campaign.shapes import FORMAT_VERSION, Fields, read_document
-from embercore_build.campaign.strict_yaml import Document
+from embercore_build.campaign.readers import strict_yaml
+from embercore_build.campaign.readers.shapes import FORMAT_VERSION, Fields, read_document
+from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.errors import CampaignError, has_errors
-from embercore_build.files import digest
+from embercore_build.text.plain import digest
 
 # The instructions that engine/gates.py puts at the top, in this release or an earlier one.
 _OUR_COMMENT = re.compile(

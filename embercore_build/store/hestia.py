@@ -9,11 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from embercore_build import files, limits
+from embercore_build import limits
 from embercore_build.campaign.location import Location
+from embercore_build.disk import files
 from embercore_build.errors import CampaignError, Finding
 from embercore_build.store.checkpoints import Checkpoint, dump_checkpoint, parse_checkpoint
 from embercore_build.store.records import Record, Version, dump_record, parse_record
+from embercore_build.text.plain import digest, normalise, refuse_conflict_markers
 
 PLAN_SLUG = "_plan"
 _BRIEFS = "records/_briefs"
@@ -78,7 +80,7 @@ class StepFiles:
         if data is None:
             return
         try:
-            self.record = parse_record(files.normalise(_decoded(data, name)), name)
+            self.record = parse_record(normalise(_decoded(data, name)), name)
         except ValueError:
             self._record_is_damaged = True
             message = (
@@ -138,7 +140,7 @@ def _decoded(data: bytes, name: str) -> str:
         text = files.decode(data, name)
     except CampaignError as error:
         raise ValueError("not text") from error
-    files.refuse_conflict_markers(text.replace("\r\n", "\n"), name)
+    refuse_conflict_markers(text.replace("\r\n", "\n"), name)
     return text
 
 
@@ -154,7 +156,7 @@ class Hestia:
 
     def keep_brief(self, text: str) -> str:
         """Store a long brief once for all records, and return its name."""
-        name = f"{files.digest(text)[7:39]}.txt"
+        name = f"{digest(text)[7:39]}.txt"
         shown = f"{self.location.prefix}{_BRIEFS}/{name}"
         if self.writable and not files.is_file(path := self.location.path(shown)):
             files.write_text(path, text, shown, replacing=None)

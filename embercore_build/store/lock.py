@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from embercore_build import files
 from embercore_build.campaign.location import Location
+from embercore_build.disk import files
 
 _POLL_SECONDS = 0.05
 _held: set[tuple[int, Path]] = set()

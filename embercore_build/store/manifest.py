@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from embercore_build.campaign.shapes import FORMAT_VERSION, refuse_newer
+from embercore_build.campaign.readers.shapes import FORMAT_VERSION, refuse_newer
 from embercore_build.store.records import to_plain
 
 FILE = "manifest.json"

@@ -9,13 +9,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from embercore_build import files, limits
-from embercore_build.campaign import names
+from embercore_build import limits
 from embercore_build.campaign.location import Location
+from embercore_build.campaign.plan import names
+from embercore_build.disk import files
 from embercore_build.errors import CampaignError, Finding, StepError
 from embercore_build.store import manifest
 from embercore_build.store.lock import local_folder
 from embercore_build.store.manifest import Entry
+from embercore_build.text.plain import digest
 
 PENDING = "pending/"
 _JOURNAL = "out-journal"
@@ -79,12 +81,12 @@ class Out:
 
     def _is_ours(self, path: str, data: bytes) -> bool:
         ours = {self.hashes.get(path), *self._journal.get(path, ())}
-        return files.digest(data) in ours or files.digest(_as_text(data)) in ours
+        return digest(data) in ours or digest(_as_text(data)) in ours
 
     def intact(self, paths: tuple[str, ...]) -> dict[str, bytes] | None:
         """These files, if all are as the manifest lists them."""
         found = {path: data for path in paths if (data := self._on_disk(path)) is not None}
-        is_intact = all(path in found and files.digest(found[path]) == self.hashes.get(path) for path in paths)
+        is_intact = all(path in found and digest(found[path]) == self.hashes.get(path) for path in paths)
         return found if is_intact else None
 
     def refuse_edits(self, paths: Iterable[str], edit_belongs: str) -> None:
@@ -99,7 +101,7 @@ class Out:
 
     def write(self, step: str, contents: Mapping[str, bytes], edit_belongs: str, *, pretend: bool = False) -> bool:
         """Write all of a step's files, or none if one is in the way. Returns whether any changed."""
-        hashes = {path: files.digest(data) for path, data in contents.items()}
+        hashes = {path: digest(data) for path, data in contents.items()}
         due = {}
         for path, data in contents.items():
             rival, rival_hash = self._claims.setdefault(names.folded(path), (step, hashes[path]))

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
-from embercore_build.campaign.shapes import FORMAT_VERSION, refuse_newer
+from embercore_build.campaign.readers.shapes import FORMAT_VERSION, refuse_newer
 
 
 @dataclass(frozen=True, kw_only=True)

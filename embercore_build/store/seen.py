@@ -6,8 +6,9 @@ import json
 from contextlib import suppress
 from typing import NamedTuple
 
-from embercore_build import files, limits
+from embercore_build import limits
 from embercore_build.campaign.location import Location
+from embercore_build.disk import files
 from embercore_build.errors import EmbercoreError
 from embercore_build.store.lock import local_folder
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from embercore_build import files
-from embercore_build.campaign import names
 from embercore_build.campaign.location import Location
+from embercore_build.campaign.plan import names
+from embercore_build.disk import files
 from embercore_build.store.hestia import PLAN_SLUG
 
 _SUFFIXES = {"drafts": ".md", "records": ".json", "checkpoints": ".yaml"}

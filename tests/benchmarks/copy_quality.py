@@ -9,11 +9,11 @@ from pathlib import Path
 
 import click
 
-from embercore_build.agents.apollo import write_draft
 from embercore_build.agents.requests import WritingRequest
-from embercore_build.campaign.brand import BrandRules
+from embercore_build.agents.write.apollo import write_draft
+from embercore_build.campaign.brand.model import BrandRules
 from embercore_build.campaign.draft import parse_draft
-from embercore_build.campaign.plan import COPY_TYPES
+from embercore_build.campaign.plan.model import COPY_TYPES
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import EmbercoreError, Finding, ModelError, ModelUnavailable, has_errors

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from embercore_build.campaign.plan import COPY_TYPES
+from embercore_build.campaign.plan.model import COPY_TYPES
 from embercore_build.checks.lengths import LIMITS
 from embercore_build.checks.metadata import measure
 from embercore_build.checks.run import CODES, check_draft, impossible

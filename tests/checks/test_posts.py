@@ -4,7 +4,7 @@ import pytest
 
 from embercore_build.checks.lengths import limit_of, post_length
 from embercore_build.checks.posts import plain_post, split_thread, thread_posts
-from embercore_build.checks.words import count_words
+from embercore_build.text.words import count_words
 
 FAMILY = "👨‍👩‍👧‍👦"
 

@@ -10,7 +10,7 @@ import pytest
 
 from embercore_build.errors import ModelUnavailable
 from embercore_build.llm.exchange import Cancelled, Hooks
-from embercore_build.llm.weights import gguf_file
+from embercore_build.llm.local.weights import gguf_file
 from tests.llm.asking import ask_at_once
 
 MODEL = random.Random(1).randbytes(3_000_000)

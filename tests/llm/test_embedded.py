@@ -8,7 +8,7 @@ import pytest
 from embercore_build.errors import ModelError, ModelUnavailable
 from embercore_build.llm.budget import Budget
 from embercore_build.llm.exchange import Hooks
-from embercore_build.llm.weights import gguf_file
+from embercore_build.llm.local.weights import gguf_file
 from tests.llm.asking import request, run_python
 
 TINY = "local/HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -322,7 +322,7 @@ def test_a_model_that_is_not_listed_gets_room_to_think_at_once(server, gateway, 
 
 def test_only_openai_itself_is_told_not_to_store_the_call(server, gateway, monkeypatch):
     gateway.session(OPENAI).ask(request(), str)
-    monkeypatch.setattr("embercore_build.llm.hosted._OPENAI", "127.0.0.1")
+    monkeypatch.setattr("embercore_build.llm.hosted.call._OPENAI", "127.0.0.1")
     gateway.session(OPENAI).ask(request("Another."), str)
     assert [seen.body.get("store") for seen in server.requests] == [None, False]
 

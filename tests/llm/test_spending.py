@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from embercore_build.campaign.plan import Price
+from embercore_build.campaign.plan.model import Price
 from embercore_build.errors import BudgetReached, ModelError
 from embercore_build.llm.budget import Budget
 from embercore_build.llm.exchange import Cancelled, Reply

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from embercore_build.campaign.plan import DELIVERABLE_TYPES
-from embercore_build.campaign.plan_reader import read_plan
+from embercore_build.campaign.plan.model import DELIVERABLE_TYPES
+from embercore_build.campaign.plan.reader import read_plan
 from tests.support.browser import chromium, opened
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "example-campaign"

@@ -2,8 +2,8 @@
 
 from dataclasses import fields
 
-from embercore_build.campaign.brand import BrandRules
-from embercore_build.campaign.plan import Constraints
+from embercore_build.campaign.brand.model import BrandRules
+from embercore_build.campaign.plan.model import Constraints
 from embercore_build.checks.run import CODES, check_draft
 from embercore_build.checks.standard import Standard
 

@@ -3,11 +3,11 @@
 import struct
 import zlib
 
-from embercore_build.agents.assembly import AssemblyRequest, Piece, Product
-from embercore_build.agents.hephaestus import assemble
-from embercore_build.campaign.brand import BrandKit
+from embercore_build.agents.assemble.assembly import AssemblyRequest, Piece, Product
+from embercore_build.agents.assemble.hephaestus import assemble
+from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.campaign.sources import Sources
-from embercore_build.files import Boundary
+from embercore_build.disk.boundary import Boundary
 
 BRAND = BrandKit(
     company_name="Tidewater",

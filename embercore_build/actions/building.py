@@ -1,0 +1,104 @@
+"""Builds a campaign, or all the campaigns of a folder, or looks at what a build would do."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from embercore_build.campaign.inputs import inputs_file, with_inputs
+from embercore_build.campaign.loader import load_campaign
+from embercore_build.campaign.location import Location, Target
+from embercore_build.campaign.plan.reader import read_plan
+from embercore_build.disk import files
+from embercore_build.engine.build import execute
+from embercore_build.engine.closing import status_of
+from embercore_build.engine.models import Models
+from embercore_build.engine.options import Options, Reporter
+from embercore_build.engine.run import Run
+from embercore_build.engine.run_log import new_run_id
+from embercore_build.errors import CampaignError, EmbercoreError
+from embercore_build.llm.model import Usage
+from embercore_build.store.lock import locked
+
+_WORST_FIRST = ("failed", "stale", "paused", "completed")
+
+
+@dataclass
+class Build:
+    target: Target
+    options: Options
+    runs: list[Run] = field(default_factory=list)
+    # Among several campaigns, those that could not be read.
+    broken: dict[Location, EmbercoreError] = field(default_factory=dict)
+    interrupted: bool = False
+
+    @property
+    def status(self) -> str:
+        found = {*map(status_of, self.runs), *(["failed"] if self.broken or self.interrupted else [])}
+        return next(status for status in _WORST_FIRST if status in found or status == "completed")
+
+    @property
+    def usage(self) -> Usage:
+        return sum((run.log.usage for run in self.runs), Usage())
+
+    @property
+    def run_id(self) -> str | None:
+        return next((run.log.run_id for run in self.runs if run.log.run_id), None)
+
+
+def build(target: Target, options: Options, reporter: Reporter | None = None, run_id: str | None = None) -> Build:
+    """Raises CampaignError for bad usage, or if the one campaign asked for is bad. `run_id` continues that run."""
+    reporter = reporter or Reporter()
+    if options.frozen and options.redo:
+        raise CampaignError.at("bad-usage", "--frozen calls no model, so it cannot --redo. Leave one of them out.")
+    is_for_one = options.steps or options.redo or options.inputs or not (target.in_workspace or options.dry_run)
+    locations = (target.one(),) if is_for_one else target.locations
+    result, models, run_id = Build(target, options), Models(options, reporter), run_id or new_run_id()
+    with ExitStack() as locks:
+        for location in locations:
+            try:
+                if not options.dry_run:
+                    waiting = f"Another embercore command is working on {location.folder.name}. Waiting for it."
+                    locks.enter_context(locked(location, partial(reporter.notice, waiting)))
+                inputs = _from_the_campaign(location, options.inputs)
+                result.runs.append(Run(load_campaign(location, inputs), options, reporter, models, run_id))
+                if inputs and options.commits:
+                    _save_inputs(location, inputs)
+            except EmbercoreError as error:
+                if target.is_single or is_for_one:
+                    raise
+                result.broken[location] = error
+        result.interrupted = not execute(result.runs)
+    return result
+
+
+def look(target: Target, options: Options | None = None) -> Build:
+    """What a build would do. It changes no file and calls no model."""
+    return build(target, replace(options or Options(), dry_run=True))
+
+
+def only(location: Location) -> Target:
+    return Target(location.folder, (location,), is_single=True)
+
+
+def _from_the_campaign(location: Location, inputs: Mapping[str, str]) -> dict[str, str]:
+    """A shell completes a file's name from the current folder, but inputs.yaml names it from the campaign's."""
+    if not inputs:
+        return {}
+    plan, _ = read_plan(location.read(location.plan_file.name) or "", location.plan_file.name)
+    given = dict(inputs)
+    for entry in plan.inputs:
+        value = given.get(entry.name, "")
+        is_here = os.path.isabs(value) or not os.path.isfile(location.folder / value)
+        if entry.type == "file" and os.path.isfile(value) and is_here:
+            given[entry.name] = location.shown(location.folder / os.path.realpath(value))
+    return given
+
+
+def _save_inputs(location: Location, inputs: Mapping[str, str]) -> None:
+    name = inputs_file(location)
+    present = location.read(name)
+    files.write_text(location.path(name), with_inputs(present or "", inputs), name, replacing=present)

@@ -1,0 +1,1 @@
+"""Has Athena write a plan, and puts it in its place."""

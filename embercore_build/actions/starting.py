@@ -1,0 +1,155 @@
+"""Starts a campaign from a bundled workflow, and tells later whether its files are still the bundled ones."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from embercore_build.actions import editor
+from embercore_build.campaign import brief
+from embercore_build.campaign.location import Location, yaml_file
+from embercore_build.campaign.plan import names
+from embercore_build.campaign.plan.model import WORKFLOWS
+from embercore_build.campaign.readers import strict_yaml
+from embercore_build.disk import files, resources
+from embercore_build.errors import CampaignError, suggest
+from embercore_build.text.plain import normalise
+
+FIRST_EDITION = "editions/001.md"
+_SCHEMA_COMMENT = re.compile(r"\A# yaml-language-server: .*\n")
+
+
+@dataclass
+class Started:
+    location: Location
+    workflow: str
+    # By name from the campaign's folder.
+    created: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def start(folder: Path, workflow: str = WORKFLOWS[0]) -> Started:
+    """No file is replaced. Raises CampaignError if the folder has a plan already."""
+    location = Location(real_folder(folder) / "plan.yaml")
+    wanted = _files_for(location, known_workflow(workflow))
+    if present := yaml_file(location.folder, "plan"):
+        message = f'"{folder}" is a campaign already: it has {present.name}. Build it, or choose another folder.'
+        raise CampaignError.at("already-exists", message)
+    started = Started(location, workflow)
+    for name, text in wanted.items():
+        (started.created if create(location, name, text) else started.kept).append(name)
+    started.notes += _missing_set_up(location, started.kept)
+    return started
+
+
+def real_folder(folder: Path) -> Path:
+    real = Path(os.path.realpath(folder))
+    nearest = next(path for path in (real, *real.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise CampaignError.at("already-exists", f'"{nearest.name}" is a file. A campaign needs a folder.')
+    return real
+
+
+def known_workflow(workflow: str) -> str:
+    if workflow not in WORKFLOWS:
+        raise CampaignError.at("bad-usage", f'There is no workflow "{workflow}".{suggest(workflow, WORKFLOWS)}')
+    return workflow
+
+
+def create(location: Location, name: str, text: str) -> bool:
+    """Write a file unless something has its name. Says whether it did."""
+    if os.path.lexists(location.folder / name):
+        return False
+    try:
+        files.write_text(location.path(name), text, name, replacing=None)
+    except files.ChangedMeanwhile:
+        return False
+    return True
+
+
+def dot_files() -> dict[str, str]:
+    # Bundled without their dots: under their real names they would count for this repository, and for the wheel.
+    return {f".{name}": _bundled(f"common/{name}") for name in ("gitignore", "gitattributes", "prettierignore")}
+
+
+def sample_edition() -> str:
+    return _edition("sample")
+
+
+def first_edition(location: Location) -> str:
+    """Starts from the brief's own words: given only a pointer to them, a small model writes about the pointer."""
+    prose = ""
+    # The next build reports a brief that cannot be read.
+    with suppress(CampaignError):
+        prose = brief.read_brief(location.read(brief.FILE) or "")[0].prose
+    return normalise(_edition("first") + prose)
+
+
+def _edition(kind: str) -> str:
+    return f"{_bundled('weekly-newsletter/edition-notes.md')}\n{_bundled(f'weekly-newsletter/edition-{kind}.md')}"
+
+
+def scaffold_workflow(location: Location, text: str) -> str | None:
+    """The workflow whose plan this is, if `new` wrote it and nobody has changed it."""
+    bare = _SCHEMA_COMMENT.sub("", text)
+    return next((workflow for workflow in WORKFLOWS if bare == _plan(location, workflow)), None)
+
+
+def is_sample_brief(text: str) -> bool:
+    return text in map(_brief, WORKFLOWS)
+
+
+def default_name(location: Location) -> str:
+    return names.slug(location.plan_file.stem if location.prefix else location.folder.name) or "campaign"
+
+
+def _files_for(location: Location, workflow: str) -> dict[str, str]:
+    is_shared = location.folder != location.folders[-1]
+    wanted = {brief.FILE: _brief(workflow), **dot_files(), **editor.editor_files(location)}
+    brand = yaml_file(location.folder, "brand")
+    # Even an empty brand.yaml beside embercore.yaml would become the shared one, so a workspace's top gets none.
+    if is_shared or not location.workspace_file:
+        text = _bundled(f"common/brand{'-in-workspace' if is_shared else ''}.yaml")
+        wanted[brand.name if brand else "brand.yaml"] = editor.schema_comment(location, "brand") + text
+    if workflow == "weekly-newsletter" and not files.list_folder(location.folder / "editions"):
+        has_brief = os.path.lexists(location.folder / brief.FILE)
+        wanted[FIRST_EDITION] = first_edition(location) if has_brief else sample_edition()
+    # The plan comes last, so that a `new` that was cut short can be run again.
+    return {**wanted, "plan.yaml": editor.schema_comment(location, "plan") + _plan(location, workflow)}
+
+
+def _missing_set_up(location: Location, kept: list[str]) -> list[str]:
+    settings, tasks = (editor.editor_file(location, name) for name in (editor.SETTINGS, editor.TASKS))
+    needs = (
+        (".gitignore", "out/", "Add out/ to it."),
+        (".gitignore", ".env", "Add .env to it."),
+        (".gitattributes", "eol=lf", "For the same bytes on every system, add: * text=auto eol=lf"),
+        (".prettierignore", "drafts", "Add drafts/ to it: Prettier damages merge tags."),
+        (settings, "checkpoint.schema.json", "For completion in checkpoints, see docs/planning.md."),
+        (tasks, "embercore", "For findings in the Problems pane, see docs/planning.md."),
+    )
+    return [
+        f"Your {name} is unchanged. {advice}"
+        for name, text, advice in needs
+        if name in kept and not _holds(location.folder / name, text)
+    ]
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and text.encode() in path.read_bytes()
+
+
+def _plan(location: Location, workflow: str) -> str:
+    return _bundled(f"{workflow}/plan.yaml").replace("NAME", strict_yaml.scalar(default_name(location)), 1)
+
+
+def _brief(workflow: str) -> str:
+    return _bundled(f"{workflow if workflow == 'weekly-newsletter' else 'common'}/brief.md")
+
+
+def _bundled(name: str) -> str:
+    return resources.bundled_text(f"workflows/{name}")

@@ -1,0 +1,1 @@
+"""Follows saves, and keeps a preview up to date."""

@@ -1,0 +1,114 @@
+"""What `watch` shows: the campaign as it is on disk now, with what its pending checkpoints hold back.
+
+It comes from dry runs, so it takes no lock, calls no model and writes nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from embercore_build.actions.building import look, only
+from embercore_build.campaign.location import Location
+from embercore_build.engine.options import Options
+from embercore_build.engine.reporting import overview_of
+from embercore_build.engine.run import Run
+from embercore_build.engine.step import MODEL_STOPS
+from embercore_build.errors import EmbercoreError, Finding
+from embercore_build.report.model import StepOverview
+from embercore_build.report.pages.index import error_page, index_page
+from embercore_build.store.out import PENDING
+from embercore_build.text.plain import digest
+
+_WRITE_STOPS = ("edited-output", "cannot-write")
+
+
+@dataclass(frozen=True)
+class Failures:
+    """What only a real build finds out, about the campaign and by step."""
+
+    overall: tuple[Finding, ...] = ()
+    steps: Mapping[str, tuple[Finding, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, run: Run) -> Failures:
+        overall = tuple(finding for finding in run.findings if finding.code in (*MODEL_STOPS, *_WRITE_STOPS))
+        failed = (outcome for outcome in run.outcomes.values() if outcome.state == "failed")
+        return cls(overall, {outcome.step.name: tuple(outcome.findings) for outcome in failed})
+
+
+@dataclass(frozen=True)
+class ShownFile:
+    read: Callable[[str], bytes | None]
+    # Why it must not be sent, if there is a reason.
+    caution: str | None
+
+
+@dataclass(frozen=True)
+class Preview:
+    page: str
+    # Differs whenever the page or one of its files does.
+    version: str
+    files: Mapping[str, ShownFile] = field(default_factory=dict)
+    is_broken: bool = False
+
+
+def preview_of(location: Location, failures: Failures) -> Preview:
+    try:
+        return _preview(location, failures)
+    except EmbercoreError as error:
+        page = error_page(error.findings)
+    except OSError as error:
+        page = error_page([Finding("error", "system", f"{error}.")])
+    return Preview(page, digest(page), is_broken=True)
+
+
+def _look(location: Location, *, past_checkpoints: bool) -> Run:
+    # With `force`, a file that a build is writing this moment does not pass for a hand edit.
+    return look(only(location), Options(force=True, auto_approve=past_checkpoints)).runs[0]
+
+
+def _preview(location: Location, failures: Failures) -> Preview:
+    run = _look(location, past_checkpoints=False)
+    overview = overview_of(run)
+    steps = [_with_failure(step, failures) for step in overview.steps]
+    ahead = run
+    if any(step.state == "blocked" for step in steps):
+        ahead = _look(location, past_checkpoints=True)
+        if ahead.graph == run.graph:
+            steps = list(map(_previewed, steps, overview_of(ahead).steps))
+    shown: dict[str, ShownFile] = {}
+    hashes = []
+    # An image that several steps share is no preview if it is in out/ for one of them.
+    for step in sorted(steps, key=lambda step: not step.preview):
+        out = ahead.out if step.preview else run.out
+        shown |= {path: ShownFile(out.read, _caution(step, path)) for path in step.files}
+        hashes += [out.hashes.get(path) for path in step.files]
+    findings = tuple(dict.fromkeys((*overview.findings, *failures.overall)))
+    overview = replace(overview, steps=tuple(steps), findings=findings)
+    page = index_page(overview, lambda path: shown[path].read(path) if path in shown else None, live=True)
+    return Preview(page, digest(f"{page}{hashes}"), shown)
+
+
+def _with_failure(step: StepOverview, failures: Failures) -> StepOverview:
+    found = failures.steps.get(step.name)
+    if found is None or not (step.state == "stale" or any(finding.code in _WRITE_STOPS for finding in found)):
+        return step
+    return replace(step, state="failed", reason="the last build could not finish it", findings=found)
+
+
+def _previewed(step: StepOverview, ahead: StepOverview) -> StepOverview:
+    """A held step keeps its true state and approval, and borrows what it would make."""
+    if step.state != "blocked":
+        return step
+    if ahead.state != "ready" or not ahead.files:
+        return replace(step, findings=ahead.findings or step.findings)
+    return replace(step, preview=True, outdated=False, files=ahead.files, text=ahead.text, findings=ahead.findings)
+
+
+def _caution(step: StepOverview, path: str) -> str | None:
+    if step.preview:
+        return "Preview: made from text that is not approved. Do not send it."
+    if path.startswith(PENDING):
+        return "Preview: this is not approved. Do not send it."
+    return "Outdated: this is from an earlier build." if step.outdated else None

@@ -1,0 +1,1 @@
+"""Hephaestus assembles."""

@@ -1,0 +1,86 @@
+"""What the engine asks of Hephaestus, and what it gets back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from embercore_build.campaign.brand.model import BrandKit
+from embercore_build.campaign.plan.model import Asset
+from embercore_build.campaign.sources import Sources
+from embercore_build.errors import Finding
+
+_SETTING = re.compile(
+    r"\w*(?:url|link|color|image)|date|posting_time|slug|platform|campaign|ad_group|company_name|address"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Piece:
+    """A writing step's finished text: approved where it needs to be, with facts filled in."""
+
+    step: str
+    agent: str
+    type: str | None
+    text: str
+    # The draft that it came from, for findings.
+    file: str
+    platform: str | None = None
+    locale: str | None = None
+    # The copy's own format: markdown (the default), html or plain.
+    format: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Product:
+    """The files that one step made, by path under out/, the main one first."""
+
+    step: str
+    agent: str
+    type: str | None
+    files: Mapping[str, bytes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AssemblyRequest:
+    name: str
+    # The main file is <slug>.<extension> unless `outputs` names others. An instance's slug has a "/".
+    slug: str
+    campaign: str = ""
+    description: str = ""
+    # None only for the plain join of its pieces into one Markdown document, or a campaign's own template.
+    type: str | None = None
+    pieces: tuple[Piece, ...] = ()
+    # For a campaign-kit only: what its dependencies made.
+    products: tuple[Product, ...] = ()
+    # Placeholders are filled in. It adds to, or overrides, what the pieces supply.
+    content: Mapping[str, str] = field(default_factory=dict)
+    facts: Mapping[str, str] = field(default_factory=dict)
+    template: str | None = None
+    format: str | None = None
+    outputs: tuple[str, ...] = ()
+    assets: tuple[Asset, ...] = ()
+    # inline, responsive and minify, where the plan sets them.
+    config: Mapping[str, bool] = field(default_factory=dict)
+    brand: BrandKit = field(default_factory=BrandKit)
+    limits: Mapping[str, int] = field(default_factory=dict)
+    locale: str | None = None
+    # Under `assembly: llm`: the step's draft, and its name in findings.
+    layout: str | None = None
+    layout_file: str | None = None
+    # The only way to the campaign's templates and assets. None outside a campaign.
+    sources: Sources | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assembled:
+    """`files` go by path under out/, the main one first. A finding with no file is shown at the step in the plan."""
+
+    files: Mapping[str, bytes]
+    findings: tuple[Finding, ...] = ()
+
+
+def is_setting(key: str) -> bool:
+    """Whether a key under `content` gives a link, a picture, a date or the like, and no copy."""
+    return bool(_SETTING.fullmatch(re.sub(r"[ -]", "_", key.strip().lower())))

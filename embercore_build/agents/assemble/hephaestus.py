@@ -1,0 +1,71 @@
+"""Hephaestus, the builder: approved copy goes in, and deliverables come out. It calls no model and writes no files."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from embercore_build.agents.assemble.assembly import Assembled, AssemblyRequest, Piece
+from embercore_build.agents.assemble.job import Job, has_layout
+from embercore_build.agents.assemble.join import joined
+from embercore_build.campaign.catalog.deliverables import Output, infer_type, resolve_outputs
+from embercore_build.errors import CampaignError, StepError
+
+
+def assemble(request: AssemblyRequest) -> Assembled:
+    """The same request always gives the same bytes. Raises StepError."""
+    if request.type is None and request.template:
+        request = dataclasses.replace(request, type=infer_type(request.template, ()))
+    try:
+        outputs = resolve_outputs(request.slug, request.type, request.template, request.format, request.outputs)
+    except ValueError as error:
+        raise StepError.at("bad-format", str(error)) from error
+    job = Job(request)
+    try:
+        job.read_assets()
+        files = _make(job, outputs)
+    except CampaignError as error:
+        # An unreadable template or asset stops this step, and no other.
+        raise StepError.of(error.findings) from error
+    return Assembled(files=files | {k: v for k, v in job.assets.files.items() if k not in files}, findings=job.findings)
+
+
+def _make(job: Job, outputs: tuple[Output, ...]) -> dict[str, bytes]:
+    # Imported here because each brings in Jinja, which a plain join does without.
+    request = job.request
+    if request.layout is not None and not has_layout(request):
+        job.warn("layout-fallback", 'This deliverable has no blocks to lay out. Remove "assembly: llm".')
+    if request.type == "social-pack":
+        from embercore_build.agents.assemble import social
+
+        return social.make(job, outputs)
+    if request.type == "campaign-kit":
+        from embercore_build.agents.assemble import kit
+
+        return kit.make(job, outputs)
+    if request.type or request.template or request.layout is not None:
+        from embercore_build.agents.assemble import prose
+
+        return prose.make(job, outputs)
+    return _join(job, outputs)
+
+
+def _join(job: Job, outputs: tuple[Output, ...]) -> dict[str, bytes]:
+    request = job.request
+    others = [output for output in outputs if output.format != "markdown"]
+    text = joined(job.pieces, request.content)
+    files = {output.path: text.encode(errors="replace") for output in outputs}
+    if others:
+        from embercore_build.agents.assemble import prose
+
+        # Each piece is read in its own format, with its fields set out as they are in the Markdown.
+        parts = [*((piece, joined([piece], {})) for piece in job.pieces), (None, joined([], request.content))]
+        job.content = {}
+        job.pieces = [_as_document(piece, text, request.name) for piece, text in parts if text.strip()]
+        files |= prose.make(job, others)
+    return files
+
+
+def _as_document(piece: Piece | None, text: str, step: str) -> Piece:
+    if piece is None:
+        return Piece(step=step, agent="Apollo", type=None, text=text, file="")
+    return piece if piece.format in ("html", "plain") else dataclasses.replace(piece, type=None, text=text)

@@ -1,0 +1,121 @@
+"""One assembly in progress: its request, the assets it has read and the warnings it has raised."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from embercore_build.agents.assemble.assembly import AssemblyRequest, Piece
+from embercore_build.campaign.catalog.deliverables import EMAIL_TYPES, Output
+from embercore_build.campaign.plan.model import Asset
+from embercore_build.errors import Finding
+from embercore_build.render import tags, urls
+from embercore_build.render.assets import Assets, kind_of
+from embercore_build.render.links import Links
+from embercore_build.text.placeholders import fill
+
+_ALIASES = {
+    "email_subject": "subject",
+    "subject_line": "subject",
+    "email_preheader": "preheader",
+    "preview_text": "preheader",
+    "email_body": "body",
+    "blog_title": "title",
+    "blog_body": "body",
+    "meta_description": "description",
+    "subtitle": "subheadline",
+    "cta": "cta_text",
+    "cta_link": "cta_url",
+    "image_url": "image",
+    "hero_image": "image",
+}
+# A step may set these under `content`, for a footer in another language or a co-branded email.
+_BRAND_KEYS = ("company_name", "footer_text", "address", "logo_url", "unsubscribe_url", "primary_color")
+_BRAND_TEXTS = ("company_name", "footer_text", "address")
+
+
+def canonical(key: str) -> str:
+    key = re.sub(r"[ -]", "_", key.strip().lower())
+    return _ALIASES.get(key, key)
+
+
+def one_line(text: object) -> str:
+    """Masked, since merge tags keep their own spacing."""
+    return " ".join(re.split(r"[ \t\r\n\x85\u2028\u2029]+", tags.mask(str(text or "")).strip()))
+
+
+def copy_pieces(request: AssemblyRequest) -> list[Piece]:
+    """Athena's notes are for colleagues. They go in a typed deliverable only when there is nothing else."""
+    copy = [piece for piece in request.pieces if piece.agent != "Athena"]
+    return copy if copy and request.type else list(request.pieces)
+
+
+def has_layout(request: AssemblyRequest) -> bool:
+    return request.type not in ("social-pack", "campaign-kit")
+
+
+class Job:
+    def __init__(self, request: AssemblyRequest) -> None:
+        self.request = request
+        self.content = {canonical(key): str(value) for key, value in request.content.items()}
+        overrides: dict[str, Any] = {key: self.content.pop(key) for key in _BRAND_KEYS if key in self.content}
+        for key in _BRAND_TEXTS:
+            if text := getattr(request.brand, key):
+                overrides.setdefault(key, fill(text, request.facts))
+        self.brand = dataclasses.replace(request.brand, **overrides)
+        self.pieces = copy_pieces(request)
+        self.locale = request.locale or next((piece.locale for piece in self.pieces if piece.locale), None)
+        self.assets = Assets(request.sources)
+        self.is_email = request.type in EMAIL_TYPES
+        self._findings: dict[Finding, None] = {}
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(self._findings)
+
+    @property
+    def title(self) -> str:
+        """The campaign's name, fit to head a page: "spring-launch" gives "Spring launch"."""
+        name = one_line(self.request.campaign or self.request.name)
+        return re.sub(r"[-_]", " ", name).capitalize() if name.islower() and " " not in name else name
+
+    def warn(self, code: str, message: str, file: str | None = None, line: int | None = None) -> None:
+        self._findings[Finding("warning", code, tags.unmask(message).replace("\n", " "), file, line)] = None
+
+    def setting(self, name: str, default: bool) -> bool:
+        return self.request.config.get(name, default)
+
+    def declared(self, kind: str) -> list[Asset]:
+        return [asset for asset in self.request.assets if kind_of(asset) == kind]
+
+    def read_assets(self) -> None:
+        for asset in self.request.assets:
+            if not urls.is_remote(asset.path):
+                self.assets.add(asset.path, is_image=kind_of(asset) != "attachment")
+
+    def brand_url(self, key: str) -> str:
+        typed = one_line(getattr(self.brand, key))
+        url = urls.with_scheme(urls.safe_url(typed))
+        if typed and (not url or (key == "asset_base_url" and not urls.is_remote(url))):
+            self.warn("bad-brand-value", f"The brand's {key} is not a web address, so it is not used.")
+            return ""
+        return url
+
+    def links(self, output: Output, cta_url: str = "") -> Links:
+        # With no domains named, the brand's site is the one that the campaign sends people to.
+        sites = self.brand.domains or (self.request.facts.get("url") or cta_url,)
+        return Links(
+            assets=self.assets,
+            warn=self.warn,
+            path=output.path,
+            medium="email" if self.is_email else "page" if output.format == "html" else "post",
+            base_url=self.brand_url("asset_base_url"),
+            utm=self.brand.utm,
+            domains=tuple(urls.host_of(site.strip()) for site in sites),
+        )
+
+
+def masked(values: Mapping[str, str]) -> dict[str, str]:
+    return {key: tags.mask(str(value)) for key, value in values.items()}

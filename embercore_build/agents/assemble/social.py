@@ -1,0 +1,181 @@
+"""Makes a social pack: a sheet of every post with its count, and the files that Buffer and Google Ads import."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from embercore_build.agents.assemble.channels import PLATFORM_KEYS, POST_KEYS, Entry, entries_of
+from embercore_build.agents.assemble.job import Job, one_line
+from embercore_build.agents.assemble.templating import Templating, json_text
+from embercore_build.campaign.catalog.deliverables import Output
+from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_of
+from embercore_build.errors import StepError
+from embercore_build.render import tags
+from embercore_build.render.links import Links
+from embercore_build.render.writers import MarkdownWriter
+
+_NAMES = {"x": "X", "linkedin": "LinkedIn", "google": "Google Ads", "meta": "Meta Ads"}
+_GOOGLE_COLUMNS = {
+    "google_headline": ("Headline", 15),
+    "google_description": ("Description", 4),
+    "google_path": ("Path", 2),
+}
+_IMPORT_KEYS = ("image", "tags", "posting_time", "campaign", "ad_group", "cta_url")
+_FORMULA = re.compile(r"\s*+[=+\-@＝＋－＠]|[\t\r]")
+
+
+def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
+    entries = entries_of(job)
+    if not entries:
+        raise StepError.at("no-copy", "There are no posts to pack. Name a writing step under depends_on.")
+    templating = Templating(job, outputs, entries[0].posts[0].text)
+    channels = _channels(entries, templating.labels)
+    files: dict[str, str] = {}
+    for output in outputs:
+        links = job.links(output, job.content.get("cta_url", ""))
+        if output.format in ("folder", "csv"):
+            imports = _imports(job, entries, links)
+            if output.format == "csv" and len(imports) != 1:
+                made = ", ".join(imports) or "none"
+                message = f"{output.path} can hold one import file, but this copy makes: {made}. End it in .md instead."
+                raise StepError.at("bad-format", message)
+            files |= {output.path + name * (output.format == "folder"): text for name, text in imports.items()}
+        elif output.format == "json" and not templating.named("json"):
+            files[output.path] = json_text({"type": "social-pack", "locale": job.locale, "channels": channels})
+        else:
+            variables = {
+                "title": job.title,
+                "channels": _with_fences(channels) if output.format == "markdown" else channels,
+            }
+            text = templating.render(output.format, variables, links, "social-thread")
+            files[output.path] = templating.finish_page(text) if output.format == "html" else tags.unmask(text)
+    used = {*PLATFORM_KEYS, *_IMPORT_KEYS, *(POST_KEYS if "body" in job.content or not job.pieces else ())}
+    templating.warn_of_unused_content(used, (*PLATFORM_KEYS, *POST_KEYS, *_IMPORT_KEYS))
+    return {path: (text.rstrip("\n") + "\n").encode() for path, text in files.items()}
+
+
+def _channels(entries: list[Entry], labels: dict[str, str]) -> list[dict[str, Any]]:
+    grouped: dict[str, list[Entry]] = {}
+    for entry in entries:
+        grouped.setdefault(entry.platform, []).append(entry)
+    return [
+        {
+            "platform": platform,
+            "name": labels["headlines"] if platform == "headlines" else _NAMES.get(platform, platform.capitalize()),
+            "entries": [_entry(entry, labels) for entry in group],
+        }
+        for platform, group in grouped.items()
+    ]
+
+
+def _entry(entry: Entry, labels: dict[str, str]) -> dict[str, Any]:
+    numbers: dict[str, int] = {}
+    is_repeated = {
+        post.role for post, following in zip(entry.posts, entry.posts[1:], strict=False) if post.role == following.role
+    }
+    described = []
+    for post in entry.posts:
+        numbers[post.role] = numbers.get(post.role, 0) + 1
+        label = labels[post.role.removeprefix("google_").removeprefix("meta_")]
+        described.append(
+            {
+                "role": post.role,
+                "label": f"{label} {numbers[post.role]}" if post.role in is_repeated else label,
+                "text": tags.mask(post.text),
+                "length": post.length,
+                "limit": post.limit,
+            }
+        )
+    return {"step": one_line(entry.step), "variant": one_line(entry.variant), "posts": described}
+
+
+def _with_fences(channels: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """In a code block a post reads and copies exactly as it is, hashtags and stars included."""
+    writer = MarkdownWriter()
+    return [
+        channel
+        | {
+            "entries": [
+                entry | {"posts": [post | {"block": Markup(writer.code(post["text"]))} for post in entry["posts"]]}
+                for entry in channel["entries"]
+            ]
+        }
+        for channel in channels
+    ]
+
+
+def _imports(job: Job, entries: list[Entry], links: Links) -> dict[str, str]:
+    """Variants are alternatives: imported beside the main wording, they would be posted too."""
+    main = [entry for entry in entries if not entry.variant]
+    files = {}
+    for platform in dict.fromkeys(entry.platform for entry in main if entry.platform in SOCIAL_PLATFORMS):
+        extras = [_buffer_image(job, links), job.content.get("tags", ""), _posting_time(job)]
+        rows = [
+            [post.text, extras[0] if index == 0 else "", *extras[1:]]
+            for entry in main
+            if entry.platform == platform
+            for index, post in enumerate(entry.posts)
+        ]
+        name = f"buffer-{platform}.csv"
+        files[name] = _csv(job, name, [["Text", "Image URL", "Tags", "Posting Time"], *rows])
+    ads = [entry for entry in main if entry.platform == "google" and entry.posts[0].role != "post"]
+    if ads:
+        numbered = [f"{name} {number + 1}" for name, most in _GOOGLE_COLUMNS.values() for number in range(most)]
+        header = ["Campaign", "Ad group", "Ad type", *numbered, "Final URL"]
+        files["google-ads.csv"] = _csv(job, "google-ads.csv", [header, *(_ad_row(job, ad, links) for ad in ads)])
+    return files
+
+
+def _posting_time(job: Job) -> str:
+    time = job.content.get("posting_time", "").strip()
+    if time and not re.fullmatch(r"\d{4}-\d\d-\d\d \d\d:\d\d", time):
+        raise StepError.at("bad-date", f'Buffer cannot read the posting_time "{time}". Write it like 2027-03-09 14:30.')
+    return time
+
+
+def _buffer_image(job: Job, links: Links) -> str:
+    typed = job.content.get("image") or next((asset.path for asset in job.declared("image")), "")
+    address = links.public_image(typed) if typed else ""
+    if typed and not address:
+        job.warn(
+            "local-image", f"Buffer cannot reach {typed}. Publish out/assets/, and set asset_base_url in brand.yaml."
+        )
+    return tags.unmask(address)
+
+
+def _ad_row(job: Job, ad: Entry, links: Links) -> list[str]:
+    cells = []
+    for role, (name, most) in _GOOGLE_COLUMNS.items():
+        texts = [" ".join(post.text.split()) for post in ad.posts if post.role == role]
+        least = 0 if name == "Path" else limit_of(f"google_min_{name.lower()}s", job.request.limits)
+        if not least <= len(texts) <= most:
+            message = f"Google takes {least} to {most} {name.lower()}s, and {ad.step} has {len(texts)}."
+            job.warn("incomplete-ad", message)
+        cells += (texts + [""] * most)[:most]
+    typed = one_line(job.content.get("cta_url") or ad.url or job.request.facts.get("url"))
+    if not typed:
+        job.warn("empty-link", 'The Google ad has no Final URL. Add a fact named "url", or cta_url under content.')
+    campaign = job.content.get("campaign") or job.request.campaign or job.request.name
+    url = tags.unmask(links.href(typed)) if typed else ""
+    return [campaign, job.content.get("ad_group") or ad.step, "Responsive search ad", *cells, url]
+
+
+def _csv(job: Job, name: str, rows: list[list[str]]) -> str:
+    for row in rows:
+        for index, cell in enumerate(row):
+            row[index] = cell = tags.unmask(tags.mask(cell))
+            if _FORMULA.match(cell):
+                row[index] = f"'{cell}"
+                message = f'A spreadsheet would run "{cell[:30]}" as a formula, so {name} has an apostrophe before it.'
+                job.warn(
+                    "spreadsheet-formula", f"{message} Remove that after importing, or start the text differently."
+                )
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(rows)
+    return stream.getvalue()

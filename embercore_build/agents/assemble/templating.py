@@ -1,0 +1,157 @@
+"""Chooses the template for each output, gives it the variables that all templates get, and finishes its HTML."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from embercore_build.agents.assemble.job import Job, canonical, masked, one_line
+from embercore_build.campaign.catalog.deliverables import BUNDLED_TEMPLATES, Output, template_stem
+from embercore_build.errors import StepError, suggest
+from embercore_build.render import locales, markdown, tags, tree, urls
+from embercore_build.render.assets import image_size
+from embercore_build.render.links import Links
+from embercore_build.render.templating.templates import MARKUP_FORMATS, Source, Templates
+from embercore_build.render.theme import theme_of
+from embercore_build.render.writers import MarkdownWriter, TextWriter
+from embercore_build.text.merge_tags import UNSUBSCRIBE_TAGS
+
+_DEFAULTS = {type: name for name, type in reversed(BUNDLED_TEMPLATES.items())}
+_LOGO_HEIGHT, _LOGO_WIDTH = 36, 220
+
+
+class Templating:
+    def __init__(self, job: Job, outputs: Sequence[Output], sample: str) -> None:
+        """`sample` is some of the copy, to tell its direction by when there is no locale."""
+        self._job = job
+        self._templates = Templates(job.request.sources)
+        self._direction = locales.direction(job.locale, sample)
+        self._theme = theme_of(job.brand, job.warn)
+        self.labels = {key: one_line(text) for key, text in locales.labels_for(job.locale, job.brand.labels).items()}
+        self.names_used: set[str] = set()
+        named = job.request.template
+        formats = [{"eml": "html", "zip": "html"}.get(output.format, output.format) for output in outputs]
+        if job.is_email and "plaintext" in formats:
+            formats.append("html")
+        if named and template_stem(named) not in BUNDLED_TEMPLATES and not any(map(self.named, formats)):
+            raise self._templates.not_found(named, [name for name in dict.fromkeys(formats) if name != "folder"])
+
+    def named(self, format: str) -> Source | None:
+        """The step's template, or the one for its type, if it has a file for this format."""
+        name = self._job.request.template or _DEFAULTS.get(self._job.request.type or "")
+        return self._templates.for_format(name, format) if name else None
+
+    def render(self, format: str, variables: Mapping[str, Any], links: Links, *fallbacks: str) -> str:
+        """Masked text. `fallbacks` name the templates to try when the step's own does not make this format."""
+        names = (_DEFAULTS.get(self._job.request.type or "", ""), *fallbacks)
+        found = (self._templates.for_format(name, format) for name in names if name)
+        source = self.named(format) or next(filter(None, found), None)
+        if source is None:
+            raise StepError.at("unknown-template", f"No template makes {format}. Name one under template.")
+        everything = {
+            **masked(self._job.content),
+            **masked(self._job.request.content),
+            **self._shared(links),
+            "footer_line": self._footer_line(format, links),
+            **variables,
+        }
+        rendered = self._templates.render(source, format, everything)
+        self.names_used |= rendered.names_used
+        return links.in_html(rendered.text) if format in MARKUP_FORMATS else rendered.text
+
+    def _shared(self, links: Links) -> dict[str, Any]:
+        job = self._job
+        name = one_line(job.brand.company_name)
+        return {
+            "campaign": one_line(job.request.campaign),
+            "step": one_line(job.request.name),
+            "lang": locales.language_tag(job.locale),
+            "dir": self._direction,
+            "start": "right" if self._direction == "rtl" else "left",
+            "end": "left" if self._direction == "rtl" else "right",
+            "is_email": job.is_email,
+            "responsive": job.setting("responsive", True),
+            "theme": self._theme,
+            "labels": self.labels,
+            "facts": masked(job.request.facts),
+            "content": masked({**job.content, **job.request.content}),
+            "brand": {
+                "company_name": name,
+                "footer_text": one_line(job.brand.footer_text),
+                "address": ", ".join(
+                    one_line(line).rstrip(",") for line in (job.brand.address or "").splitlines() if line.strip()
+                ),
+                "logo_url": job.brand_url("logo_url"),
+                "primary_color": self._theme["primary"],
+                "secondary_color": self._theme["secondary"],
+                "font_family": self._theme["font"],
+            },
+            "logo": self._logo(links, name),
+            "unsubscribe_url": self.unsubscribe_url() if job.is_email else "",
+            "attachments": [
+                {"name": one_line(asset.alt or posixpath.basename(asset.path)), "url": tags.mask(asset.path)}
+                for asset in job.declared("attachment")
+            ],
+        }
+
+    def _footer_line(self, format: str, links: Links) -> str:
+        """The brand's footer_text with its links. Any other mark is meant as typed, as in "* Terms apply"."""
+        text = one_line(self._job.brand.footer_text)
+        passages = markdown.read(text) if text else []
+        found = list(tree.elements(passage.node for passage in passages))
+        is_linked = [passage.tag for passage in passages] == ["p"] and any(element.tag == "a" for element in found)
+        nodes: list[tree.Node] = found[0].children if is_linked else [text]
+        if format in MARKUP_FORMATS:
+            links.check(nodes)
+            return Markup(tree.to_html(nodes))
+        return Markup((MarkdownWriter if format == "markdown" else TextWriter)(links).paragraph(nodes))
+
+    def _logo(self, links: Links, name: str) -> dict[str, Any]:
+        declared = self._job.declared("logo")
+        src = tags.mask(declared[0].path) if declared else self._job.brand_url("logo_url")
+        # A page makes no outside requests, so it shows the name instead.
+        if not src or (links.medium == "page" and urls.is_remote(src)):
+            return {}
+        file = links.image_file(src)
+        width, height = (image_size(file.data) if file else None) or (0, _LOGO_HEIGHT)
+        scale = min(_LOGO_HEIGHT / height, _LOGO_WIDTH / max(width, 1))
+        alt = (one_line(declared[0].alt) if declared else "") or name or self.labels["logo"]
+        return {"src": src, "alt": alt, "width": round(width * scale), "height": max(1, round(height * scale))}
+
+    def unsubscribe_url(self) -> str:
+        sender = (self._job.brand.sender or "").strip().lower()
+        if sender and sender not in UNSUBSCRIBE_TAGS:
+            self._job.warn("bad-brand-value", f'The sender "{sender}" is unknown.{suggest(sender, UNSUBSCRIBE_TAGS)}')
+        return self._job.brand_url("unsubscribe_url") or tags.mask(UNSUBSCRIBE_TAGS.get(sender, ""))
+
+    def finish_page(self, html: str) -> str:
+        if self._job.setting("minify", False):
+            import minify_html
+
+            html = minify_html.minify(
+                html, keep_comments=True, keep_closing_tags=True, keep_html_and_head_opening_tags=True, minify_css=True
+            )
+        return tags.unmask_html(html)
+
+    def warn_of_unused_content(self, used: set[str], known: Sequence[str]) -> None:
+        used = used | {canonical(name) for name in self.names_used}
+        for key in [] if "content" in used else self._job.content:
+            if key not in used:
+                hint = suggest(key, [name for name in known if name != key], list_up_to=0)
+                self._job.warn("unused-content", f'Nothing in this deliverable shows "{key}" from content.{hint}')
+
+
+def json_text(data: Mapping[str, Any]) -> str:
+    return json.dumps(_unmasked({"version": 1, **data}), ensure_ascii=False, indent=2) + "\n"
+
+
+def _unmasked(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _unmasked(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_unmasked(item) for item in data]
+    return tags.unmask(str(data)) if isinstance(data, str) else data

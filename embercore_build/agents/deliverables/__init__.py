@@ -1,1 +1,0 @@
-"""The kinds of deliverable that Hephaestus makes, one module each, and what they share."""

@@ -1,0 +1,186 @@
+"""Planning with a small model: it picks from short lists and the steps are laid out here, so every plan is valid."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from embercore_build.agents import briefing
+from embercore_build.agents.plan.request import PlanRequest
+from embercore_build.agents.prompt_files import prompt_text
+from embercore_build.agents.write.copy_fields import object_schema
+from embercore_build.campaign.plan.model import Constraints, Plan, Step
+from embercore_build.checks.suggested_facts import links_in
+from embercore_build.llm.model import Request, UnusableReply
+from embercore_build.text import placeholders
+from embercore_build.text.figures import find_figures
+from embercore_build.text.prose import URL
+
+
+class Piece(NamedTuple):
+    name: str
+    type: str
+    prompt: str
+    constraints: Constraints
+    deliverable: str
+    deliverable_type: str
+    # Words by which a person asks for it.
+    cue: str
+
+
+_POST = "Tell followers the news."
+PIECES = {
+    "email": Piece(
+        "email-copy", "email", "Tell readers the news. Lead with what they gain.", Constraints(max_words=150),
+        "email", "email-html", r"e-?mails?",
+    ),
+    "blog post": Piece(
+        "blog-copy", "blog", "Describe the reader's problem, then show how this solves it.", Constraints(max_words=400),
+        "blog", "blog-post", r"blog|articles?",
+    ),
+    "tweet": Piece("x-post", "social", _POST, Constraints(platform="x"), "social", "social-pack", r"tweets?|twitter"),
+    "LinkedIn post": Piece(
+        "linkedin-post", "social", _POST, Constraints(platform="linkedin"), "social", "social-pack", r"linkedin"
+    ),
+    "Instagram post": Piece(
+        "instagram-post", "social", _POST, Constraints(platform="instagram"), "social", "social-pack", r"instagram"
+    ),
+    "landing page": Piece(
+        "landing-copy", "landing-page", "Say what this is and who it is for.", Constraints(max_words=400),
+        "landing", "landing-page", r"landing\Wpages?",
+    ),
+    "newsletter": Piece(
+        "edition", "newsletter", "Tell readers the news, and add none of your own.", Constraints(max_words=300),
+        "newsletter", "newsletter-html", r"newsletters?",
+    ),
+    "Google ad": Piece(
+        "ad-copy", "ad", "Give searchers a reason to click.", Constraints(platform="google"),
+        "social", "social-pack", r"(?:google|search)\Wads?",
+    ),
+}  # fmt: skip
+_CUES = "|".join(piece.cue for piece in PIECES.values())
+_WORDS_OF_CHANGE = re.compile(
+    rf"""\b(?: {_CUES}
+      | (?P<removing> no | not | drop | remove | without | skip | delete | replace | instead\ of | \w{{2,4}}n['’]t )
+      | (?P<only> only | just ) (?= \ (?:(?:an?|the|one)\ )? (?:{_CUES}) )
+      | add | with | keep | but
+    )\b | [.;!\n]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_OF_WORKFLOW = {"launch-announcement": ["email", "blog post"], "weekly-newsletter": ["newsletter"]}
+_TONES = ("casual", "professional", "playful", "inspirational")
+_WITH_A_BUTTON = ("email-html", "landing-page", "newsletter-html")
+# Each takes the embedded model a minute or more to write.
+_MOST_PIECES = 3
+_LONGEST_AUDIENCE = 120
+_BRIEF_CHARACTERS = 3000
+
+
+def outline_request(request: PlanRequest) -> Request:
+    hints = {"audience": "who the readers are, in a few words", "tone": f"one of {', '.join(_TONES)}"}
+    schema: dict[str, Any] = {"audience": {"type": "string"}, "tone": {"enum": _TONES}}
+    if not _settled_pieces(request):
+        hints["pieces"] = f"what to write, from: {', '.join(PIECES)}"
+        choice = {"enum": list(PIECES)}
+        schema["pieces"] = {"type": "array", "items": choice, "minItems": 1, "maxItems": _MOST_PIECES}
+    brief = briefing.opening(placeholders.fill(request.brief, request.facts), _BRIEF_CHARACTERS)
+    present = ", ".join(_pieces_of(request.rejected)) if request.rejected else ""
+    prompt = briefing.join(
+        briefing.block("brief", brief, small=True),
+        briefing.block("request", briefing.opening(request.wish, _BRIEF_CHARACTERS), small=True),
+        f"The pieces so far: {present}" if present else "",
+        briefing.block("changes_to_make", briefing.bullets(request.feedback), small=True),
+        "Answer in JSON with these fields:\n" + briefing.bullets(f"{name}: {hint}" for name, hint in hints.items()),
+    )
+    system = prompt_text("plan-small.md", request.prompt_overrides, small=False)
+    return Request(system=system, prompt=prompt, schema=object_schema(schema), max_tokens=200)
+
+
+def plan_from_outline(reply: str, request: PlanRequest) -> Plan:
+    try:
+        outline = json.loads(reply, strict=False)
+        picked = _settled_pieces(request) or [name for name in outline["pieces"] if name in PIECES]
+        audience, tone = _audience(str(outline["audience"])), outline["tone"] if outline["tone"] in _TONES else None
+    except (ValueError, TypeError, KeyError) as error:
+        raise UnusableReply("It is not JSON with the fields that were asked for.") from error
+    picked = list(dict.fromkeys(picked))[:_MOST_PIECES] or ["email"]
+    # The steps see only the brief, so what was asked for beyond it goes into their prompts.
+    wish = briefing.opening(request.wish, _BRIEF_CHARACTERS).replace("${", "\\${")
+    while len(steps := _steps(picked, request)) > request.max_steps and len(picked) > 1:
+        picked.pop()
+    return Plan(
+        steps=tuple(
+            step
+            if step.agent == "Hephaestus"
+            else replace(step, audience=audience, tone=tone, prompt=f"{step.prompt} {wish}".strip())
+            for step in steps[: request.max_steps]
+        )
+    )
+
+
+def _settled_pieces(request: PlanRequest) -> list[str]:
+    """The pieces, where the workflow or a person's own words leave nothing to choose."""
+    pieces = _OF_WORKFLOW.get(request.workflow, [])
+    if request.rejected:
+        return _changed(_pieces_of(request.rejected), request.feedback[-1]) if request.feedback else pieces
+    pieces = pieces or ([] if _changed([], request.wish) else _changed([], request.brief[:_BRIEF_CHARACTERS]))
+    for words in (request.wish, *request.feedback):
+        pieces = _changed(pieces, words)
+    return pieces
+
+
+def _changed(pieces: list[str], words: str) -> list[str]:
+    """Pieces that a person names are added or removed here, as that is too much to ask of a small model."""
+    is_wanted = True
+    for found in _WORDS_OF_CHANGE.finditer(words):
+        name = next((name for name, piece in PIECES.items() if re.fullmatch(piece.cue, found[0], re.IGNORECASE)), None)
+        if name is None:
+            is_wanted = found.lastgroup != "removing"
+            pieces = [] if found.lastgroup == "only" else pieces
+        elif is_wanted != (name in pieces):
+            pieces = [*pieces, name] if is_wanted else [other for other in pieces if other != name]
+    return pieces
+
+
+def _pieces_of(plan: Plan) -> list[str]:
+    made = {(step.type, step.constraints.platform) for step in plan.steps}
+    return [name for name, piece in PIECES.items() if (piece.type, piece.constraints.platform) in made]
+
+
+def _audience(text: str) -> str | None:
+    # A plan counts as a source for the copy's claims, so no figure or link of the model's may get into it.
+    text = " ".join(text.split()).strip(" .")
+    is_plain = text.isprintable() and not (any(find_figures(text)) or URL.search(text) or "${" in text)
+    return text if is_plain and 0 < len(text) <= _LONGEST_AUDIENCE else None
+
+
+def _steps(picked: list[str], request: PlanRequest) -> list[Step]:
+    pieces = [PIECES[name] for name in picked]
+    if "Apollo" not in request.agents:
+        prompt = f"Find the one message that matters most, and outline: {', '.join(picked)}."
+        pieces = [Piece("strategy", "", prompt, Constraints(max_words=150), "document", "", "")]
+    writer = "Apollo" if "Apollo" in request.agents else "Athena"
+    steps = [
+        Step(name=piece.name, agent=writer, type=piece.type or None, prompt=piece.prompt, constraints=piece.constraints,
+             checkpoint=True)
+        for piece in pieces
+    ]  # fmt: skip
+    made = {piece.deliverable: piece.deliverable_type for piece in pieces if "Hephaestus" in request.agents}
+    for name, kind in made.items():
+        sources = tuple(piece.name for piece in pieces if piece.deliverable == name)
+        has_button = kind in _WITH_A_BUTTON or "ad-copy" in sources
+        content = _button_link(request) if has_button else {}
+        outputs = ("blog.md", "blog.html") if kind == "blog-post" else ()
+        steps.append(
+            Step(name=name, agent="Hephaestus", type=kind or None, depends_on=sources, content=content, outputs=outputs)
+        )
+    return steps
+
+
+def _button_link(request: PlanRequest) -> dict[str, str]:
+    """The small model never writes a link, so a button needs the brief's, unless a fact gives one."""
+    links = links_in(request.brief)
+    has_fact = any(URL.match(value) for value in request.facts.values())
+    return {"cta_url": links[0]} if len(links) == 1 and not has_fact and "${" not in links[0] else {}

@@ -1,0 +1,41 @@
+"""What Athena is asked to plan."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from embercore_build.campaign.plan.model import AGENTS, Plan
+from embercore_build.errors import CampaignError, suggest
+
+MAX_STEPS = 10
+EDITIONS = "editions/*.md"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanRequest:
+    # The brief's prose, with no private comment in it.
+    brief: str
+    facts: Mapping[str, str] = field(default_factory=dict)
+    # What was asked for beyond the brief. The plan's steps do not see it.
+    wish: str = ""
+    workflow: str = "custom"
+    agents: tuple[str, ...] = AGENTS
+    max_steps: int = MAX_STEPS
+    # A plan that a person rejected, and all feedback so far, the latest last.
+    rejected: Plan | None = None
+    feedback: tuple[str, ...] = ()
+    prompt_overrides: Mapping[str, str] = field(default_factory=dict)
+
+
+def chosen_agents(given: str | Iterable[str]) -> tuple[str, ...]:
+    """From names in any letter case, in a list or between commas. None at all means every agent."""
+    texts = [given] if isinstance(given, str) else map(str, given)
+    typed = [name for text in texts for name in text.replace(",", " ").split()]
+    for name in typed:
+        if name.capitalize() not in AGENTS:
+            raise CampaignError.at("unknown-agent", f'There is no agent "{name}".{suggest(name, AGENTS)}')
+    agents = tuple(agent for agent in AGENTS if not typed or agent in map(str.capitalize, typed))
+    if not {"Athena", "Apollo"} & set(agents):
+        raise CampaignError.at("bad-usage", "These agents write nothing. Add Apollo for copy, or Athena for strategy.")
+    return agents

@@ -1,0 +1,1 @@
+"""Apollo writes, repairs and reviews."""

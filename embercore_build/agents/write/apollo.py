@@ -1,0 +1,192 @@
+"""Apollo writes one draft: a first attempt or a revision, then repairs, then a stronger model if errors remain."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+
+from embercore_build.agents import briefing
+from embercore_build.agents.prompt_files import own_prompt_file, prompt_text
+from embercore_build.agents.requests import Revision, WritingRequest, Written
+from embercore_build.agents.write.copy_fields import (
+    GOOGLE_FIELDS,
+    META_FIELDS,
+    Field,
+    describe,
+    fields_of,
+    platform_of,
+    schema_of,
+)
+from embercore_build.agents.write.copy_replies import as_reply, read_copy, readable, text_over, tidy
+from embercore_build.agents.write.repair import Attempt, best_of, repair_draft
+from embercore_build.campaign.draft import Draft, parse_draft
+from embercore_build.campaign.plan.model import COPY_TYPES
+from embercore_build.campaign.readers.strict_yaml import Data
+from embercore_build.checks.run import impossible
+from embercore_build.checks.standard import Standard
+from embercore_build.errors import StepError, has_errors
+from embercore_build.llm.model import Model, Request, UnusableReply
+from embercore_build.text.merge_tags import MERGE_TAG
+
+_BRIEF_CHANGE_LINES = 2000
+_NOT_A_DESTINATION = ("logo", "image", "unsubscribe", "privacy", "terms")
+
+
+def write_draft(request: WritingRequest, model: Model, escalation: Model | None = None) -> Written:
+    """The best draft that came, with or without findings. Raises ModelError if none did."""
+    if has_errors(obstacles := impossible(request.standard)):
+        raise StepError.of(obstacles)
+    attempt, name = best_of(model, escalation, lambda writer: _write(request, writer))
+    return Written(text=text_over(attempt.draft, request.revision.text if request.revision else ""), model=name)
+
+
+def first_request(request: WritingRequest, *, small: bool) -> Request:
+    standard, present = request.standard, _present(request)
+    fields = _fields(request, small)
+    advice = prompt_text(own_prompt_file(standard.agent, standard.type), request.prompt_overrides, small=small)
+    shown = as_reply(present, fields, standard.type) if present else ""
+    prompt = briefing.join(
+        f"Step: {request.name}",
+        briefing.step_material(request, small=small),
+        advice,
+        briefing.preferences(request, small=small),
+        briefing.task(request, small=small),
+        briefing.requirements(request, small=small),
+        _revision_prompt(request, request.revision, shown, small)
+        if request.revision and present
+        else briefing.feedback(request),
+        _answer_rule(request, fields, small),
+        briefing.language_rule(standard, small=small),
+    )
+    words = max(request.constraints.max_words or 0, (request.constraints.min_words or 0) * 3 // 2)
+    return Request(
+        system=briefing.shared_prompt(request, small=small),
+        prompt=prompt,
+        schema=schema_of(fields) if fields else None,
+        max_tokens=briefing.room_for(max(words * 7, len(shown)), least=800 if small else 4000),
+    )
+
+
+def _write(request: WritingRequest, model: Model) -> Attempt:
+    fields = _fields(request, model.is_small)
+
+    asked = first_request(request, small=model.is_small)
+
+    def read(reply: str) -> Draft:
+        if model.is_small:
+            _refuse_made_up_tags(reply, asked)
+        return readable(_completed(read_copy(reply, fields, request.standard), request, fields, model.is_small))
+
+    return repair_draft(model.ask(asked, read), request, model)
+
+
+def _refuse_made_up_tags(reply: str, asked: Request) -> None:
+    # A small model sometimes answers with a template, and the checks let merge tags through.
+    given = "".join(f"{asked.system}{asked.prompt}".split())
+    for tag in MERGE_TAG.findall(reply):
+        if "".join(tag.split()) not in given:
+            raise UnusableReply(f"it has the made-up merge tag {tag}")
+
+
+def _present(request: WritingRequest) -> Draft | None:
+    if request.revision is None or not request.revision.text.strip():
+        return None
+    return parse_draft(request.revision.text, request.standard.file)
+
+
+def _platform(request: WritingRequest) -> str:
+    present = _present(request)
+    return platform_of(request.standard, present.fields.get("platform") if present else None)
+
+
+def _fields(request: WritingRequest, small: bool) -> tuple[Field, ...]:
+    return fields_of(request.standard, _platform(request), small=small, revising=_present(request) is not None)
+
+
+def _answer_rule(request: WritingRequest, fields: Sequence[Field], small: bool) -> str:
+    if fields:
+        return f"Answer {'in JSON' if small else 'with one JSON object'} with these fields:\n{describe(fields)}"
+    has_length = request.constraints.min_words or request.constraints.max_words or request.revision
+    brevity = " Use at most 100 words." if small and not has_length else ""
+    return f"Answer with the text alone, with no remarks before or after it.{brevity}"
+
+
+def _revision_prompt(request: WritingRequest, revision: Revision, shown: str, small: bool) -> str:
+    changes = f"What changed since it was written:\n{briefing.bullets(revision.changes)}" if revision.changes else ""
+    difference = _difference(revision.earlier_brief, request.brief) if revision.earlier_brief is not None else ""
+    return briefing.join(
+        prompt_text("revise.md", request.prompt_overrides, small=small),
+        briefing.block("current_text", shown, small=small),
+        "Keep each ${...} exactly as it is." if "${" in shown else "",
+        changes,
+        briefing.block("brief_changes", difference, small=small),
+        briefing.feedback(request),
+    )
+
+
+def _difference(earlier: str, present: str) -> str:
+    before, after = ([line for line in text.splitlines() if line.strip()] for text in (earlier, present))
+    if len(before) + len(after) > _BRIEF_CHANGE_LINES:
+        return "The brief has been reworked. Check the whole text against it."
+    lines: list[str] = []
+    for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
+        if kind != "equal":
+            lines += (f"Removed: {line}" for line in before[start:end])
+            lines += (f"Added: {line}" for line in after[new_start:new_end])
+    return "\n".join(lines)
+
+
+def _completed(written: Draft, request: WritingRequest, asked: Sequence[Field], small: bool) -> Draft:
+    """Adds what is not the model's to decide: the plan's own choices, and the fields that people added."""
+    standard, present = request.standard, _present(request)
+    fields: dict[str, Data] = {}
+    if standard.type == "social" and standard.constraints.platform:
+        fields["platform"] = _platform(request)
+    kept = _still_wanted(present, request) if present else {}
+    fields = {**fields, **kept, **written.fields, **fields}
+    if "cta_url" in kept and not _is_new_link(written.fields.get("cta_url"), request):
+        fields["cta_url"] = kept["cta_url"]
+    if isinstance(variants := kept.get("variants"), dict) and "variants" not in (field.name for field in asked):
+        rewritten = written.fields.get("variants")
+        rewritten = rewritten if isinstance(rewritten, dict) else {}
+        fields["variants"] = {label: rewritten.get(label, text) for label, text in variants.items()}
+    if standard.type in ("email", "landing-page", "newsletter"):
+        if standard.constraints.cta_text and "cta_text" not in written.fields:
+            fields["cta_text"] = tidy(standard.constraints.cta_text, standard)
+        if small and not present and "cta_text" in fields and (link := _only_link(standard)):
+            fields["cta_url"] = link
+    body, link = written.body, _only_link(standard)
+    if small and not present and standard.type == "social" and link and link not in body:
+        body = body if _platform(request) == "instagram" else f"{body} {link}"
+    return Draft(fields, body)
+
+
+def _still_wanted(present: Draft, request: WritingRequest) -> dict[str, Data]:
+    """The present fields, but for those of a type or an ad network that the step no longer has."""
+    assert request.revision
+    unwanted = set({"google": META_FIELDS, "meta": GOOGLE_FIELDS}.get(_platform(request), ()))
+    if "type changed" in request.revision.changes:
+        every = {field.name for type in COPY_TYPES for field in fields_of(Standard(type=type), "x", small=False)}
+        unwanted |= {*every, "platform"} - {field.name for field in _fields(request, small=False)}
+    return {name: value for name, value in present.fields.items() if name not in unwanted}
+
+
+def _is_new_link(link: Data | None, request: WritingRequest) -> bool:
+    """Whether a revision has a reason to replace the button's link, which a person may have chosen."""
+    revision = request.revision
+    if not revision or not isinstance(link, str):
+        return False
+
+    def names_it(text: str | None) -> bool:
+        return link in tidy(text or "", request.standard)
+
+    is_new_in_brief = revision.earlier_brief is not None and not names_it(revision.earlier_brief)
+    is_new_in_prompt = "prompt changed" in revision.changes and names_it(request.prompt)
+    return names_it(revision.feedback) or is_new_in_prompt or (is_new_in_brief and names_it(request.brief))
+
+
+def _only_link(standard: Standard) -> str | None:
+    # A small model is not trusted to copy a link.
+    links = [name for name, value in standard.facts.items() if value.startswith(("https://", "http://"))]
+    links = [name for name in links if not any(word in name.lower() for word in _NOT_A_DESTINATION)]
+    return f"${{{links[0]}}}" if len(links) == 1 else None

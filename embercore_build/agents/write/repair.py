@@ -1,0 +1,281 @@
+"""Asks a model to fix what the checks found, and keeps the best attempt."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from embercore_build.agents import briefing
+from embercore_build.agents.prompt_files import prompt_text
+from embercore_build.agents.requests import WritingRequest
+from embercore_build.agents.write.copy_fields import object_schema
+from embercore_build.agents.write.copy_replies import (
+    as_lines,
+    as_text,
+    body_of,
+    map_texts,
+    one_line,
+    read_object,
+    readable,
+    tidy,
+    tidy_body,
+)
+from embercore_build.agents.write.small_repairs import shortened, without_banned
+from embercore_build.campaign.draft import Draft
+from embercore_build.checks.run import check_draft
+from embercore_build.checks.standard import Standard
+from embercore_build.errors import BudgetReached, Finding, ModelError, ModelUnavailable
+from embercore_build.llm.model import Model, Request, UnusableReply
+
+REPAIRS = 2
+OVER_LIMIT = ("over-limit", "over-advised-length")
+_TOO_LONG = (*OVER_LIMIT, "too-many-words")
+# Rewording a text that is there cannot clear these.
+_FOR_A_PERSON = ("unknown-platform", "bad-field", "missing-field", "empty-value")
+_SECTION = re.compile(r"^## |<h2", re.MULTILINE)
+_DISTANCE = re.compile(r": (?:cut|add) at least (\d+)")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    draft: Draft
+    findings: tuple[Finding, ...]
+
+    @property
+    def text(self) -> str:
+        return self.draft.to_text()
+
+    @property
+    def faults(self) -> tuple[int, int]:
+        """Errors, then warnings: the lower, the better."""
+        errors = sum(finding.severity == "error" for finding in self.findings)
+        return errors, len(self.findings) - errors
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """Of two attempts with as many faults, the one nearer to its lengths is better."""
+        distances = (_DISTANCE.search(finding.message) for finding in self.findings)
+        return *self.faults, sum(int(distance[1]) for distance in distances if distance)
+
+
+class _Scored(Protocol):
+    @property
+    def faults(self) -> tuple[int, ...]:
+        """Counts from the gravest kind down. All but the last are errors."""
+
+
+Scored = TypeVar("Scored", bound=_Scored)
+
+
+def best_of(model: Model, escalation: Model | None, work: Callable[[Model], Scored]) -> tuple[Scored, str]:
+    """The model's work and its name, or the escalation's if the model left errors and it does better."""
+    if escalation is None or escalation.name == model.name:
+        return work(model), model.name
+    try:
+        first = work(model)
+    except (BudgetReached, ModelUnavailable):
+        # A bad key or a spent budget needs a person, not a dearer model.
+        raise
+    except ModelError:
+        return work(escalation), escalation.name
+    if not any(first.faults[:-1]):
+        return first, model.name
+    try:
+        second = work(escalation)
+    except ModelError:
+        return first, model.name
+    return (second, escalation.name) if second.faults < first.faults else (first, model.name)
+
+
+def worth_repairing(faults: tuple[int, ...], done: int, *, small: bool) -> bool:
+    # A small model is slow, and seldom clears a warning at the second try.
+    errors, warnings = sum(faults[:-1]), faults[-1]
+    return done < REPAIRS and bool(errors or (warnings and not (small and done)))
+
+
+def repair_draft(draft: Draft, request: WritingRequest, model: Model) -> Attempt:
+    """Only texts with findings are sent, and each fix is taken only if it leaves the draft better."""
+    standard, accepted = request.standard, _accepted_claims(request)
+
+    def checked(draft: Draft) -> Attempt:
+        findings = check_draft(draft.to_text(), standard)
+        ours = (finding for finding in findings if finding.code not in _FOR_A_PERSON)
+        return Attempt(draft, tuple(finding for finding in ours if finding.message not in accepted))
+
+    best, done = checked(draft), 0
+    while worth_repairing(best.faults, done, small=model.is_small):
+        done += 1
+        try:
+            for path, fix in _fixes(_faulty_parts(best), request, model, done):
+                with suppress(UnusableReply):
+                    candidate = checked(readable(_with_fix(best.draft, path, fix)))
+                    best = candidate if candidate.rank < best.rank else best
+        except ModelError:
+            break
+    return best
+
+
+def _accepted_claims(request: WritingRequest) -> set[str]:
+    """A claim that a person left in the text is not ours to remove when they ask for something else."""
+    if request.revision is None or request.revision.changes:
+        return set()
+    findings = check_draft(request.revision.text, request.standard)
+    return {finding.message for finding in findings if finding.code.startswith("unsourced")}
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One text of a draft, or a whole list that has too few or too many."""
+
+    path: str
+    text: str | list[str]
+    findings: list[Finding]
+
+
+def _faulty_parts(attempt: Attempt) -> dict[str, _Part]:
+    """By the name that each has in the reply."""
+    draft = attempt.draft
+    texts = [entry for entry in draft.texts() if entry[1]]
+    miscounted = {
+        _place_of(found, texts)[0].partition(".")[0] for found in attempt.findings if found.code == "item-count"
+    }
+    by_path: dict[str, _Part] = {}
+    for finding in attempt.findings:
+        path, text = _place_of(finding, texts)
+        whole = draft.fields.get(name := path.partition(".")[0])
+        if isinstance(whole, list) and name in miscounted:
+            by_path.setdefault(name, _Part(name, [as_text(item) for item in whole], [])).findings.append(finding)
+        else:
+            by_path.setdefault(path, _Part(path, text, [])).findings.append(finding)
+    parts: dict[str, _Part] = {}
+    for path, part in by_path.items():
+        key = re.sub(r"[^A-Za-z0-9]+", "_", path)[:56]
+        parts[f"{key}_{len(parts)}" if key in parts else key] = part
+    return parts
+
+
+def _place_of(finding: Finding, texts: Sequence[tuple[str, str, int]]) -> tuple[str, str]:
+    """A finding about the whole draft, such as a missing keyword, goes to the body, or to a Google description."""
+    if not finding.code.startswith("missing-") or finding.code == "missing-cta":
+        for path, text, first in texts:
+            if first <= (finding.line or 0) <= first + text.count("\n"):
+                return path, text
+    descriptions = [entry for entry in texts if entry[0].startswith("descriptions.")]
+    is_for_google = descriptions and (texts[-1][0] != "body" or "Google" in finding.message)
+    path, text, _ = min(descriptions, key=lambda entry: len(entry[1])) if is_for_google else texts[-1]
+    return path, text
+
+
+def _fixes(
+    parts: Mapping[str, _Part], request: WritingRequest, model: Model, number: int
+) -> Iterator[tuple[str, str | list[str]]]:
+    """Candidates for each faulty text, by path."""
+    rest = {}
+    for key, part in parts.items():
+        if model.is_small and _is_overlong_line(part):
+            yield from ((part.path, text) for text in shortened(str(part.text), request, model, number))
+        elif model.is_small and _has_only_banned_phrases(part):
+            yield part.path, without_banned(str(part.text), request, model, number)
+        else:
+            rest[key] = part
+    if rest:
+        yield from _ask_for_fixes(rest, request, model, number).items()
+
+
+def _is_overlong_line(part: _Part) -> bool:
+    is_line = isinstance(part.text, str) and "\n" not in part.text and not part.text.startswith("- ")
+    return is_line and len(part.text) < 600 and any(finding.code in OVER_LIMIT for finding in part.findings)
+
+
+def _has_only_banned_phrases(part: _Part) -> bool:
+    is_prose = isinstance(part.text, str) and "</" not in part.text
+    return is_prose and all(finding.code == "banned-phrase" for finding in part.findings)
+
+
+def _ask_for_fixes(
+    parts: Mapping[str, _Part], request: WritingRequest, model: Model, number: int
+) -> dict[str, str | list[str]]:
+    standard, small = request.standard, model.is_small
+    is_free = standard.type is None and list(parts) == ["body"]
+    shown = {
+        key: part.text if isinstance(part.text, str) else briefing.bullets(part.text) for key, part in parts.items()
+    }
+    problems = [
+        briefing.join(briefing.block("text", shown[key], key, small=False), _problems_of(part.findings))
+        if not small
+        else f"{key}: {shown[key]}\n{_problems_of(part.findings)}"
+        for key, part in parts.items()
+    ]
+    prompt = briefing.join(
+        f"Step: {request.name}",
+        "" if small else briefing.step_material(request, small=False),
+        "" if small else briefing.preferences(request, small=False),
+        "" if small else briefing.task(request, small=False),
+        "" if small else briefing.requirements(request, small=False),
+        "" if small else briefing.feedback(request),
+        prompt_text("repair.md", request.prompt_overrides, small=small),
+        "An earlier try did not fix these. Change more this time." if number > 1 else "",
+        *problems,
+        "Answer with the whole corrected text alone."
+        if is_free
+        else f"Answer in JSON with the whole corrected text of: {', '.join(parts)}.",
+        briefing.language_rule(standard, small=small),
+    )
+    text, texts = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
+    schema = object_schema({key: text if isinstance(part.text, str) else texts for key, part in parts.items()})
+    room = briefing.room_for(
+        sum(map(len, shown.values())) + (standard.constraints.min_words or 0) * 7, least=500 if small else 4000
+    )
+    system = briefing.shared_prompt(request, small=small)
+    asked = Request(system=system, prompt=prompt, schema=None if is_free else schema, max_tokens=room)
+    return model.ask(
+        asked, lambda reply: _read_fixes({"body": reply} if is_free else read_object(reply), parts, standard)
+    )
+
+
+def _problems_of(findings: Iterable[Finding]) -> str:
+    return "Problems:\n" + briefing.bullets(dict.fromkeys(finding.message for finding in findings))
+
+
+def _read_fixes(data: Mapping[str, Any], parts: Mapping[str, _Part], standard: Standard) -> dict[str, str | list[str]]:
+    fixes: dict[str, str | list[str]] = {}
+    for key, part in parts.items():
+        value = data.get(key) or _nested(data, part.path)
+        if isinstance(part.text, list):
+            fixes[part.path] = [tidy(line, standard) for line in as_lines(value)]
+        elif part.path == "body":
+            fixes["body"] = tidy_body(body_of(data, standard.type), standard)
+        else:
+            is_prose = part.path.startswith("variants.") or "\n" in part.text or part.path.endswith(".answer")
+            fixes[part.path] = tidy(as_text(value) if is_prose else one_line(as_text(value)), standard)
+    if not any(fixes.values()):
+        raise UnusableReply("the reply has none of the texts that were asked for")
+    return {part.path: fixes[part.path] for part in parts.values() if _keeps_enough(part, fixes[part.path])}
+
+
+def _nested(data: Any, path: str) -> Any:
+    """The text at this path, when a model answers with the whole draft again."""
+    for name in path.split("."):
+        if isinstance(data, list):
+            labelled = [item for item in data if isinstance(item, dict) and item.get("label") == name]
+            data = data[int(name)] if name.isdecimal() and int(name) < len(data) else next(iter(labelled), None)
+        else:
+            data = data.get(name) if isinstance(data, dict) else None
+    return data
+
+
+def _keeps_enough(part: _Part, fix: str | list[str]) -> bool:
+    # A reply that holds only the mended sentence passes every check, and loses the rest of the text.
+    if not fix or any(finding.code in _TOO_LONG for finding in part.findings):
+        return bool(fix)
+    sections, sections_left = (len(_SECTION.findall(str(text))) for text in (part.text, fix))
+    return (len(part.text) < 300 or len(fix) * 2 >= len(part.text)) and sections_left * 2 >= sections
+
+
+def _with_fix(draft: Draft, path: str, fix: str | list[str]) -> Draft:
+    if isinstance(fix, list):
+        return Draft({**draft.fields, path: list(fix)}, draft.body)
+    return map_texts(draft, lambda at, text: fix if at == path else text)

@@ -1,1 +1,0 @@
-"""Wires the parts together for the command line and the library."""

@@ -1,0 +1,1 @@
+"""The types of copy and deliverable, and the platforms."""

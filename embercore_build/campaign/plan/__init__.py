@@ -1,0 +1,1 @@
+"""The plan: its keys, its rules, and the steps that it stands for."""

@@ -1,0 +1,329 @@
+"""From a plan's steps to the ordinary steps that run: `for_each` and `translate` expanded, inputs filled in."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import ChainMap, Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from embercore_build import limits
+from embercore_build.campaign.brief import Brief
+from embercore_build.campaign.catalog.deliverables import infer_type
+from embercore_build.campaign.plan import graph, names
+from embercore_build.campaign.plan.format import LOCALE_PATTERN
+from embercore_build.campaign.plan.instances import InstanceReader
+from embercore_build.campaign.plan.model import PLATFORM_ALIASES, PLATFORMS, Plan, Step, is_writing, key_line
+from embercore_build.campaign.plan.rules import followed_by, step_graph
+from embercore_build.campaign.readers.spreadsheet import column_name
+from embercore_build.errors import CampaignError, Finding, suggest
+from embercore_build.text import placeholders
+
+_COLLECTIONS = ("campaign-kit", "social-pack")
+_MOST_UNKNOWN_NAMES = 20
+# Each placeholder counts as this many characters, because filling it in takes time however short its value.
+_PLACEHOLDER_WEIGHT = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExpandedStep(Step):
+    """A step with its inputs filled in. `depends_on` holds the names of other expanded steps."""
+
+    slug: str
+    # The step as the plan has it.
+    planned: Step
+    # The instance's key and its own inputs, under `for_each`.
+    key: str | None = None
+    values: Mapping[str, str] = field(default_factory=dict)
+    follows: bool = False
+    translation_of: str | None = None
+    # The nearest writing steps upstream, and the nearest steps of any kind that make files.
+    feeds: tuple[str, ...] = ()
+    makers: tuple[str, ...] = ()
+
+
+def texts_of(step: Step) -> Iterator[tuple[str, str]]:
+    """The key and text of everything in a step that can hold a placeholder."""
+    constraints = step.constraints
+    for key, texts in (
+        ("prompt", (step.prompt,)),
+        ("tone", (step.tone,)),
+        ("audience", (step.audience,)),
+        ("constraints", (constraints.platform, constraints.cta_text, *constraints.keywords)),
+        ("locale", (step.locale,)),
+        ("context", step.context),
+        ("outputs", step.outputs),
+        ("template", (step.template,)),
+        ("assets", [text for asset in step.assets for text in (asset.path, asset.alt)]),
+    ):
+        yield from ((key, text) for text in texts if text)
+    yield from ((f"content.{key}", text) for key, text in step.content.items())
+
+
+def names_used(step: Step) -> frozenset[str]:
+    return frozenset(name for _, text in texts_of(step) for name in placeholders.names_in(text))
+
+
+class Expansion:
+    def __init__(self, plan: Plan, file: str, brief: Brief, inputs: Mapping[str, str], reader: InstanceReader) -> None:
+        self._file, self._brief, self._inputs, self._reader = file, brief, inputs, reader
+        self.findings: list[Finding] = []
+        self.steps: dict[str, ExpandedStep] = {}
+        self._by_slug: dict[str, Step] = {}
+        for step in plan.steps:
+            self._by_slug.setdefault(names.slug(step.name), step)
+        self._graph = step_graph(self._by_slug)
+        # For each planned step: its instances, their translations, and both by the keys that a follower takes.
+        self._instances: dict[str, list[str]] = {}
+        self._translations: dict[str, list[str]] = {}
+        self._by_key: dict[str, dict[str, ExpandedStep]] = {}
+        self._origin: dict[str, str] = {}
+        self._facts: dict[str | None, Mapping[str, str]] = {}
+        self._checked: set[tuple[str, str | None]] = set()
+        self._links = self._characters = 0
+        ordered = graph.in_order(self._graph)
+        # A cycle is reported elsewhere. It is cut here, so that its steps' other mistakes are found too.
+        for slug in dict.fromkeys([*ordered, *self._graph]):
+            self._graph[slug] = [dependency for dependency in self._graph[slug] if dependency in self._instances]
+            self._instances[slug], self._translations[slug], self._by_key[slug] = [], [], {}
+            try:
+                self._expand(slug, self._by_slug[slug])
+            except CampaignError as error:
+                line = key_line(self._by_slug[slug])
+                self.findings += [
+                    found if found.file else replace(found, file=file, line=line) for found in error.findings
+                ]
+                if error.findings[0].code == "too-large":
+                    break
+            if len(self.findings) >= limits.FINDINGS_IN_A_FILE:
+                break
+
+    def _spend(self, *, steps: int = 0, links: int = 0, characters: int = 0) -> None:
+        """Count work before it is done, so that a plan that multiplies out of bounds is refused at once."""
+        self._links += links
+        self._characters += characters
+        for count, limit, what in (
+            (len(self.steps) + steps, limits.STEPS, "steps. Split it up."),
+            (self._links, limits.DEPENDENCIES, 'dependencies. Does a step need "for_each" in place of "depends_on"?'),
+            (self._characters, limits.EXPANDED_TEXT_CHARACTERS, "characters of prompts and inputs. Split it up."),
+        ):
+            if count > limit:
+                raise CampaignError.at("too-large", f"Written out, the plan has over the limit of {limit:,} {what}")
+
+    def _report(self, step: Step, key: str, code: str, message: str) -> None:
+        self.findings.append(Finding("error", code, message, self._file, key_line(step, key)))
+
+    def _expand(self, slug: str, step: Step) -> None:
+        used = Counter(name for _, text in texts_of(step) for name in placeholders.names_in(text))
+        followed = followed_by(step, self._by_slug)
+        followed_slug = names.slug(followed.name) if followed else None
+        if followed_slug and followed_slug not in self._origin:
+            return
+        self._origin[slug] = self._origin[followed_slug] if followed_slug else slug
+        instances: Mapping[Any, Mapping[str, str]] = {None: {}}
+        if followed_slug:
+            assert followed is not None
+            if followed.for_each is None and not followed.translate and "for_each" not in followed.lines:
+                message = f'"{followed.name}" has no instances to follow. Put it under "depends_on" instead.'
+                self._report(step, "for_each", "bad-for-each", message)
+            instances = {key: _values_to_follow(instance) for key, instance in self._by_key[followed_slug].items()}
+        elif step.for_each is not None:
+            columns = (name for name in used if name not in self._inputs and name not in self._brief.facts)
+            instances = self._reader.read(step, frozenset(columns))
+        elif "for_each" in step.lines:
+            return  # it could not be read, and that has been reported
+        # A step all of whose dependencies came to nothing has nothing to build on.
+        if self._graph[slug] and not any(self._instances[dependency] for dependency in self._graph[slug]):
+            return
+        self._spend(steps=len(instances) * max(1, len(step.translate)))
+        if used:
+            own = sum(len(text) for _, text in texts_of(step)) + used.total() * _PLACEHOLDER_WEIGHT
+            shared = sum(count * len(self._inputs.get(name, "")) for name, count in used.items())
+            self._spend(characters=len(instances) * (own + shared))
+        columns_by_name = {name: column_name(name) for name in used} if step.for_each else {}
+        for key, values in instances.items():
+            if used and values:
+                values = {**{name: values[at] for name, at in columns_by_name.items() if at in values}, **values}
+                self._spend(characters=sum(count * len(values.get(name, "")) for name, count in used.items()))
+            reported = len(self.findings)
+            self._add_instance(slug, step, key, values, is_filled=bool(used))
+            if len(self.findings) > reported:
+                break
+        self._spend()
+
+    def _dependencies(self, slug: str, key: str | None, with_translations: bool) -> tuple[str, ...]:
+        found = []
+        for dependency in self._graph[slug]:
+            if key in self._by_key[dependency] and self._origin[dependency] == self._origin[slug]:
+                found.append(self._by_key[dependency][key].name)
+            else:
+                found += self._instances[dependency] + (self._translations[dependency] if with_translations else [])
+        return tuple(found)
+
+    def _add_instance(self, slug: str, step: Step, key: str | None, values: Mapping[str, str], is_filled: bool) -> None:
+        # One email cannot be in three languages, so only steps that collect things get translations unasked.
+        collects = step.agent in ("Hermes", "Hestia") or step.type in _COLLECTIONS
+        depends_on = self._dependencies(slug, key, collects)
+        upstream = [self.steps[name] for name in depends_on]
+        self._spend(
+            links=sum(
+                1 if is_writing(other) else 1 + len(other.feeds) + len(other.makers) * (other.agent == "Hermes")
+                for other in upstream
+            )
+        )
+        if step.agent == "Hephaestus" and not collects:
+            # A deliverable that names its own copy beside a Hermes step that joins it only waits for that step.
+            named = set(depends_on)
+            upstream = [other for other in upstream if other.agent != "Hermes" or named.isdisjoint(other.feeds)]
+        feeds = _unique(name for other in upstream for name in ((other.name,) if is_writing(other) else other.feeds))
+        makers = _unique(
+            name for other in upstream for name in (other.makers if other.agent == "Hermes" else (other.name,))
+        )
+        fields = {**vars(step), **(self._filled(step, _over(values, self._inputs)) if is_filled else {})}
+        if step.context:
+            fields["context"] = self._reader.context(step, fields["context"])
+            self._spend(links=len(fields["context"]))
+        fields["locale"] = self._locale(step, fields["locale"] or values.get("locale"), feeds)
+        fields["constraints"] = self._with_platform(step, fields["constraints"], values)
+        if key is not None:
+            fields["name"] = f"{step.name}/{key}"
+            pairs = zip(step.outputs, fields["outputs"], strict=True)
+            fields["outputs"] = tuple(
+                path if values.keys() & placeholders.names_in(typed) else _for_instance(path, key)
+                for typed, path in pairs
+            )
+        if step.agent == "Hephaestus" and not step.type:
+            fields["type"] = infer_type(fields["template"], [self.steps[name].type for name in makers])
+        instance = ExpandedStep(
+            **{**fields, "depends_on": depends_on},
+            slug=slug if key is None else f"{slug}/{key}",
+            planned=step,
+            key=key,
+            values=values,
+            follows=self._origin[slug] != slug,
+            feeds=feeds,
+            makers=makers,
+        )
+        if is_filled and (slug, instance.locale) not in self._checked:
+            self._checked.add((slug, instance.locale))
+            self._check_placeholders(instance)
+        self._register(instance, self._instances[slug])
+        if key is not None or step.translate:
+            self._by_key[slug][key or names.slug(instance.locale or "source")] = instance
+        for locale in step.translate:
+            self._add_translation(slug, instance, locale)
+
+    def _add_translation(self, slug: str, source: ExpandedStep, locale: str) -> None:
+        if names.slug(locale) == names.slug(source.locale or ""):
+            return
+        key = "-".join(filter(None, (source.key, names.slug(locale))))
+        translation = replace(
+            source,
+            name=f"{source.planned.name}/{key}",
+            slug=f"{slug}/{key}",
+            key=key,
+            locale=locale,
+            values={**source.values, "locale": locale},
+            translation_of=source.name,
+            depends_on=(source.name,),
+            feeds=(source.name,),
+            makers=(source.name,),
+            manual=False,
+            context=(),
+            outputs=tuple(_for_instance(path, names.slug(locale)) for path in source.outputs),
+            # Keywords, the call to action and word counts were set for the source's language.
+            constraints=replace(source.constraints, keywords=(), cta_text=None, min_words=None, max_words=None),
+        )
+        self._register(translation, self._translations[slug])
+        self._by_key[slug][key] = translation
+
+    def _register(self, step: ExpandedStep, family: list[str]) -> None:
+        if step.name in self.steps:
+            message = f'Two steps would be named "{step.name}". Rename one, or remove the repeated value.'
+            self._report(step, "translate" if step.translation_of else "name", "duplicate-name", message)
+            return
+        self.steps[step.name] = step
+        family.append(step.name)
+
+    def _filled(self, step: Step, values: Mapping[str, str]) -> dict[str, Any]:
+        def fill(text: Any) -> Any:
+            return text and placeholders.fill(text, values, final=False)
+
+        constraints = step.constraints
+        return {
+            **{key: fill(getattr(step, key)) for key in ("prompt", "tone", "audience", "locale", "template")},
+            **{key: tuple(map(fill, getattr(step, key))) for key in ("context", "outputs")},
+            "content": {key: fill(text) for key, text in step.content.items()},
+            "assets": tuple(replace(asset, path=fill(asset.path), alt=fill(asset.alt)) for asset in step.assets),
+            "constraints": replace(
+                constraints,
+                platform=fill(constraints.platform),
+                cta_text=fill(constraints.cta_text),
+                keywords=tuple(filter(None, map(fill, constraints.keywords))),
+            ),
+        }
+
+    def _locale(self, step: Step, given: str | None, feeds: tuple[str, ...]) -> str | None:
+        if given and "${" not in given and not re.fullmatch(LOCALE_PATTERN, given):
+            message = f'The locale "{given[:40]}" should be a language code such as en-US or de.'
+            self._report(step, "locale" if step.locale else "for_each", "wrong-value", message)
+        if given or is_writing(step):
+            return given or self._brief.locale
+        upstream = [self.steps[name] for name in feeds]
+        locales = {other.locale for other in upstream if other.agent == "Apollo"}
+        return locales.pop() if len(locales) == 1 else self._brief.locale
+
+    def _with_platform(self, step: Step, constraints: Any, values: Mapping[str, str]) -> Any:
+        given = constraints.platform or (values.get("platform") if step.type in ("social", "ad") else None)
+        if not given or "${" in given:
+            return constraints
+        platform = PLATFORM_ALIASES.get(given.casefold(), given.casefold())
+        if platform not in PLATFORMS:
+            self._report(
+                step, "constraints", "unknown-platform", f'Unknown platform "{given}".{suggest(given, PLATFORMS)}'
+            )
+        return replace(constraints, platform=platform)
+
+    def _check_placeholders(self, step: ExpandedStep) -> None:
+        if step.locale not in self._facts:
+            self._facts[step.locale] = self._brief.facts_for(step.locale)
+        inputs = _over(step.values, self._inputs)
+        known = _over(step.values, self._inputs, self._facts[step.locale])
+        for key, text in texts_of(step.planned):
+            takes_facts = key in ("prompt", "tone", "audience", "constraints") or key.startswith("content.")
+            unknown = islice(placeholders.unknown_in(text, known if takes_facts else inputs), _MOST_UNKNOWN_NAMES)
+            for name in dict(unknown) if len(self.findings) < limits.FINDINGS_IN_A_FILE else ():
+                if name in known:
+                    message = f'"{key}" can use inputs but not facts. Declare "{name}" under "inputs:" instead.'
+                elif name in self._brief.facts:
+                    message = f'The fact "{name}" has no value for {step.locale}. Add one in brief.md.'
+                else:
+                    advice = (
+                        suggest(name, islice(known, 500))
+                        or ' Add it under "facts:" in brief.md or "inputs:" in the plan.'
+                    )
+                    kinds = "fact, input or value of for_each" if step.values else "fact or input"
+                    message = f'"${{{name}}}" in "{step.planned.name}" is no {kinds}.{advice}'
+                self._report(step, key, "unknown-placeholder", message)
+
+
+def _over(*layers: Mapping[str, str]) -> Mapping[str, str]:
+    """The first layer that has a name wins. Nothing is copied."""
+    return ChainMap(*layers)  # type: ignore[arg-type]
+
+
+def _values_to_follow(step: ExpandedStep) -> Mapping[str, str]:
+    """Translations have a ${locale}, so their source needs one too."""
+    return {"locale": step.locale or "", **step.values} if step.translate else step.values
+
+
+def _unique(found: Iterator[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(found))
+
+
+def _for_instance(path: str, key: str) -> str:
+    stem, extension = posixpath.splitext(path.rstrip("/"))
+    return f"{stem}/{key}{extension}"

@@ -1,0 +1,196 @@
+"""The keys of plan.yaml, in both spellings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from embercore_build import limits
+from embercore_build.campaign.plan import model as plan
+from embercore_build.campaign.readers.shapes import (
+    Choice,
+    Either,
+    Fields,
+    Flag,
+    Key,
+    ListOf,
+    MapOf,
+    Number,
+    Object,
+    Schema,
+    Text,
+    Version,
+)
+from embercore_build.campaign.readers.strict_yaml import Document, pairs
+from embercore_build.errors import CampaignError
+
+_TEXTS = ListOf(Text(), commas="split")
+LOCALE_PATTERN = r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*"
+LOCALE = Text(LOCALE_PATTERN, "a language code such as en-US or de")
+
+
+class _Platform(Choice):
+    """A platform, or a placeholder that `for_each` or an input fills in."""
+
+    def read(self, node: Node, document: Document, name: str) -> str | None:
+        if isinstance(node, ScalarNode) and "${" in node.value:
+            return str(node.value).strip()
+        return super().read(node, document, name)
+
+    def schema(self) -> Schema:
+        return {"anyOf": [super().schema(), {"type": "string", "pattern": r"\$\{"}]}
+
+
+class _Inputs:
+    """A list of inputs or of their names, one input, or lines of `name: default` or `name: {type: ...}`."""
+
+    def read(self, node: Node, document: Document, name: str) -> tuple[Fields, ...]:
+        if isinstance(node, MappingNode) and not {key.value for key, _ in pairs(node)} & {"name", "type", "required"}:
+            entries: list[Node] = [_input_entry(key, value) for key, value in pairs(node)]
+        else:
+            items = node.value if isinstance(node, SequenceNode) else [node]
+            entries = [_input_entry(item) if isinstance(item, ScalarNode) and item.value else item for item in items]
+        return ListOf(_INPUT).read(SequenceNode(node.tag, entries), document, name)
+
+    def schema(self) -> Schema:
+        unnamed = {key: value for key, value in _INPUT.schema().items() if key != "allOf"}
+        by_name = {"type": "object", "additionalProperties": {"anyOf": [unnamed, Text().schema()]}}
+        return {"anyOf": [ListOf(Either(_INPUT, Text())).schema(), by_name]}
+
+
+def _input_entry(name: ScalarNode, value: Node | None = None) -> MappingNode:
+    """An input that was written in short, as if it had been written in full."""
+
+    def key(text: str) -> ScalarNode:
+        return ScalarNode(name.tag, text, name.start_mark, name.end_mark)
+
+    rest = pairs(value) if isinstance(value, MappingNode) else [(key("default"), value)] if value else []
+    return MappingNode(name.tag, [(key("name"), name), *rest], name.start_mark, name.end_mark)
+
+
+class _Steps(ListOf):
+    def read(self, node: Node, document: Document, name: str) -> tuple[Any, ...]:
+        if isinstance(node, SequenceNode) and len(node.value) > limits.STEPS:
+            message = f"The plan has {len(node.value):,} steps, over the limit of {limits.STEPS:,}. Split it up."
+            raise CampaignError.at("too-large", message, document.file, document.line(node))
+        if isinstance(node, MappingNode) and node.value and all(isinstance(v, MappingNode) for _, v in node.value):
+            message = f'Steps are a list. Start each with "- name:", as in "- name: {node.value[0][0].value[:60]}".'
+            document.report(node, "wrong-value", message)
+            return ()
+        return super().read(node, document, name)
+
+
+_INPUT = Object(
+    {
+        "name": Key(Text(), "Its name in ${placeholders}.", required=True),
+        "type": Key(
+            Choice(("string", "file"), {"text": "string"}), "A file input is filled in by the file's contents."
+        ),
+        "required": Key(Flag(), "Whether a build stops when it has no value."),
+        "description": Key(Text(), "What to give it."),
+        "default": Key(Text(lines=True), "Its value unless inputs.yaml or --input gives another."),
+    }
+)
+
+_CONSTRAINTS = Object(
+    {
+        "min_words": Key(Number(), "The fewest words."),
+        "max_words": Key(Number(), "The most words."),
+        "platform": Key(_Platform(plan.PLATFORMS, plan.PLATFORM_ALIASES), "Whose limits a post or an ad must keep."),
+        "format": Key(Choice(plan.COPY_FORMATS, {"plaintext": "plain"}), "How the body is written."),
+        "keywords": Key(_TEXTS, "Words that the copy should contain."),
+        "cta_text": Key(Text(), "The call to action, word for word."),
+    }
+)
+_ASSET = Object(
+    {
+        "path": Key(Text(), "The file, relative to the campaign.", required=True),
+        "alt": Key(Text(), "What the image shows, for people who cannot see it."),
+        "kind": Key(Choice(("image", "logo", "attachment")), "How it is used.", ("type",)),
+    }
+)
+_CONFIG = Object(
+    {
+        "inline": Key(Flag(), "Inline the CSS, as mail clients need."),
+        "responsive": Key(Flag(), "Adapt to small screens."),
+        "minify": Key(Flag(), "Make the HTML smaller.", ("minify_html",)),
+    }
+)
+
+STEP = Object(
+    {
+        "name": Key(Text(), "Its slug names the step's files.", ("id",), required=True),
+        "agent": Key(Choice(plan.AGENTS), f"One of {', '.join(plan.AGENTS)}.", required=True),
+        "type": Key(Choice(tuple(dict.fromkeys(plan.COPY_TYPES + plan.DELIVERABLE_TYPES))), "What it makes."),
+        "prompt": Key(Text(lines=True), "What to write. On other steps, a description.", ("action",)),
+        "depends_on": Key(_TEXTS, "The steps that it builds on."),
+        "checkpoint": Key(Flag(), "Wait for a person's approval."),
+        "approvers": Key(_TEXTS, "Roles that must all approve."),
+        "outputs": Key(_TEXTS, "Files under out/, in the formats that their extensions name."),
+        "ignore": Key(_TEXTS, "Codes of findings to silence."),
+        "locale": Key(Text(), "The language to write in, such as de-DE."),
+        "for_each": Key(
+            Either(MapOf(_TEXTS), Text()), "A mapping of lists, a CSV file, a glob or another step.", defines=True
+        ),
+        "manual": Key(Flag(), "A person writes the draft, and no model ever does."),
+        "model": Key(Text(), "A model or a tier."),
+        "escalate": Key(Text(), "The model or tier that takes over when repairs fail."),
+        "reviewer": Key(Text(), "A model or tier that reads the finished text, and may block it."),
+        "tone": Key(Text(), "professional, casual, playful, urgent, inspirational, or your own words."),
+        "audience": Key(Text(), "Who reads it."),
+        "constraints": Key(_CONSTRAINTS, "Length, platform, keywords and call to action."),
+        "context": Key(_TEXTS, "Files or globs for the model to draw on."),
+        "translate": Key(ListOf(LOCALE, commas="split"), "Locales to translate the approved copy into."),
+        "template": Key(Text(), "A bundled template, or a file in templates/."),
+        "format": Key(Choice(plan.DELIVERABLE_FORMATS, {"plain": "plaintext"}), "The format of the result."),
+        "assembly": Key(Choice(("deterministic", "template", "llm")), "With llm, a model chooses the layout."),
+        "assets": Key(ListOf(Either(_ASSET, Text())), "Images, logos and attachments."),
+        "content": Key(MapOf(Text()), "Adds to, or overrides, what the dependencies supply."),
+        "config": Key(_CONFIG, "How HTML is finished."),
+    },
+    hints={
+        **dict.fromkeys(("description", "task", "instructions"), 'Say what to write under "prompt:".'),
+        **dict.fromkeys(("needs", "after", "requires", "dependencies"), 'Did you mean "depends_on"?'),
+        **dict.fromkeys(("subject", "cta_url"), 'On a Hephaestus step it belongs under "content:".'),
+        **dict.fromkeys(("input", "inputs"), 'Inputs go at the top of the plan, and files under "context:".'),
+        "language": 'Did you mean "locale"?',
+    },
+)
+
+_PRICE = Object(
+    {
+        "input": Key(Number(whole=False), "US dollars per million tokens sent.", required=True),
+        "output": Key(Number(whole=False), "US dollars per million tokens received.", required=True),
+    }
+)
+# A workspace can set these for all of its campaigns.
+MODEL_KEYS = {
+    "model": Key(Text(), "The model or tier for steps that name none."),
+    "models": Key(
+        MapOf(Text()), "Tiers, such as fast and strong. An agent's name sets that agent's default.", defines=True
+    ),
+    "escalate": Key(Text(), "The model or tier that takes over when repairs fail."),
+    "prices": Key(MapOf(_PRICE), "Prices of models that embercore does not know."),
+    "budget": Key(Number(whole=False), "The most that one build may spend, in US dollars."),
+}
+
+PLAN = Object(
+    {
+        "name": Key(Text(), "The campaign's name."),
+        "description": Key(Text(lines=True), "What it is for."),
+        "version": Key(Version(), "The format version."),
+        "inputs": Key(_Inputs(), "Values that are filled in before the model sees the text.", ("input",), defines=True),
+        "steps": Key(_Steps(STEP), "What to write and assemble.", defines=True),
+        "checkpoints": Key(
+            _Steps(STEP), "Like steps, but each is gated unless it says checkpoint: false.", defines=True
+        ),
+        "agents_used": Key(ListOf(Choice(plan.AGENTS), commas="split"), "For information only."),
+        **MODEL_KEYS,
+    },
+    hints={
+        **dict.fromkeys(("facts", "locale"), 'It belongs at the top of brief.md, between two lines of "---".'),
+        **dict.fromkeys(("brand", "voice"), "The brand belongs in brand.yaml."),
+        **dict.fromkeys(("agent", "prompt", "tone", "audience", "depends_on"), "It belongs on a step: indent it."),
+    },
+)

@@ -1,0 +1,149 @@
+"""The instances that a `for_each` matrix, CSV file or glob stands for. They are keyed by value, never by position."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from embercore_build import limits
+from embercore_build.campaign.location import Location
+from embercore_build.campaign.plan import names
+from embercore_build.campaign.plan.model import Step, key_line
+from embercore_build.campaign.readers import spreadsheet
+from embercore_build.campaign.readers.named_files import is_glob, matching, read_named_file
+from embercore_build.errors import CampaignError, EmbercoreError, Finding, suggest
+from embercore_build.text.comments import without_comments
+
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum|summe|gesamt", re.IGNORECASE)
+_HEADING = re.compile(r"#+(?: .*)?|[-*]")
+
+
+@dataclass(frozen=True)
+class Instance:
+    key: str
+    values: Mapping[str, str]
+    # Where it is written down, for messages.
+    file: str
+    line: int | None = None
+
+
+class InstanceReader:
+    def __init__(self, location: Location, step_names: list[str]) -> None:
+        self._location = location
+        self._step_names = step_names
+        self.notes: list[str] = []
+        self.warnings: list[Finding] = []
+        self._context_files: dict[str, list[str]] = {}
+
+    def read(self, step: Step, used_names: frozenset[str]) -> dict[str, Mapping[str, str]]:
+        """Each instance's values by its key, in the order of the keys."""
+        source = step.for_each
+        if isinstance(source, Mapping):
+            instances = self._matrix(step, source)
+        elif source and is_glob(self._location, source):
+            instances = self._files(step, source)
+        elif source and source.casefold().endswith((".csv", ".tsv", ".txt")):
+            instances = self._rows(step, source, used_names)
+        else:
+            raise self._mistake(step, self._why_not_a_source(source or ""))
+        by_key: dict[str, Instance] = {}
+        mistakes = []
+        for instance in instances:
+            key = names.slug(instance.key)
+            if not instance.key:
+                column = next(iter(instance.values))
+                code = "bad-csv"
+                message = f'This row has nothing under "{column}", and the first column names its files. Fill it in.'
+            elif problem := names.why_not_a_name(instance.key):
+                code = "bad-name"
+                message = f'"{instance.key[:80]}" cannot name an instance of "{step.name}": {problem}. Change it.'
+            elif twin := by_key.get(key):
+                code, place = "duplicate-name", f"{twin.file}:{twin.line}" if twin.line else twin.file
+                also = "" if (twin.file, twin.line) == (instance.file, instance.line) else f" (see also {place})"
+                message = f'Two instances of "{step.name}" would be named "{key}"{also}. Make them differ.'
+            else:
+                by_key[key] = instance
+                continue
+            mistakes.append(Finding("error", code, message, instance.file, instance.line))
+        if mistakes:
+            raise CampaignError.of(mistakes[: limits.FINDINGS_IN_A_FILE])
+        return {key: by_key[key].values for key in sorted(by_key)}
+
+    def _why_not_a_source(self, source: str) -> str:
+        if source.casefold().endswith((".xlsx", ".xls", ".ods", ".numbers")):
+            return f'for_each cannot read "{source}". Save the sheet as CSV, and name that file.'
+        if source and os.path.isdir(self._location.folder / source):
+            return f'"{source}" is a folder. For one instance a file, write "{source.rstrip("/")}/*.md".'
+        advice = suggest(source, self._step_names[:1000], list_up_to=0)
+        return f'for_each "{source}" is no step, no .csv file and no glob such as editions/*.md.{advice}'
+
+    def _place(self, step: Step) -> tuple[str, int | None]:
+        return self._location.plan_file.name, key_line(step, "for_each")
+
+    def _mistake(self, step: Step, message: str, code: str = "bad-for-each") -> EmbercoreError:
+        return CampaignError.at(code, message, *self._place(step))
+
+    def _refuse_too_many(self, step: Step, count: int) -> None:
+        if count > limits.INSTANCES:
+            message = f'"{step.name}" has more than the limit of {limits.INSTANCES:,} instances. Split it up.'
+            raise self._mistake(step, message, "too-large")
+
+    def _matrix(self, step: Step, lists: Mapping[str, tuple[str, ...]]) -> Iterator[Instance]:
+        if not lists or not all(lists.values()):
+            raise self._mistake(step, 'Each list of for_each needs a value, such as "segment: [founders, leads]".')
+        self._refuse_too_many(step, math.prod(min(len(values), limits.INSTANCES + 1) for values in lists.values()))
+        longest = sum(max(map(len, values)) + 1 for values in lists.values())
+        if longest > limits.PATH_CHARACTERS:
+            raise self._mistake(
+                step, "These values name files, and are too long for that. Put long text in a CSV file."
+            )
+        for values in itertools.product(*lists.values()):
+            yield Instance("-".join(values), dict(zip(lists, values, strict=True)), *self._place(step))
+
+    def _rows(self, step: Step, name: str, used_names: frozenset[str]) -> Iterator[Instance]:
+        text = read_named_file(self._location, name, *self._place(step))
+        table = spreadsheet.read_table(text, name, frozenset(map(spreadsheet.column_name, used_names)), self.warnings)
+        self._refuse_too_many(step, len(table))
+        if not table:
+            self.notes.append(f'{name} has no rows, so "{step.name}" has nothing to do.')
+        for line, cells in table:
+            key = next(iter(cells.values()))
+            if line == table[-1][0] and _TOTAL.fullmatch(key):
+                message = (
+                    f'This looks like a row of totals, but "{step.name}" is written for it too. If it is, delete it.'
+                )
+                self.warnings.append(Finding("warning", "totals-row", message, name, line))
+            yield Instance(key, cells, name, line)
+
+    def _files(self, step: Step, pattern: str) -> Iterator[Instance]:
+        found = matching(self._location, pattern, *self._place(step))
+        if not found:
+            self.notes.append(f'No file matches {pattern}, so "{step.name}" has nothing to do.')
+        size = 0
+        for name in found:
+            text = without_comments(read_named_file(self._location, name, *self._place(step)), name)
+            size += len(text)
+            if size > limits.EXPANDED_TEXT_CHARACTERS:
+                message = f"Together these files are over the limit of {limits.EXPANDED_TEXT_CHARACTERS:,} characters."
+                raise self._mistake(step, f"{message} Narrow the glob.", "too-large")
+            if all(not line or _HEADING.fullmatch(line) for line in text.split("\n")):
+                self.notes.append(f"Skipped {name}: it is empty.")
+            else:
+                yield Instance(PurePosixPath(name).stem, {"item": text}, name)
+
+    def context(self, step: Step, typed: tuple[str, ...]) -> tuple[str, ...]:
+        """A step's context files, with each glob replaced by the files that it matches."""
+        place = self._location.plan_file.name, key_line(step, "context")
+        for name in typed:
+            if name not in self._context_files:
+                is_pattern = "${" not in name and is_glob(self._location, name)
+                self._context_files[name] = matching(self._location, name, *place) if is_pattern else [name]
+                if not self._context_files[name]:
+                    message = f'No file matches "{name}". Paths start from the campaign\'s folder.'
+                    self.warnings.append(Finding("warning", "missing-file", message, *place))
+        return tuple(dict.fromkeys(found for name in typed for found in self._context_files[name] if found))

@@ -1,0 +1,73 @@
+"""From plan.yaml's text to a Plan, with every mistake found at once."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from embercore_build.campaign.plan.format import PLAN
+from embercore_build.campaign.plan.model import Asset, Constraints, Input, Plan, Price, Step
+from embercore_build.campaign.plan.rules import plan_mistakes
+from embercore_build.campaign.readers.shapes import Fields, read_document
+from embercore_build.campaign.readers.strict_yaml import Document
+from embercore_build.errors import Finding, has_errors
+from embercore_build.text.plain import normalise
+
+
+def read_plan(text: str, file: str = "plan.yaml") -> tuple[Plan, list[Finding]]:
+    """As much of the plan as can be read, and its findings. Raises CampaignError if it is not YAML at all."""
+    document = Document(normalise(text), file)
+    fields = read_document(document, PLAN, "the plan")
+    findings = document.findings
+    if "steps" in fields and "checkpoints" in fields:
+        message = '"steps" and "checkpoints" are two spellings of the same list. Keep one.'
+        findings.append(Finding("error", "duplicate-key", message, file, fields.lines["checkpoints"]))
+    gated = "steps" not in fields
+    entries = fields.get("checkpoints" if gated else "steps", ())
+    plan = Plan(
+        name=fields.get("name", ""),
+        description=fields.get("description", ""),
+        steps=tuple(_step(entry, gated) for entry in entries if entry.get("name")),
+        inputs=tuple(Input(**entry, line=entry.line) for entry in fields.get("inputs", ()) if entry.get("name")),
+        **model_settings(fields),
+    )
+    # If no step could be read, the findings say why already.
+    if plan.steps or not (has_errors(findings) and (not fields or {"steps", "checkpoints"} & fields.lines.keys())):
+        findings += plan_mistakes(plan, file)
+    return plan, sorted(findings, key=lambda finding: finding.line or 0)
+
+
+def model_settings(fields: Fields) -> dict[str, Any]:
+    settings = {key: fields[key] for key in ("model", "escalate", "budget") if key in fields}
+    prices = {name: Price(**price) for name, price in fields.get("prices", {}).items() if len(price) == 2}
+    models = fields.get("models", Fields())
+    lines = fields.lines | {f"models.{name}": line for name, line in models.lines.items()}
+    return {
+        **settings,
+        "models": {name: model for name, model in models.items() if model},
+        "prices": prices,
+        "lines": lines,
+    }
+
+
+def _step(entry: Fields, gated: bool) -> Step:
+    # An agent that was missing or unknown has been reported already; "" keeps the rules from piling on.
+    values: dict[str, Any] = {"agent": "", "checkpoint": gated or bool(entry.get("approvers")), **entry}
+    lines = {"": entry.line, **entry.lines}
+    constraints = dict(entry.get("constraints", {}))
+    if values["agent"] in ("Athena", "Apollo") and values.get("format") in ("markdown", "html", "plaintext"):
+        constraints.setdefault("format", values.pop("format").removesuffix("text"))
+    if constraints or "constraints" in entry:
+        values["constraints"] = Constraints(**constraints)
+    if "assets" in entry:
+        assets = ({"path": asset} if isinstance(asset, str) else asset for asset in entry["assets"])
+        values["assets"] = tuple(Asset(**asset) for asset in assets if "path" in asset)
+    if "outputs" in entry:
+        values["outputs"] = tuple(
+            path.replace("\\", "/").removeprefix("./").removeprefix("out/") for path in entry["outputs"]
+        )
+    if "content" in entry:
+        lines |= {f"content.{key}": line for key, line in entry["content"].lines.items()}
+    for key in ("content", "config", "for_each"):
+        if isinstance(values.get(key), Fields):
+            values[key] = dict(values[key])
+    return Step(**values, lines=lines)

@@ -1,0 +1,121 @@
+"""What makes a plan valid, as far as the plan alone can tell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from embercore_build import limits
+from embercore_build.campaign.plan import graph, names
+from embercore_build.campaign.plan.model import AGENTS, COPY_TYPES, DELIVERABLE_TYPES, Plan, Step, is_writing, key_line
+from embercore_build.errors import Finding, suggest
+from embercore_build.text.placeholders import NAME, why_not_a_placeholder
+
+_WRITING_KEYS = ("manual", "escalate", "reviewer", "tone", "audience", "constraints", "context")
+_ASSEMBLY_KEYS = ("template", "format", "assembly", "assets", "content", "config")
+_BLANK_STEP = Step(name="", agent="")
+_TYPES = {"Athena": COPY_TYPES, "Apollo": COPY_TYPES, "Hephaestus": DELIVERABLE_TYPES}
+# Finding the nearest name reads every name, so a plan with thousands of mistakes gets only so many suggestions.
+_MOST_SUGGESTIONS = 10
+_MOST_NAMES_COMPARED = 2000
+
+Mistake = tuple[str, str, str]  # the key, the code, the message
+
+
+def plan_mistakes(plan: Plan, file: str) -> list[Finding]:
+    if not plan.steps:
+        message = 'The plan has no steps. Add one under "steps:", such as "- {name: post, agent: Apollo}".'
+        return [Finding("error", "empty-plan", message, file, 1)]
+    if len(plan.steps) > limits.STEPS:
+        message = f"The plan has {len(plan.steps):,} steps, over the limit of {limits.STEPS:,}. Split it up."
+        return [Finding("error", "too-large", message, file, 1)]
+    findings = [*_input_mistakes(plan, file)]
+    by_slug: dict[str, Step] = {}
+    for step in plan.steps:
+        for key, code, message in (*_name_mistakes(step, by_slug), *_key_mistakes(step)):
+            findings.append(Finding("error", code, message, file, key_line(step, key)))
+    return [*findings, *_dependency_mistakes(plan, by_slug, file)]
+
+
+def followed_by(step: Step, by_slug: dict[str, Step]) -> Step | None:
+    """The step whose instances this one follows, if its `for_each` names a step."""
+    if not isinstance(step.for_each, str):
+        return None
+    followed = by_slug.get(names.slug(step.for_each))
+    return (
+        followed if followed and (followed.name == step.for_each or not re.search(r"[*?/.]", step.for_each)) else None
+    )
+
+
+def step_graph(by_slug: dict[str, Step]) -> dict[str, list[str]]:
+    """Each step's known dependencies, by slug. Following a step is depending on it."""
+    edges = {}
+    for file_name, step in by_slug.items():
+        followed = followed_by(step, by_slug)
+        slugs = map(names.slug, (*step.depends_on, *([followed.name] if followed else [])))
+        edges[file_name] = [dependency for dependency in dict.fromkeys(slugs) if dependency in by_slug]
+    return edges
+
+
+def _input_mistakes(plan: Plan, file: str) -> Iterator[Finding]:
+    seen = set()
+    for declared in plan.inputs:
+        if not re.fullmatch(NAME, declared.name):
+            yield Finding("error", "bad-name", why_not_a_placeholder(declared.name), file, declared.line)
+        elif declared.name in seen:
+            message = f'There are two inputs named "{declared.name}". Keep one.'
+            yield Finding("error", "duplicate-name", message, file, declared.line)
+        seen.add(declared.name)
+
+
+def _name_mistakes(step: Step, by_slug: dict[str, Step]) -> Iterator[Mistake]:
+    if problem := names.why_not_a_step_name(step.name):
+        yield "name", "bad-name", f'A step cannot be named "{step.name[:80]}": {problem}. Rename it.'
+    file_name = names.slug(step.name)
+    if twin := by_slug.get(file_name):
+        where = f" on line {key_line(twin)}" if key_line(twin) else ""
+        clash = "is a duplicate of the step" if twin.name == step.name else f'would share its files with "{twin.name}"'
+        yield "name", "duplicate-name", f'The step name "{step.name}" {clash}{where}. Rename one of them.'
+    by_slug.setdefault(file_name, step)
+
+
+def _key_mistakes(step: Step) -> Iterator[Mistake]:
+    if step.agent not in AGENTS:
+        if not step.lines:
+            yield "agent", "unknown-agent", f'Unknown agent "{step.agent}".{suggest(step.agent, AGENTS)}'
+        return
+    types = _TYPES.get(step.agent, ())
+    if step.type and step.type not in types:
+        advice = suggest(step.type, types) or " Remove it, or change the agent."
+        if step.agent == "Hephaestus" and step.type in COPY_TYPES:
+            advice = f" That is copy, which Apollo writes. Choose from: {', '.join(types)}."
+        yield "type", "unknown-type", f'{step.agent} has no type "{step.type}".{advice}'
+    for keys, applies, whom in (
+        (_WRITING_KEYS, is_writing(step), "Athena and Apollo steps"),
+        (_ASSEMBLY_KEYS, step.agent == "Hephaestus", "Hephaestus steps"),
+        (("translate",), step.agent == "Apollo", "Apollo steps"),
+    ):
+        for key in () if applies else keys:
+            if getattr(step, key) != getattr(_BLANK_STEP, key):
+                message = f'"{key}" has no effect on "{step.name}": it is for {whom}. Move or remove it.'
+                yield key, "misplaced-key", message
+    if step.approvers and not step.checkpoint:
+        yield "approvers", "misplaced-key", f'"{step.name}" has approvers but no checkpoint. Set "checkpoint: true".'
+
+
+def _dependency_mistakes(plan: Plan, by_slug: dict[str, Step], file: str) -> Iterator[Finding]:
+    unknown = [(step, name) for step in plan.steps for name in step.depends_on if names.slug(name) not in by_slug]
+    for index, (step, name) in enumerate(unknown[: limits.FINDINGS_IN_A_FILE]):
+        advice = (
+            suggest(name, (other.name for other in plan.steps[:_MOST_NAMES_COMPARED]))
+            if index < _MOST_SUGGESTIONS
+            else ""
+        )
+        if names.slug(name.partition("/")[0]) in by_slug:
+            advice = f' Name the whole step, "{name.partition("/")[0]}", or follow it with "for_each".'
+        message = f'Step "{step.name}" depends on "{name}", which is not in the plan.{advice}'
+        yield Finding("error", "unknown-dependency", message, file, key_line(step, "depends_on"))
+    for cycle in graph.cycles(step_graph(by_slug)):
+        path = " -> ".join(by_slug[file_name].name for file_name in cycle)
+        message = f"These steps depend on each other in a cycle: {path}. Remove one of those dependencies."
+        yield Finding("error", "cycle", message, file, key_line(by_slug[cycle[0]], "depends_on"))

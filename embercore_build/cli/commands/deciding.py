@@ -1,0 +1,192 @@
+"""embercore approve, reject, keep, freeze and rename."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from embercore_build.cli.common import DONE, Invocation, campaign_command, coloured, finding_line, json_option
+from embercore_build.report.commands import command_for, from_here
+from embercore_build.text.printable import safe
+
+if TYPE_CHECKING:
+    from embercore_build.actions.deciding import Decided
+    from embercore_build.campaign.location import Location
+    from embercore_build.engine.approval.showing import Unseen
+
+_steps_argument = click.argument("steps", nargs=-1, metavar="STEP...")
+_plan_option = click.option("--plan", is_flag=True, help="Decide on the plan that Athena wrote.")
+_role_option = click.option("--as", "role", metavar="ROLE", help="Your role, where a checkpoint has approvers.")
+
+
+def _patterns(steps: tuple[str, ...], everything: bool) -> tuple[str, ...] | None:
+    if bool(steps) == everything:
+        raise click.UsageError("Name the steps, or use --all. To see what waits: embercore status")
+    return steps or None
+
+
+def _plan_location(invocation: Invocation, steps: tuple[str, ...], everything: bool) -> Location:
+    """With --plan, the one argument is the plan's name."""
+    if everything or len(steps) > 1:
+        raise click.UsageError("--plan decides on the plan alone. Decide on steps with another command.")
+    return invocation.campaign(steps[0] if steps else None)
+
+
+def _show(invocation: Invocation, location: Location, decided: Decided, nothing: str, then: str = "build") -> int:
+    from embercore_build.actions.building import look, only
+    from embercore_build.report.as_json import build_report
+
+    for message in decided.messages:
+        invocation.say(safe(message))
+    for finding in decided.findings:
+        invocation.say(finding_line(finding, location))
+    if decided.steps:
+        invocation.say(f"{coloured('Next:', bold=True)} {safe(command_for(location, then))}")
+    else:
+        invocation.say(f"{nothing} See: {safe(command_for(location, 'status'))}")
+    if invocation.as_json:
+        unseen = {"unseen": [each.step for each in decided.unseen]} if decided.unseen else {}
+        invocation.emit({**build_report(look(only(location))), "decided": decided.steps, **unseen})
+    return DONE
+
+
+@click.command()
+@_steps_argument
+@click.option("--all", "everything", is_flag=True, help="Every step that waits for approval.")
+@click.option("--shown", is_flag=True, help="With --all: only text exactly as a build or review page last showed it.")
+@_plan_option
+@_role_option
+@json_option
+@campaign_command
+def approve(
+    invocation: Invocation, steps: tuple[str, ...], everything: bool, shown: bool, plan: bool, role: str | None
+) -> int:
+    """Approve drafts as they are now, noting who and when."""
+    from embercore_build.actions import deciding
+
+    if shown and not everything:
+        raise click.UsageError("--shown goes with --all.")
+    if plan:
+        location = _plan_location(invocation, steps, everything)
+        return _show(invocation, location, deciding.decide_on_plan(location, approved=True), "")
+    patterns, location = _patterns(steps, everything), invocation.campaign()
+    decided = (
+        deciding.approve(location, patterns, role) if patterns else _approve_all(invocation, location, role, shown)
+    )
+    return _show(
+        invocation, location, decided, "Nothing was approved." if decided.unseen else "No step waits for this approval."
+    )
+
+
+def _approve_all(invocation: Invocation, location: Location, role: str | None, only_shown: bool) -> Decided:
+    from embercore_build.actions import deciding
+    from embercore_build.cli.terminal import asking
+
+    def tell(unseen: list[Unseen]) -> None:
+        from embercore_build.cli.terminal.reading import lines_of_unseen
+
+        for line in lines_of_unseen(unseen):
+            invocation.say(line)
+
+    def agrees(unseen: list[Unseen]) -> bool:
+        tell(unseen)
+        asking.forget_typed_ahead()
+        with suppress(EOFError):
+            return asking.line("Approve all, with these changes? [y/N] ").casefold() in ("y", "yes")
+        return False
+
+    can_ask = asking.is_typed() and sys.stdout.isatty() and not (invocation.as_json or only_shown)
+    decided = deciding.approve_all(location, role, only_shown=only_shown, agrees=agrees if can_ask else None)
+    if decided.unseen and not can_ask:
+        tell(decided.unseen)
+    if decided.unseen and not only_shown:
+        decided.messages.append(
+            f"To approve only what was shown: {command_for(location, 'approve', '--all', '--shown')}"
+        )
+    return decided
+
+
+@click.command()
+@_steps_argument
+@click.option("-m", "--message", default="", metavar="TEXT", help="What to change. The next build revises the draft.")
+@click.option("--all", "everything", is_flag=True, help="Every step that waits for approval.")
+@_plan_option
+@_role_option
+@click.option("--remember", is_flag=True, help="Also add the feedback to memory.md, for all later prompts.")
+@click.option("--supersedes", type=int, metavar="N", help="With --remember: retire entry N.")
+@click.option("--workspace", is_flag=True, help="With --remember: use the workspace's memory.md.")
+@json_option
+@campaign_command
+def reject(
+    invocation: Invocation,
+    steps: tuple[str, ...],
+    message: str,
+    everything: bool,
+    plan: bool,
+    role: str | None,
+    remember: bool,
+    supersedes: int | None,
+    workspace: bool,
+) -> int:
+    """Reject drafts, with feedback for the next build to act on."""
+    from embercore_build.actions import deciding
+
+    if (remember and not message.strip()) or (not remember and (supersedes or workspace)):
+        raise click.UsageError("--remember needs -m TEXT, and --supersedes and --workspace need --remember.")
+    location = _plan_location(invocation, steps, everything) if plan else invocation.campaign()
+    if plan:
+        decided = deciding.decide_on_plan(location, approved=False, feedback=message)
+    else:
+        decided = deciding.reject(location, _patterns(steps, everything), message, role)
+    if remember:
+        file = deciding.remember(location, message, supersedes, shared=workspace)
+        decided.messages.append(f"Remembered in {from_here(location, file)}.")
+    return _show(invocation, location, decided, "No step waits for a decision.", "plan" if plan else "build")
+
+
+@click.command()
+@_steps_argument
+@click.option("--new", is_flag=True, help="Take what is on offer instead: STEP.new.md, or plan.new.yaml.")
+@click.option("--all", "everything", is_flag=True, help="Every step that is stale, was rewritten or has an offer.")
+@_plan_option
+@json_option
+@campaign_command
+def keep(invocation: Invocation, steps: tuple[str, ...], new: bool, everything: bool, plan: bool) -> int:
+    """Stay with your edit, else the last approved text, and count it as up to date."""
+    from embercore_build.actions import deciding
+    from embercore_build.actions.planning.plan_files import main_location
+
+    if plan:
+        location = main_location(_plan_location(invocation, steps, everything))
+        return _show(invocation, location, deciding.keep_plan(location, new=new), "")
+    patterns, location = _patterns(steps, everything), invocation.campaign()
+    return _show(invocation, location, deciding.keep(location, patterns, new=new), "There is nothing to settle.")
+
+
+@click.command()
+@click.argument("steps", nargs=-1, required=True, metavar="STEP...")
+@click.option("--undo", is_flag=True, help="Let the steps follow the brief again.")
+@json_option
+@campaign_command
+def freeze(invocation: Invocation, steps: tuple[str, ...], undo: bool) -> int:
+    """Mark what was sent: its text and facts no longer follow the brief."""
+    from embercore_build.actions import deciding
+
+    location = invocation.campaign()
+    return _show(invocation, location, deciding.freeze(location, steps, undo=undo), "")
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@json_option
+@campaign_command
+def rename(invocation: Invocation, old: str, new: str) -> int:
+    """Give a step or an instance another name, with its draft, record and decisions."""
+    from embercore_build.actions import renaming
+
+    location = invocation.campaign()
+    return _show(invocation, location, renaming.rename(location, old, new), "")

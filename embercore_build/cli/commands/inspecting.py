@@ -1,0 +1,151 @@
+"""embercore status, check and graph. They change no file and call no model."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from embercore_build.cli.common import (
+    BAD_USAGE,
+    DONE,
+    FAILED,
+    Invocation,
+    campaign_command,
+    coloured,
+    finding_line,
+    json_option,
+    model_option,
+    provider_option,
+)
+from embercore_build.cli.terminal import github
+from embercore_build.errors import CampaignError
+from embercore_build.text.printable import safe
+
+if TYPE_CHECKING:
+    from embercore_build.actions.building import Build
+
+
+@click.command()
+@click.argument("path", required=False)
+@click.option("--step", "steps", multiple=True, metavar="NAME", help="Only this step and what it needs.")
+@click.option("--prompt", is_flag=True, help="Show exactly what that step would send to its model.")
+@model_option
+@provider_option
+@json_option
+@campaign_command
+def status(
+    invocation: Invocation,
+    path: str | None,
+    steps: tuple[str, ...],
+    prompt: bool,
+    model: str | None,
+    provider: str | None,
+) -> int:
+    """What is fresh, stale or waiting, why, and what to do next."""
+    from embercore_build.actions.building import look
+    from embercore_build.cli.terminal.summary import show_status
+    from embercore_build.engine.options import Options
+    from embercore_build.report.as_json import build_report, empty_report
+
+    if prompt and not steps:
+        raise click.UsageError("--prompt needs --step NAME.")
+    try:
+        target = invocation.target(path)
+    except CampaignError as error:
+        if path or invocation.folder or error.findings[0].code != "no-campaign":
+            raise
+        invocation.say(safe(error.findings[0].message))
+        invocation.emit({**empty_report("completed"), "campaigns": []})
+        return DONE
+    seen = look(target, Options(steps=steps, model=model, provider=provider))
+    if prompt:
+        _show_prompts(invocation, seen)
+    else:
+        show_status(invocation, seen)
+        invocation.emit(build_report(seen) if invocation.as_json else {})
+    return DONE
+
+
+def _show_prompts(invocation: Invocation, seen: Build) -> None:
+    from embercore_build.actions.inspecting import prompts
+    from embercore_build.report.as_json import build_report
+
+    found = prompts(seen.runs[0], seen.options.steps)
+    for name, (model, request) in found.items():
+        if request is None:
+            invocation.say(safe(f"{name} would send nothing: no part of its source changed."))
+            continue
+        schema = request.schema and json.dumps(request.schema, indent=2, ensure_ascii=False)
+        for title, text in (("system", request.system), ("prompt", request.prompt), ("JSON schema", schema)):
+            if text:
+                invocation.say(coloured(f"=== {name} to {model or 'its model'}: {title} ===", bold=True))
+                invocation.say(safe(text))
+    listed = [{"name": name, "model": model, **asdict(request)} for name, (model, request) in found.items() if request]
+    invocation.emit({**build_report(seen), "prompts": listed})
+
+
+@click.command()
+@click.argument("path", required=False)
+@click.option("--strict", is_flag=True, help="Treat warnings as errors.")
+@json_option
+@campaign_command
+def check(invocation: Invocation, path: str | None, strict: bool) -> int:
+    """Every problem in the plan, brief, brand and drafts, as file:line:column: severity: message."""
+    from embercore_build.actions.building import look
+    from embercore_build.actions.inspecting import check_every_draft
+    from embercore_build.cli.terminal.summary import show_findings
+    from embercore_build.cli.terminal.wording import count
+    from embercore_build.engine.approval.reviewing import fails_a_step
+    from embercore_build.engine.options import Options
+    from embercore_build.report.as_json import build_report, empty_report
+
+    target = invocation.target(path)
+    try:
+        seen = look(target, Options(strict=strict))
+    except CampaignError as error:
+        # Findings are this command's result, so they go to standard output like the others.
+        for finding in error.findings:
+            invocation.say(finding_line(finding, invocation.location))
+        invocation.emit(empty_report("failed", error.findings))
+        github.report_failure(invocation, error.findings)
+        return BAD_USAGE
+    for run in seen.runs:
+        check_every_draft(run)
+    findings = [found for run in seen.runs for outcome in run.outcomes.values() for found in outcome.findings]
+    findings += [found for run in seen.runs for found in run.findings]
+    findings += [found for error in seen.broken.values() for found in error.findings]
+    errors = sum(map(fails_a_step, findings))
+    show_findings(invocation, seen)
+    github.report(invocation, seen)
+    invocation.say(
+        f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}." if findings else "No problems found."
+    )
+    invocation.emit({**build_report(seen), **({"status": "failed"} if errors else {})})
+    return BAD_USAGE if seen.broken else FAILED if errors else DONE
+
+
+@click.command()
+@click.argument("path", required=False)
+@click.option("--format", "form", type=click.Choice(["text", "mermaid"]), default="text", help="How to draw it.")
+@click.option("--mermaid", is_flag=True, help="The same as --format mermaid.")
+@json_option
+@campaign_command
+def graph(invocation: Invocation, path: str | None, form: str, mermaid: bool) -> int:
+    """The steps and what each depends on."""
+    from embercore_build.actions.building import look, only
+    from embercore_build.actions.inspecting import graph_mermaid, graph_text
+    from embercore_build.campaign.loader import load_campaign
+    from embercore_build.report.as_json import build_report
+
+    location = invocation.campaign(path)
+    campaign = load_campaign(location)
+    invocation.say(safe(graph_mermaid(campaign) if mermaid or form == "mermaid" else graph_text(campaign)))
+    if invocation.as_json:
+        report = build_report(look(only(location)))
+        for step in report["steps"]:
+            step["depends_on"] = campaign.steps[step["name"]].depends_on
+        invocation.emit(report)
+    return DONE

@@ -1,0 +1,132 @@
+"""embercore new and plan."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from embercore_build.campaign.plan.model import WORKFLOWS
+from embercore_build.cli.common import (
+    DONE,
+    FAILED,
+    Invocation,
+    campaign_command,
+    coloured,
+    json_option,
+    max_cost_option,
+    model_option,
+    provider_option,
+)
+from embercore_build.report.as_json import empty_report
+from embercore_build.report.commands import from_here
+from embercore_build.text.printable import safe
+
+if TYPE_CHECKING:
+    from embercore_build.actions.starting import Started
+
+_WORKFLOW = click.Choice(WORKFLOWS, case_sensitive=False)
+_PURPOSES = {
+    "brief.md": "what you have to say, and the facts that must be exact",
+    "editions/001.md": "the news of the first edition",
+    "plan.yaml": "the steps: what to write and what to assemble",
+    "brand.yaml": "your look, voice and postal address",
+    ".gitignore": "keeps out/ and .env out of git",
+    ".gitattributes": "keeps line endings the same on every system",
+    ".prettierignore": "keeps formatters away from the drafts",
+}
+
+
+@click.command()
+@click.argument("path", required=False)
+@click.option("--workflow", type=_WORKFLOW, default=WORKFLOWS[0], show_default=True, help="What to start from.")
+@json_option
+@campaign_command
+def new(invocation: Invocation, path: str | None, workflow: str) -> int:
+    """Start a campaign in the folder PATH: a brief, a plan and a brand that build as they stand."""
+    from embercore_build.actions.starting import start
+
+    if not (path or invocation.folder):
+        raise click.UsageError("Name the campaign's folder, as in: embercore new my-launch")
+    started = start(Path(invocation.folder or "", path or ""), workflow)
+    _show_started(invocation, started)
+    listed = {"created": started.created, "kept": started.kept, "notes": started.notes}
+    invocation.emit({**empty_report("completed"), "path": from_here(started.location, ""), **listed})
+    return DONE
+
+
+def _show_started(invocation: Invocation, started: Started) -> None:
+    location = started.location
+    folder = from_here(location, "")
+    where = "here" if folder == "." else f"in {folder}/"
+    invocation.say(coloured(f"Started a {started.workflow} campaign {where}", bold=True))
+    purposes = dict(_PURPOSES)
+    if location.workspace_file:
+        purposes["brand.yaml"] = "empty, so the workspace's brand applies"
+    rows = [(name, purpose) for name, purpose in purposes.items() if name in started.created]
+    rows += [(name, "yours, kept as it is") for name in purposes if name in started.kept]
+    if editor := next((name for name in started.created if ".vscode/" in name), None):
+        rows.append((f"{editor.partition('.vscode/')[0]}.vscode/", "completion and checks in VS Code"))
+    _show_rows(invocation, rows)
+    for note in started.notes:
+        invocation.say(safe(note))
+    invocation.say(f"\n{coloured('Next:', bold=True)}")
+    if location.folder != Path(os.path.realpath(".")):
+        invocation.say(safe(f"  cd {shlex.quote(folder)}"))
+    _show_rows(invocation, [(command, f"# {why}") for command, why in _first_commands(started)])
+    if "brief.md" in started.created:
+        edited = [name for name in ("brief.md", "editions/001.md") if name in started.created]
+        brand = "" if location.workspace_file else ", and fill in brand.yaml"
+        invocation.say(f"\nThe brief is a made-up sample. Put your own words in {' and '.join(edited)}{brand}.")
+
+
+def _first_commands(started: Started) -> list[tuple[str, str]]:
+    building = [
+        ("embercore build", "writes the drafts, then waits for you"),
+        ("embercore review", "approve, edit or reject each; the results are in out/index.html"),
+    ]
+    planning = [
+        ("embercore plan", "Athena plans from brief.md; or write plan.yaml yourself and skip to build"),
+        ("embercore approve --plan", "once you have read it"),
+    ]
+    return [*planning, *building] if started.workflow == "custom" else building
+
+
+def _show_rows(invocation: Invocation, rows: list[tuple[str, str]]) -> None:
+    width = max((len(left) for left, _ in rows), default=0)
+    for left, right in rows:
+        invocation.say(f"  {coloured(left.ljust(width), 'cyan')}  {safe(right)}")
+
+
+@click.command()
+@click.argument("brief", required=False)
+@click.option("-o", "--output", metavar="FILE", help="Where to write the plan (default plan.yaml).")
+@click.option("--name", metavar="NAME", help="The plan's name, which stands for it in commands.")
+@click.option("--workflow", type=_WORKFLOW, help="The kind of campaign (default: as given to new, else custom).")
+@click.option("--agents", multiple=True, metavar="A,B", help="Use only these agents, such as apollo,hephaestus.")
+@click.option("--max-steps", type=click.IntRange(1, 1000), metavar="N", help="At most this many steps (default 10).")
+@model_option
+@provider_option
+@max_cost_option
+@json_option
+@campaign_command
+def plan(invocation: Invocation, /, brief: str | None, output: str | None, **options: Any) -> int:
+    """Have Athena write a plan from brief.md, or from the text BRIEF. Nothing runs until you approve it."""
+    from embercore_build.actions.planning.planning import write_plan
+    from embercore_build.actions.planning.proposing import NoPlan
+    from embercore_build.cli.commands import planning
+    from embercore_build.cli.terminal.progress import TerminalReporter
+
+    text = planning.brief_text(brief)
+    folder, file = planning.destination(invocation, output, has_text=text is not None)
+    try:
+        with TerminalReporter(invocation) as reporter:
+            planned = write_plan(folder, text, file=file, reporter=reporter, **options)
+    except NoPlan as failure:
+        planning.show_failure(invocation, failure)
+        return FAILED
+    planning.show_planned(invocation, planned)
+    return DONE

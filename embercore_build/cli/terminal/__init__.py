@@ -1,0 +1,1 @@
+"""How a report and a question read in a terminal or a CI log."""

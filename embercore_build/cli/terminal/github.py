@@ -1,0 +1,158 @@
+"""Under GitHub Actions: findings as annotations on the pull request, and a build's step summary."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from embercore_build.cli.common import Invocation, echo
+from embercore_build.errors import Finding
+from embercore_build.text.printable import safe
+
+if TYPE_CHECKING:
+    from embercore_build.actions.building import Build
+    from embercore_build.campaign.location import Location
+    from embercore_build.engine.run import Run
+
+_BUILDING = ("build", "run", "resume")
+_VERDICTS = {"completed": "Done", "paused": "Waiting for a person", "stale": "Stale", "failed": "Failed"}
+_URGENT_FIRST = ("failed", "stale", "waiting", "blocked", "built", "fresh")
+# GitHub drops a summary of over 1 MiB, and shows only the first few annotations.
+_MOST_ROWS = 200
+_LONGEST_CELL = 500
+_MOST_SUMMARY_BYTES = 900_000
+# What Markdown, or GitHub on top of it, would turn into markup, a link, a mention or an emoji.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+
+Placed = tuple[Finding, "Location | None"]
+
+
+def _is_on(invocation: Invocation) -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true" and invocation.command in (*_BUILDING, "check")
+
+
+def report_failure(invocation: Invocation, findings: Iterable[Finding]) -> None:
+    """For a command that could not start."""
+    if _is_on(invocation):
+        placed: list[Placed] = [(finding, invocation.location) for finding in findings]
+        _annotate(invocation, placed)
+        if invocation.command in _BUILDING:
+            _append_summary(["## embercore: Failed", "", *_findings_table(placed)])
+
+
+def report(invocation: Invocation, build: Build) -> None:
+    """For a finished build or check."""
+    if not _is_on(invocation):
+        return
+    placed: list[Placed] = [(found, location) for location, error in build.broken.items() for found in error.findings]
+    for run in build.runs:
+        of_steps = (found for outcome in run.selected_outcomes() for found in outcome.findings)
+        placed += [(finding, run.location) for finding in (*run.findings, *of_steps)]
+    placed = list(dict.fromkeys(placed))
+    _annotate(invocation, placed)
+    if invocation.command in _BUILDING and not build.options.dry_run:
+        for run in build.runs:
+            _annotate_held_steps(invocation, run)
+        _append_summary(_summary(build, placed))
+
+
+def _annotate(invocation: Invocation, placed: list[Placed]) -> None:
+    for finding, location in _worst_first(placed):
+        place = {"file": _from_the_root(finding.file, location), "line": finding.line, "col": finding.column}
+        _command(invocation, finding.severity, finding.message, **(place if finding.file else {}), title=finding.code)
+
+
+def _annotate_held_steps(invocation: Invocation, run: Run) -> None:
+    """These have no finding, yet they are why the job is red."""
+
+    location = run.location
+    if run.plan_status in ("pending", "rejected") and not run.options.auto_approve:
+        file = _from_the_root(run.campaign.plan_file, location)
+        _command(invocation, "notice", f"The plan is {run.plan_status}.", file=file, title="waiting")
+    for outcome in [found for found in run.selected_outcomes() if found.state in ("stale", "waiting")][:_MOST_ROWS]:
+        step = outcome.step
+        has_file = run.desk.files[step.name].draft is not None
+        file = _from_the_root(location.draft(step.slug) if has_file else run.campaign.plan_file, location)
+        level = "error" if outcome.state == "stale" and run.options.frozen else "notice"
+        _command(invocation, level, f"{step.name} is {outcome.state}: {outcome.reason}", file=file, title=outcome.state)
+
+
+def _command(invocation: Invocation, level: str, message: str, **properties: str | int | None) -> None:
+    listed = ",".join(
+        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+        if value
+    )
+    # The runner reads commands from both streams, and under --json standard output is one object.
+    line = f"::{level} {listed}::{_escaped(message)}"
+    echo(line, err=invocation.as_json)
+
+
+def _escaped(text: str) -> str:
+    return safe(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def _from_the_root(name: str | None, location: Location | None) -> str:
+    if not name or location is None:
+        return name or ""
+    root = location.repository or os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or ".")
+    path = Path(os.path.normpath(location.folder / name))
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+
+def _worst_first(placed: list[Placed]) -> list[Placed]:
+    return sorted(placed, key=lambda pair: pair[0].severity != "error")[:_MOST_ROWS]
+
+
+def _summary(build: Build, placed: list[Placed]) -> Iterator[str]:
+    from embercore_build.cli.terminal.summary import tally
+    from embercore_build.cli.terminal.wording import next_actions, usage_line
+
+    yield f"## embercore: {'Interrupted' if build.interrupted else _VERDICTS[build.status]}"
+    yield from ("", _text(f"{tally(build.runs)}. {usage_line(build.usage)}."), "")
+    yield from _findings_table(placed)
+    for run in build.runs:
+        yield from (f"### {_text(run.campaign.name)}", "")
+        outcomes = sorted(run.selected_outcomes(), key=lambda outcome: _URGENT_FIRST.index(outcome.state))
+        rows = [(outcome.step.name, outcome.state, outcome.reason) for outcome in outcomes]
+        yield from _table(("Step", "State", "Why"), rows[:_MOST_ROWS], len(rows))
+        yield from (*(f"- {_text(action)}" for action in next_actions(run)), "")
+
+
+def _findings_table(placed: list[Placed]) -> Iterator[str]:
+    rows = [
+        (found.severity, _from_the_root(found.file, location), str(found.line or ""), found.message)
+        for found, location in _worst_first(placed)
+    ]
+    return _table(("Severity", "File", "Line", "Finding"), rows, len(placed))
+
+
+def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]], total: int) -> Iterator[str]:
+    if total:
+        yield from (f"| {' | '.join(header)} |", "|---" * len(header) + "|")
+        yield from (f"| {' | '.join(map(_text, row))} |" for row in rows)
+        yield from ("", f"... and {total - _MOST_ROWS:,} more.", "") if total > _MOST_ROWS else ("",)
+
+
+def _text(text: str) -> str:
+    line = " ".join(safe(text).split())
+    return _MARKUP.sub(r"\\\g<0>", line if len(line) <= _LONGEST_CELL else line[:_LONGEST_CELL] + "…")
+
+
+def _append_summary(lines: Iterable[str]) -> None:
+    path = os.environ.get("GITHUB_STEP_SUMMARY")
+    if not path:
+        return
+    data = "".join(f"{line}\n" for line in ("", *lines)).encode()
+    if len(data) > _MOST_SUMMARY_BYTES:
+        data = data[:_MOST_SUMMARY_BYTES].rpartition(b"\n")[0] + b"\n\nThe rest is in the log.\n"
+    try:
+        with open(path, "ab") as stream:
+            stream.write(data)
+    except OSError as error:
+        click.echo(f"warning: Cannot write the step summary: {error.strerror}.", err=True)

@@ -1,0 +1,51 @@
+"""The lines that move on a terminal: a spinner for each step at work, and a bar for a download."""
+
+from __future__ import annotations
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from embercore_build.text.printable import safe
+
+
+class LiveDisplay:
+    def __init__(self) -> None:
+        self._console = Console(highlight=False)
+        label = TextColumn("{task.description}", markup=False)
+        self._steps = Progress(SpinnerColumn(), label, TimeElapsedColumn(), console=self._console)
+        self._bars = Progress(label, BarColumn(), TaskProgressColumn(), console=self._console)
+        self._tasks: dict[str, TaskID] = {}
+        self._overall: TaskID | None = None
+        self._live = Live(Group(self._steps, self._bars), console=self._console, transient=True, refresh_per_second=6)
+        self._live.start()
+
+    def count(self, done: int, total: int) -> None:
+        if self._overall is None and total > 1:
+            self._overall = self._bars.add_task("", total=total)
+        if self._overall is not None:
+            self._bars.update(self._overall, completed=done, description=f"  {done} of {total} steps")
+
+    def start(self, name: str, activity: str) -> None:
+        self.finish(name)
+        self._tasks[name] = self._steps.add_task(safe(f"{activity}  {name}"), total=None)
+
+    def finish(self, name: str) -> None:
+        if name in self._tasks:
+            self._steps.remove_task(self._tasks.pop(name))
+
+    def transfer(self, label: str, done: int, total: int) -> None:
+        key = f"\0{label}"
+        if key not in self._tasks:
+            self._tasks[key] = self._bars.add_task(safe(f"  {label}"))
+        self._bars.update(self._tasks[key], completed=done, total=total, visible=done < total)
+
+    def print(self, line: str) -> None:
+        self._console.print(Text.from_ansi(line), soft_wrap=True)
+
+    def stop(self) -> None:
+        self._live.stop()
+
+    def resume(self) -> None:
+        self._live.start()

@@ -1,0 +1,120 @@
+"""A build as it happens: live on a terminal, plain lines elsewhere."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+import click
+
+from embercore_build.campaign.location import Location, Target
+from embercore_build.cli.common import Invocation
+from embercore_build.cli.terminal.wording import step_line
+from embercore_build.engine.options import Reporter
+from embercore_build.engine.outcome import Outcome
+from embercore_build.text.printable import safe
+
+if TYPE_CHECKING:
+    from embercore_build.cli.terminal.live import LiveDisplay
+
+_PLAIN_PROGRESS_STEPS = 10
+# One checkpoint can hold hundreds of steps. The summary counts them all, and `status` lists them.
+_MOST_BLOCKED_SHOWN = 4
+
+
+class TerminalReporter(Reporter):
+    """Use it in a `with` block, which takes the live display down again."""
+
+    def __init__(self, invocation: Invocation, target: Target | None = None) -> None:
+        self._invocation = invocation
+        self._target = target
+        self._is_terminal = sys.stdout.isatty() and not invocation.as_json
+        self._lock = threading.RLock()
+        self._live: LiveDisplay | None = None
+        self._is_over = False
+        self._total = self._done = self._blocked = 0
+        self._tenths: dict[str, int] = {}
+
+    def __enter__(self) -> TerminalReporter:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # No lock: a thread may hold it while it waits for an answer that Ctrl-C has cancelled.
+        self._is_over = True
+        if self._live:
+            self._live.stop()
+
+    def _name(self, location: Location, step: str) -> str:
+        return self._target.labelled(location, step) if self._target else step
+
+    def _display(self) -> LiveDisplay:
+        """rich is imported only now, when there is something to wait for."""
+        if self._live is None:
+            from embercore_build.cli.terminal.live import LiveDisplay
+
+            self._live = LiveDisplay()
+        self._live.count(self._done, self._total)
+        return self._live
+
+    def _say(self, line: str) -> None:
+        if self._is_over:
+            return
+        if self._invocation.as_json:
+            click.echo(line, err=True)
+        elif self._live:
+            self._invocation.printed.append(line)
+            self._live.print(line)
+        else:
+            self._invocation.say(line)
+
+    def planned(self, steps: int) -> None:
+        self._total, self._done, self._blocked = steps, 0, 0
+
+    def started(self, location: Location, step: str, activity: str) -> None:
+        with self._lock:
+            if self._is_terminal and not self._is_over:
+                self._display().start(self._name(location, step), activity)
+            elif not self._invocation.as_json:
+                self._say(step_line(self._name(location, step), activity, ""))
+
+    def finished(self, location: Location, outcome: Outcome) -> None:
+        name = self._name(location, outcome.step.name)
+        with self._lock:
+            self._done += 1
+            if self._live:
+                self._display().finish(name)
+            self._blocked += outcome.state == "blocked"
+            is_news = self._blocked <= _MOST_BLOCKED_SHOWN if outcome.state == "blocked" else outcome.state != "fresh"
+            if is_news and not self._invocation.as_json:
+                reason = "" if outcome.state == "failed" and outcome.findings else outcome.reason
+                self._say(step_line(name, outcome.state, reason, 18))
+
+    def notice(self, message: str) -> None:
+        with self._lock:
+            self._say(safe(message))
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        with self._lock:
+            if self._is_terminal and not self._is_over:
+                self._display().transfer(label, done, total)
+                return
+            tenths = done * _PLAIN_PROGRESS_STEPS // max(total, 1)
+            if tenths > self._tenths.get(label, -1):
+                self._tenths[label] = tenths
+                self._say(safe(f"{label}: {tenths * 100 // _PLAIN_PROGRESS_STEPS}%"))
+
+    def confirm(self, question: str) -> bool:
+        if not (self._is_terminal and sys.stdin.isatty()):
+            self.notice(question.rpartition(". ")[0] + "." if question.endswith("?") and ". " in question else question)
+            return True
+        with self._lock:
+            if self._live:
+                self._live.stop()
+            click.echo(f"{safe(question)} [Y/n] ", nl=False)
+            # Unbuffered, so that a thread which is still waiting here cannot hold up the exit.
+            with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
+                answer = terminal.readline()
+            if self._live:
+                self._live.resume()
+            return bool(answer) and answer.strip().lower() in (b"", b"y", b"yes")

@@ -1,0 +1,251 @@
+"""Reads text as people save it, and writes atomically.
+
+Every look at a campaign's files goes through this module, so that `observing` can list what a build depended on.
+"""
+
+from __future__ import annotations
+
+import codecs
+import math
+import os
+import re
+import stat
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from embercore_build import limits
+from embercore_build.errors import CampaignError, StepError
+from embercore_build.text.plain import line_of, normalise, refuse_conflict_markers
+
+_observers: list[set[str]] = []
+# Each is told of a write (or, with None, a removal) just before it lands, so that `watch` knows its own from a save.
+write_listeners: list[Callable[[Path, bytes | None], None]] = []
+_UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
+_NOT_PLAIN_TEXT = {
+    b"PK\x03\x04": "a Word, Excel, Pages or zip file",
+    b"\xd0\xcf\x11\xe0": "a Word or Excel file",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text (RTF)",
+}
+TEMPORARY_SUFFIX = ".embercore-tmp"
+
+
+@contextmanager
+def observing() -> Iterator[set[str]]:
+    """Collect every path that is read, listed or looked for, on any thread."""
+    seen: set[str] = set()
+    _observers.append(seen)
+    try:
+        yield seen
+    finally:
+        _observers[:] = [other for other in _observers if other is not seen]
+
+
+def observe(path: Path | str) -> None:
+    for seen in _observers:
+        seen.add(os.fspath(path))
+
+
+def is_file(path: Path | str) -> bool:
+    observe(path)
+    return os.path.isfile(path)
+
+
+def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
+    """A folder's entries by name; none if it is missing."""
+    observe(folder)
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        message = f'Cannot look into the folder "{os.path.basename(folder)[:80]}": {error.strerror}.'
+        raise CampaignError.at("unreadable-file", message) from error
+
+
+def walk(folder: Path | str, prefix: str = "") -> Iterator[str]:
+    """Relative paths of the files below a folder, leaving out hidden ones and linked folders."""
+    for entry in list_folder(folder):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from walk(entry.path, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name
+
+
+def read_bytes(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES) -> bytes | None:
+    """A file's bytes, or None if it is missing. `shown` is its name in messages."""
+    observe(path)
+    try:
+        info = os.stat(path)
+        if not stat.S_ISREG(info.st_mode):
+            raise CampaignError.at("unreadable-file", "This should be a file, but is not. Move it away.", shown)
+        if info.st_size > limit:
+            size = math.ceil(info.st_size / 1e5) / 10
+            message = f"This file is {size:g} MB, over the limit of {limit / 1e6:g} MB. Make it smaller."
+            raise CampaignError.at("too-large", message, shown)
+        with open(path, "rb", buffering=0) as stream:
+            return stream.readall()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise CampaignError.at("unreadable-file", f"Cannot read this file: {error.strerror}.", shown) from error
+
+
+def read_text(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES) -> str | None:
+    """A file's normalised text, or None if it is missing."""
+    data = read_bytes(path, shown, limit)
+    if data is None:
+        return None
+    for start, kind in _NOT_PLAIN_TEXT.items():
+        if data.startswith(start):
+            message = f"This is {kind}, not plain text. Save or export it as plain text, or as CSV if it is a table."
+            raise CampaignError.at("bad-encoding", message, shown)
+    text = normalise(decode(data, shown))
+    refuse_conflict_markers(text, shown)
+    return text
+
+
+def decode(data: bytes, shown: str) -> str:
+    """UTF-8, UTF-16 or Windows-1252. Whatever could be something else is refused, never guessed."""
+    text = None
+    with suppress(UnicodeDecodeError):
+        text = data.decode(_encoding_of(data))
+    if text is None and _reads_as_windows_1252(data):
+        with suppress(UnicodeDecodeError):
+            text = data.decode("cp1252")
+    if text is not None and "\0" in text:
+        message = "This line has an invisible NUL character, so the file may be damaged. Type the line again."
+        raise CampaignError.at("bad-encoding", message, shown, line_of(text, text.index("\0")))
+    if text is None:
+        message = "This is not text in UTF-8, UTF-16 or Windows-1252, or it mixes them. Save it as UTF-8."
+        raise CampaignError.at("bad-encoding", message, shown)
+    return text
+
+
+def _encoding_of(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    head = data[:200]
+    if head.count(0) * 3 > len(head):
+        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+    return "utf-8"
+
+
+def _reads_as_windows_1252(data: bytes) -> bool:
+    # Western text has an accent here and there; Cyrillic or Japanese code pages give long runs of high bytes.
+    return not (data.startswith(codecs.BOM_UTF8) or _UTF8_LETTER.search(data) or re.search(rb"[\xa1-\xff]{5}", data))
+
+
+class ChangedMeanwhile(Exception):
+    """Someone saved the file after we read it, so whoever wanted to replace it must decide again."""
+
+
+def write_bytes(path: Path, data: bytes, shown: str, *, replacing: bytes | None, durable: bool = False) -> None:
+    """Replace a file atomically, provided that it still holds `replacing` (None: that it is still missing).
+
+    A `durable` write is on the disk when this returns. That is slow, so it is for what cannot be made again.
+    """
+    temporary = path.with_name(f".{os.getpid()}-{threading.get_ident()}{TEMPORARY_SUFFIX}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(temporary, "wb") as stream:
+            stream.write(data)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        if read_bytes(path, shown, limits.RECORD_BYTES) != replacing:
+            raise ChangedMeanwhile(shown)
+        if replacing is not None:
+            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+        for listener in write_listeners:
+            listener(path, data)
+        os.replace(temporary, path)
+        if durable:
+            _flush_folder(path.parent)
+    except OSError as error:
+        raise cannot_write(error, shown) from error
+    finally:
+        with suppress(OSError):
+            os.unlink(temporary)
+
+
+def _flush_folder(folder: Path) -> None:
+    # Windows and some network disks cannot open or flush a folder.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def try_writing(folder: Path, shown: str) -> None:
+    """Raises StepError unless a file can be written there. None is left."""
+    probe = next(found for found in (folder, *folder.parents) if found.is_dir()) / f".{os.getpid()}{TEMPORARY_SUFFIX}"
+    try:
+        with open(probe, "wb") as stream:
+            stream.write(bytes(4096))
+    except OSError as error:
+        raise cannot_write(error, shown) from error
+    finally:
+        with suppress(OSError):
+            os.unlink(probe)
+
+
+def cannot_write(error: OSError, shown: str) -> StepError:
+    message = f"Cannot write here: {error.strerror}. Check the free space and permissions, then try again."
+    return StepError.at("cannot-write", message, shown)
+
+
+def write_text(path: Path, text: str, shown: str, *, replacing: str | None) -> None:
+    """Write normalised text, unless the file has it already. Raises ChangedMeanwhile unless it holds `replacing`."""
+    present = read_bytes(path, shown, limits.RECORD_BYTES)
+    present_text = None if present is None else normalise(decode(present, shown))
+    text = normalise(text)
+    if present_text == text:
+        return
+    if present_text != replacing:
+        raise ChangedMeanwhile(shown)
+    write_bytes(path, text.encode("utf-8", "replace"), shown, replacing=present, durable=True)
+
+
+def rewrite_text(path: Path, text: str, shown: str) -> None:
+    """Write a person's file anew, with the line endings and the UTF-8 mark that it has."""
+    present = read_bytes(path, shown) or b""
+    data = text.replace("\n", "\r\n" if b"\r\n" in present else "\n").encode("utf-8", "replace")
+    write_bytes(
+        path, codecs.BOM_UTF8 * present.startswith(codecs.BOM_UTF8) + data, shown, replacing=present, durable=True
+    )
+
+
+def move(path: Path, target: Path, shown: str) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        os.rename(path, target)
+    except OSError as error:
+        raise cannot_write(error, shown) from error
+    _flush_folder(target.parent)
+
+
+def overwrite(path: Path, content: str | bytes, shown: str) -> None:
+    """Write a file whatever it holds now. Not for files that people edit."""
+    data = normalise(content).encode("utf-8", "replace") if isinstance(content, str) else content
+    present = read_bytes(path, shown, limits.RECORD_BYTES)
+    if present != data:
+        write_bytes(path, data, shown, replacing=present)
+
+
+def remove(path: Path, shown: str) -> None:
+    for listener in write_listeners:
+        listener(path, None)
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(error, shown) from error

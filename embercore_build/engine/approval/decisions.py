@@ -1,0 +1,198 @@
+"""What a person decides about a step: approve, reject, keep, freeze. None of it needs a build or a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import is_writing
+from embercore_build.checks.facts import spelled_out
+from embercore_build.engine.approval import gates
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts import offers
+from embercore_build.engine.drafts.drafting import version_of
+from embercore_build.engine.drafts.facts import former_values, remembering
+from embercore_build.engine.drafts.freshness import (
+    is_edited,
+    last_approved,
+    offer_copy_is_edited,
+    open_rejection,
+    present_text,
+)
+from embercore_build.engine.kinds import finishing, joins
+from embercore_build.engine.outcome import Outcome
+from embercore_build.errors import CampaignError, suggest
+from embercore_build.store.checkpoints import Checkpoint, Decision
+from embercore_build.store.hestia import StepFiles
+from embercore_build.store.records import Record, Version
+from embercore_build.text.plain import digest
+
+
+@dataclass(frozen=True)
+class Signature:
+    who: str
+    when: str
+    role: str | None = None
+
+
+def _refusal(message: str) -> CampaignError:
+    return CampaignError.at("bad-usage", message)
+
+
+def as_it_is_now(desk: Desk, seen: Outcome) -> Outcome | None:
+    """What a decision would be about: the draft on disk, or what a dry run made. None if there is nothing yet."""
+    step = seen.step
+    if not is_writing(step):
+        return seen if seen.content else None
+    if not desk.draft_of(step.name).strip():
+        return None
+    outcome = Outcome(step)
+    finishing.fill_in(desk, outcome)
+    outcome.findings = [*finishing.findings_on(desk, step), *(f for f in seen.findings if f.code == "review")]
+    return outcome
+
+
+def role_among(roles: Iterable[str], typed: str | None) -> str | None:
+    """The role as the plan spells it, if it is one of these."""
+    return next((role for role in roles if typed and role.casefold() == typed.casefold()), None)
+
+
+def role_of(step: ExpandedStep, role: str | None, *, required: bool) -> str | None:
+    if role is None and required and step.approvers:
+        roles = " and ".join(step.approvers)
+        raise _refusal(f'"{step.name}" needs {roles}. Say which you are, as in: --as {step.approvers[0]}')
+    found = role_among(step.approvers, role)
+    if role and found is None:
+        advice = suggest(role, step.approvers) or " It has no roles: leave out --as."
+        raise _refusal(f'"{role}" is not among the approvers of "{step.name}".{advice}')
+    return found
+
+
+def approve(desk: Desk, outcome: Outcome, signature: Signature) -> Decision:
+    step, files = outcome.step, desk.files[outcome.step.name]
+    role = role_of(step, signature.role, required=True)
+    checkpoint = _checkpoint(desk, outcome)
+    present = checkpoint.decision
+    if not present.approves(outcome.content, step.approvers):
+        roles = {name: present.approvers[name] for name in step.approvers}
+        if present.status == "rejected" and "rejected" not in present.approvers.values():
+            # There is no telling whose rejection it is, so it stands until every role has approved again.
+            roles = dict.fromkeys(roles, "rejected")
+        roles |= {role: "approved"} if role else {}
+        signed = {**present.signed, **({role: f"{signature.who}, {signature.when}"} if role else {})}
+        decision = Decision(content=outcome.content, approvers=roles, signed=signed)
+        if decision.is_rejected:
+            decision = replace(present, approvers=roles, signed=signed)
+        elif not decision.awaited(step.approvers):
+            decision = replace(decision, status="approved", approved_by=signature.who, approved_at=signature.when)
+        is_worth_keeping = present.is_rejected or present.feedback
+        checkpoint = checkpoint.deciding(decision) if is_worth_keeping else replace(checkpoint, decision=decision)
+    files.save_checkpoint(checkpoint, gates.instructions(desk.location, step))
+    if checkpoint.decision.approves(outcome.content, step.approvers):
+        gates.remember_approval(files, outcome)
+        joins.remember_feeds(desk, step)
+    return checkpoint.decision
+
+
+def reject(desk: Desk, outcome: Outcome, feedback: str, signature: Signature) -> None:
+    step = outcome.step
+    role = role_of(step, signature.role, required=False)
+    checkpoint = _checkpoint(desk, outcome)
+    present = checkpoint.decision
+    unanswered = open_rejection(desk.files[step.name])
+    # Two rejections before a build are both answered by it.
+    both = dict.fromkeys(filter(None, (unanswered.feedback if unanswered else "", feedback)))
+    decision = replace(
+        _rejection(outcome.content, "\n".join(both), signature),
+        approvers={**present.approvers, role: "rejected"} if role else dict.fromkeys(step.approvers, "pending"),
+        signed={name: signed for name, signed in present.signed.items() if role and name != role},
+    )
+    desk.files[step.name].save_checkpoint(checkpoint.deciding(decision), gates.instructions(desk.location, step))
+    gates.remember_rejection(desk.files[step.name], outcome)
+
+
+def _rejection(content: str, feedback: str, signature: Signature) -> Decision:
+    return Decision(
+        status="rejected", content=content, feedback=feedback, rejected_by=signature.who, rejected_at=signature.when
+    )
+
+
+def _checkpoint(desk: Desk, outcome: Outcome) -> Checkpoint:
+    step, files = outcome.step, desk.files[outcome.step.name]
+    if is_writing(step):
+        gates.notice_approval(files, step, [desk.values(step)])
+    gates.note_what_is_asked(desk, outcome)
+    checkpoint = gates.checkpoint_for(files, step, outcome.content)
+    return replace(checkpoint, findings=gates.shown_findings(outcome.findings))
+
+
+def decide_on_plan(files: StepFiles, signature: Signature, *, approved: bool, feedback: str = "") -> None:
+    if files.checkpoint is None:
+        raise _refusal(f"{files.location.plan_file.name} was written by hand, so it needs no decision. Just build.")
+    content = files.checkpoint.decision.content
+    approval = Decision(status="approved", content=content, approved_by=signature.who, approved_at=signature.when)
+    if not (approved and gates.plan_status(files) == "approved"):
+        decided = files.checkpoint.deciding(approval if approved else _rejection(content, feedback, signature))
+        files.save_checkpoint(decided, gates.plan_instructions(files.location))
+
+
+def keep(desk: Desk, step: ExpandedStep) -> str:
+    """Count the hand edit, else the last approved text, else the present draft as up to date. Says which it was."""
+    files = desk.files[step.name]
+    if is_writing(step):
+        gates.notice_approval(files, step, [desk.values(step)])
+    record, text = files.record, present_text(files)
+    if text is None:
+        raise _refusal(f'"{step.name}" has no draft to keep. Build it first.')
+    is_mine, approved = is_edited(files), last_approved(files)
+    base = approved if approved and not is_mine else record.written
+    current = version_of(desk, step, text, desk.recipe(step))
+    if base:
+        # A translation's paragraphs line up only with the source that they were made from.
+        drifted = base.source != current.source
+        made_from = ("recipe", "meanings", "brief", "brief_file", "source", "facts")
+        base = replace(base, **{name: getattr(current, name) for name in made_from})
+        current = replace(base, unedited="", edited=base.edited or is_mine) if drifted else base
+    else:
+        current = replace(current, edited=True)
+
+    former = [(name, value) for name, values in former_values(record, desk.facts(step)).items() for value in values]
+    final = text if is_mine else current.text
+    accepted = remembering(
+        record.accepted, (pair for pair in former if pair[1] in final or spelled_out(final, dict([pair])))
+    )
+    record = replace(record, seen_facts=remembering(record.seen_facts, former))
+    rejection = open_rejection(files)
+    record = replace(
+        record, accepted=accepted, answered=[*record.answered, *(rejection.rejection_ids if rejection else ())]
+    )
+    offers.drop_copy(files)
+    if is_mine:
+        files.save_record(replace(record, written=current, offer=None))
+        return "your edit"
+    _displace(files, record, text, current)
+    return "the last approved text" if approved else "the present draft"
+
+
+def take_new(desk: Desk, step: ExpandedStep) -> None:
+    """The offer, as the person may have edited it, becomes the draft. The record keeps what it displaces."""
+    files = desk.files[step.name]
+    record, copy = files.record, files.offer_copy
+    if record.offer is None and copy is None:
+        raise _refusal(
+            f'"{step.name}" has no new text on offer. To have some written: embercore build --redo {step.name}'
+        )
+    offer = record.offer or version_of(desk, step, copy or "", desk.recipe(step))
+    if copy is not None and offer_copy_is_edited(files):
+        offer = replace(offer, text=copy, edited=True, unedited=offer.unedited or (offer.text if offer.source else ""))
+    if is_writing(step):
+        gates.notice_approval(files, step, [desk.values(step)])
+    _displace(files, files.record, files.draft or "", offer)
+
+
+def _displace(files: StepFiles, record: Record, present: str, chosen: Version) -> None:
+    """The chosen text becomes the draft, once the record holds the present one."""
+    displaced = dict.fromkeys([*record.displaced, *([present] if present and present != chosen.text else [])])
+    files.save_record(replace(record, offer=replace(chosen, replaces=digest(present)), displaced=list(displaced)))
+    offers.take(files)

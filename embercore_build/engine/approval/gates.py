@@ -1,0 +1,199 @@
+"""Checkpoints: an approval is for exact content, and in doubt a step waits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from embercore_build.campaign.formatting import other_formattings
+from embercore_build.campaign.location import Location
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import is_writing
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts import recipe as recipes
+from embercore_build.engine.drafts.facts import finished_or_as_is, values_used
+from embercore_build.engine.drafts.formatted import known_texts, note_presented, says_the_same
+from embercore_build.engine.drafts.freshness import was_rejected
+from embercore_build.engine.outcome import Outcome
+from embercore_build.errors import Finding
+from embercore_build.store.checkpoints import Checkpoint, Decision
+from embercore_build.store.hestia import StepFiles
+from embercore_build.store.out import PENDING
+from embercore_build.store.records import Version
+from embercore_build.text.plain import digest
+
+
+def instructions(location: Location, step: ExpandedStep) -> list[str]:
+    """The comment at the top of a step's checkpoint."""
+    pending = location.out(PENDING)
+    name = f"'{step.name}'" if " " in step.name else step.name
+    deciding = "# Set status to approved, or to rejected with feedback, and build again."
+    if step.approvers:
+        deciding = "# Each role under approvers sets its own line to approved. To reject, set status and give feedback."
+        name += " --as ROLE"
+    if not is_writing(step):
+        return [f"# Read what {step.name} has in {pending}.", deciding]
+    return [
+        f"# Read {location.draft(step.slug)} (with facts filled in: {pending}{step.slug}.md).",
+        deciding,
+        f"# If you edit the draft first, approve it with: embercore approve {name}",
+    ]
+
+
+def plan_instructions(location: Location) -> list[str]:
+    return [
+        f"# Read {location.plan_file.name}, which Athena wrote, and edit it freely. Nothing runs until you approve.",
+        "# Set status to approved and build, or to rejected with feedback and plan again.",
+    ]
+
+
+def is_gated(desk: Desk, outcome: Outcome) -> bool:
+    """A reviewing model's block, or a person's rejection, gates a step that has no checkpoint in the plan."""
+    step, files = outcome.step, desk.files[outcome.step.name]
+    if step.checkpoint or (step.reviewer and (review_of(desk, outcome) or {}).get("verdict") == "block"):
+        return True
+    return _says_what_was_rejected(files, outcome.unfilled or "") or was_rejected(files, outcome.content)
+
+
+def _says_what_was_rejected(files: StepFiles, text: str) -> bool:
+    rejected = files.record.rejected_wording
+    if not rejected:
+        return False
+    kept = next((known for known in known_texts(files.record) if digest(known) == rejected), None)
+    return rejected in map(digest, other_formattings(text)) if kept is None else says_the_same(kept, text)
+
+
+def review_of(desk: Desk, outcome: Outcome) -> dict[str, Any] | None:
+    """The stored review of this text, however it was formatted then."""
+    step, record = outcome.step, desk.files[outcome.step.name].record
+    alike = (text for text in known_texts(record) if says_the_same(text, outcome.unfilled or ""))
+    contents = chain([outcome.content, digest(outcome.text or "")], (_content_of(t, desk.values(step)) for t in alike))
+    return next((record.reviews[content] for content in contents if content in record.reviews), None)
+
+
+def remember_rejection(files: StepFiles, outcome: Outcome) -> None:
+    """With no checkpoint in the plan, a fact's new value would otherwise let the rejected words through."""
+    wording = digest(outcome.unfilled or "")
+    if is_writing(outcome.step) and not outcome.step.checkpoint and wording != files.record.rejected_wording:
+        note_presented(files, outcome.unfilled or "", for_good=True)
+        files.save_record(replace(files.record, rejected_wording=wording))
+    elif outcome.identity and outcome.step.agent != "Hermes" and not is_writing(outcome.step):
+        _seal(files, outcome)
+
+
+def note_what_is_asked(desk: Desk, outcome: Outcome) -> None:
+    """Before the checkpoint turns to this content: keep the drafts that it is made of."""
+    step, checkpoint = outcome.step, desk.files[outcome.step.name].checkpoint
+    if checkpoint is None or checkpoint.decision.content != outcome.content:
+        for name in [step.name] if is_writing(step) else step.feeds:
+            note_presented(desk.files[name], desk.settled(name))
+
+
+def checkpoint_for(files: StepFiles, step: ExpandedStep, content: str, reason: str = "") -> Checkpoint:
+    """The step's checkpoint, about this content and with the plan's roles."""
+    checkpoint = (files.checkpoint or Checkpoint(decision=Decision(content=content))).turned_to(content, reason)
+    decision = checkpoint.decision
+    # A role that left the plan has no say any more, but its rejection is not dropped in silence.
+    left_rejecting = {role: status for role, status in decision.approvers.items() if status == "rejected"}
+    roles = {role: decision.approvers.get(role, "pending") for role in step.approvers} | left_rejecting
+    decision = replace(decision, approvers=roles)
+    if roles and decision.approves(content, step.approvers) and not decision.approved_by:
+        decision = replace(decision, status="approved", approved_by=", ".join(roles))
+    return replace(checkpoint, decision=decision)
+
+
+def status_of(checkpoint: Checkpoint, step: ExpandedStep) -> str:
+    decision = checkpoint.decision
+    if decision.is_rejected:
+        return "rejected"
+    return "approved" if decision.approves(decision.content, step.approvers) else "pending"
+
+
+def visit(files: StepFiles, outcome: Outcome, reason: str) -> str:
+    """Bring the checkpoint up to date with the outcome's content, and return its status."""
+    step = outcome.step
+    checkpoint = checkpoint_for(files, step, outcome.content, reason)
+    status = status_of(checkpoint, step)
+    is_turned = files.checkpoint is None or files.checkpoint.decision.content != outcome.content
+    # An approved checkpoint keeps the findings that were approved, whatever a later release would say.
+    if status != "approved" or is_turned:
+        checkpoint = replace(checkpoint, findings=shown_findings(outcome.findings))
+    files.save_checkpoint(checkpoint, instructions(files.location, step))
+    if status == "approved":
+        remember_approval(files, outcome)
+    elif status == "rejected":
+        remember_rejection(files, outcome)
+    return status
+
+
+def shown_findings(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(" ".join(str(finding).split()) for finding in findings)
+
+
+def reopen(files: StepFiles, step: ExpandedStep, content: str, reason: str) -> None:
+    """An approval that was given before a block was not a decision on it."""
+    checkpoint = checkpoint_for(files, step, content, reason)
+    if not checkpoint.decision.is_rejected:
+        reopened = replace(checkpoint.deciding(Decision(content=content)), reason=reason)
+        files.save_checkpoint(reopened, instructions(files.location, step))
+
+
+def remember_approval(files: StepFiles, outcome: Outcome) -> None:
+    if outcome.step.agent in ("Hephaestus", "Hestia"):
+        _seal(files, outcome)
+        if files.draft is not None:
+            remember_text(files, files.draft, {})
+    elif outcome.unfilled is not None:
+        files.save_record(replace(files.record, rejected_wording=""))
+        remember_text(files, outcome.unfilled, outcome.facts)
+
+
+def _seal(files: StepFiles, outcome: Outcome) -> None:
+    if files.record.seal != {"identity": outcome.exact_identity, "content": outcome.content}:
+        files.save_record(replace(files.record, seal={"identity": outcome.identity, "content": outcome.content}))
+
+
+def remember_text(files: StepFiles, text: str, facts: dict[str, str]) -> None:
+    record = files.record
+    written = record.written or Version(text=text)
+    edited = record.written is None or written.edited or text != written.text
+    # A translator's edit is told from the model's text by `unedited`.
+    unedited = written.unedited or (written.text if written.source and text != written.text else "")
+    approved = replace(written, text=text, edited=edited, facts=facts, unedited=unedited, reason="")
+    approved = replace(approved, recipe={}, meanings={})
+    earlier = record.approved_recipes if record.approved and record.approved.text == text else []
+    under = (
+        list(dict.fromkeys([*earlier, *recipes.fingerprints_of(written.recipe, written.meanings)]))
+        if record.written
+        else []
+    )
+    record = replace(record, presented=[other for other in record.presented if other != text])
+    files.save_record(replace(record, approved=approved, approved_recipes=under, approved_over=digest(written.text)))
+
+
+def notice_approval(files: StepFiles, step: ExpandedStep, candidates: Iterable[dict[str, str]]) -> None:
+    """Record an approval that was typed in an editor, before the build replaces the text that it was for."""
+    decision, record = files.checkpoint.decision if files.checkpoint else None, files.record
+    if decision is None or not decision.approves(decision.content, step.approvers):
+        return
+    if record.approved and _content_of(record.approved.text, record.approved.facts) == decision.content:
+        return
+    texts = [text for text in (files.draft, *record.presented, record.written and record.written.text) if text]
+    for values in (*candidates, *([record.written.facts] if record.written else [])):
+        for text in texts:
+            if _content_of(text, values) == decision.content:
+                remember_text(files, text, values_used(text, values))
+                return
+
+
+def _content_of(text: str, values: dict[str, str]) -> str:
+    return digest(finished_or_as_is(text, values))
+
+
+def plan_status(files: StepFiles) -> str | None:
+    """None for a plan that a person wrote. Edits to Athena's plan do not reopen it, so its content is not compared."""
+    if files.checkpoint is None:
+        return None
+    return "rejected" if files.checkpoint.decision.is_rejected else files.checkpoint.decision.status

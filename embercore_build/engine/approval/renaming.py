@@ -1,0 +1,101 @@
+"""After a rename: names are part of some hashes, so the decisions and recipes that hold them are brought along."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from embercore_build.campaign.loader import Campaign
+from embercore_build.campaign.plan import names
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import has_draft, is_writing
+from embercore_build.engine.approval import gates
+from embercore_build.engine.build import execute
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts.facts import finished_or_as_is
+from embercore_build.engine.drafts.recipe import INPUT, fingerprints_of
+from embercore_build.engine.models import Models
+from embercore_build.engine.options import Options, Reporter
+from embercore_build.engine.run import Run
+
+
+class Content(NamedTuple):
+    hash: str
+    # What people gave it, without any step's name.
+    words: tuple[object, ...]
+
+
+def contents_of(campaign: Campaign) -> dict[str, list[Content]]:
+    """By slug, for each gated step with no text of its own: its content now, and past what waits above it."""
+    found: dict[str, list[Content]] = {}
+    gated = [step for step in campaign.steps.values() if step.checkpoint and not is_writing(step)]
+    for run in (_look(campaign, False), _look(campaign, True)) if gated else ():
+        for step in gated:
+            found.setdefault(step.slug, []).append(Content(run.outcomes[step.name].content, _words(run.desk, step)))
+    return found
+
+
+def _look(campaign: Campaign, past_checkpoints: bool) -> Run:
+    options, reporter = Options(dry_run=True, force=True, auto_approve=past_checkpoints), Reporter()
+    run = Run(campaign, options, reporter, Models(options, reporter), "", is_guarded=False)
+    execute([run])
+    return run
+
+
+def _words(desk: Desk, step: ExpandedStep) -> tuple[object, ...]:
+    steps = desk.campaign.steps
+    texts = sorted(finished_or_as_is(desk.draft_of(name), desk.values(steps[name])) for name in step.feeds)
+    given = sorted(repr((each.content, each.assets)) for each in (step, *map(steps.__getitem__, step.makers)))
+    return *texts, *given
+
+
+def carry_over(campaign: Campaign, before: Mapping[str, list[Content]], moved: Collection[str], rekeyed: bool) -> None:
+    """`before` is `contents_of` the campaign as it was, by the new slugs."""
+    desk = Desk(campaign, writable=True)
+    for step in campaign.steps.values():
+        if rekeyed and step.slug in moved and has_draft(step):
+            _take_the_new_key(desk, step)
+    by_slug = {step.slug: step for step in campaign.steps.values()}
+    left = {slug: contents for slug, contents in before.items() if slug in by_slug}
+    # A step can be made only once the gates above it are open again.
+    while left and (carried := _carry_decisions(desk, by_slug, left, contents_of(campaign))):
+        left = {slug: contents for slug, contents in left.items() if slug not in carried}
+
+
+def _carry_decisions(
+    desk: Desk, steps: Mapping[str, ExpandedStep], before: Mapping[str, list[Content]], now: Mapping[str, list[Content]]
+) -> set[str]:
+    carried = set()
+    for slug, contents in before.items():
+        files = desk.files[steps[slug].name]
+        old, new = next((pair for pair in zip(contents, now[slug], strict=True) if pair[0].hash), (None, None))
+        if old and new and new.hash:
+            carried.add(slug)
+            decision = files.checkpoint and files.checkpoint.latest_on(old.hash)
+            if files.checkpoint and decision and old.hash != new.hash and old.words == new.words:
+                checkpoint = replace(files.checkpoint, decision=replace(decision, content=new.hash))
+                if files.checkpoint.decision is not decision:
+                    checkpoint = files.checkpoint.deciding(checkpoint.decision)
+                files.save_checkpoint(checkpoint, gates.instructions(desk.location, steps[slug]))
+    return carried
+
+
+def _take_the_new_key(desk: Desk, step: ExpandedStep) -> None:
+    """The value that names an instance is also one of its inputs. As a name, it makes no draft stale."""
+    files, now = desk.files[step.name], desk.recipe(step)
+    keys = [INPUT + name for name, value in step.values.items() if f"-{names.slug(value)}-" in f"-{step.key}-"]
+    record = files.record
+    for kind in ("written", "offer"):
+        if version := getattr(record, kind):
+            recipe = version.recipe | {
+                key: now.hashes[key] for key in keys if key in version.recipe and key in now.hashes
+            }
+            meanings = {k: v for k, v in version.meanings.items() if k not in keys}
+            meanings |= {k: v for k, v in now.meanings.items() if k in keys}
+            if fingerprints_of(version.recipe, {})[0] in record.approved_recipes:
+                record = replace(
+                    record, approved_recipes=[*record.approved_recipes, *fingerprints_of(recipe, meanings)]
+                )
+            record = replace(record, **{kind: replace(version, recipe=recipe, meanings=meanings)})
+    files.save_record(record)

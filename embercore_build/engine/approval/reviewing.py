@@ -1,0 +1,69 @@
+"""The second pair of eyes: another model reads finished text, once for each content, and may block it."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, replace
+
+from embercore_build.engine.approval import gates
+from embercore_build.engine.drafts.formatted import note_presented
+from embercore_build.engine.models import stored_name
+from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.run import Run, Steps
+from embercore_build.errors import Finding
+from embercore_build.text.plain import digest
+
+CODE = "review"
+BLOCKED = "the reviewing model blocked it"
+
+
+def fails_a_step(finding: Finding) -> bool:
+    """What a reviewing model finds is for a person to weigh."""
+    return finding.severity == "error" and finding.code != CODE
+
+
+def add_findings(run: Run, outcome: Outcome) -> bool:
+    """Add the stored review of the outcome's content to its findings. False if there is none for today's facts."""
+    step = outcome.step
+    review, facts = gates.review_of(run.desk, outcome), _facts_hash(run, outcome)
+    if review and "facts" not in review:
+        # Format 1 did not note what a review was given. It stands until the facts next change.
+        files = run.desk.files[step.name]
+        reviews = {content: {"facts": facts, **each} for content, each in files.record.reviews.items()}
+        files.save_record(replace(files.record, reviews=reviews))
+    elif review and review["facts"] != facts:
+        return False
+    if review and CODE not in step.ignore:
+        file = run.location.draft(step.slug)
+        outcome.findings += [Finding(f["severity"], CODE, f["message"], file, f["line"]) for f in review["findings"]]
+    return review is not None
+
+
+def _facts_hash(run: Run, outcome: Outcome) -> str:
+    return digest(json.dumps(run.desk.facts(outcome.step), sort_keys=True))
+
+
+def have_reviewed(run: Run, outcome: Outcome) -> Steps[None]:
+    from embercore_build.agents.write.reviewer import review
+
+    step, text = outcome.step, outcome.text or ""
+    session = run.models.session(run.campaign, run.models.helper(run.campaign, step.reviewer or ""))
+    session.is_shared = run.shares_its_prompt(step, session.name, reviewing=True)
+    request = run.desk.writing_request(step)
+    result = yield from run.ask(step, "reviewing", [session], lambda: review(text, request, session))
+    files = run.desk.files[step.name]
+    files.read_checkpoint()
+    files.read_record()
+    note_presented(files, outcome.unfilled or "")
+    # The checkpoint first: with the verdict alone on disk, an earlier approval would let the text through.
+    if result.verdict == "block":
+        gates.reopen(files, step, outcome.content, BLOCKED)
+    findings = [{"severity": f.severity, "message": f.message, "line": f.line} for f in result.findings]
+    stored = {
+        "model": stored_name(session.name),
+        "verdict": result.verdict,
+        "findings": findings,
+        "facts": _facts_hash(run, outcome),
+        "usage": asdict(session.worth),
+    }
+    files.save_record(replace(files.record, reviews={**files.record.reviews, outcome.content: stored}))

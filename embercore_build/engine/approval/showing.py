@@ -1,0 +1,46 @@
+"""What a build or a review page last put before a person, so that nobody signs what they were not shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts.facts import finished_or_as_is
+from embercore_build.engine.drafts.formatted import known_texts
+from embercore_build.engine.outcome import Outcome
+from embercore_build.store.seen import Shown
+from embercore_build.text.plain import digest
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """Content that is not as it was last presented. A deliverable has no text; what was never shown, no `before`."""
+
+    step: str
+    content: str
+    before: str | None
+    text: str | None
+
+
+def note_shown(desk: Desk, outcomes: Iterable[Outcome]) -> None:
+    seen = desk.seen
+    seen.shown = {name: shown for name, shown in seen.shown.items() if name in desk.campaign.steps}
+    seen.shown |= {outcome.step.name: Shown(outcome.content, outcome.text) for outcome in outcomes}
+    seen.save()
+
+
+def unseen_in(desk: Desk, outcome: Outcome) -> Unseen | None:
+    name = outcome.step.name
+    shown = desk.seen.shown.get(name) or _as_the_checkpoint_has_it(desk, outcome)
+    return None if shown.content == outcome.content else Unseen(name, outcome.content, shown.text, outcome.text)
+
+
+def _as_the_checkpoint_has_it(desk: Desk, outcome: Outcome) -> Shown:
+    """On a clone, the last build ran elsewhere."""
+    files = desk.files[outcome.step.name]
+    content, record = files.checkpoint.decision.content if files.checkpoint else "", files.record
+    now = desk.values(outcome.step)
+    values = [now, *(now | version.facts for version in (record.approved, record.written) if version)]
+    texts = (finished_or_as_is(text, each) for text in known_texts(record) for each in values)
+    return Shown(content, next((text for text in texts if digest(text) == content), None))

@@ -1,0 +1,194 @@
+"""Brings one step's draft up to date, without ever replacing a person's words."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from embercore_build.agents.requests import Written
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import is_writing
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts import offers
+from embercore_build.engine.drafts.freshness import (
+    Verdict,
+    decide,
+    is_edited,
+    offer_copy_is_edited,
+    present_text,
+    recorded_text,
+)
+from embercore_build.engine.drafts.recipe import Recipe
+from embercore_build.engine.hermes import Job
+from embercore_build.engine.models import stored_name
+from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.run import Run, Steps
+from embercore_build.errors import Finding
+from embercore_build.llm.model import Usage
+from embercore_build.store.hestia import StepFiles
+from embercore_build.store.records import Version
+from embercore_build.text.plain import digest, normalise
+
+if TYPE_CHECKING:
+    from embercore_build.llm.gateway import Session
+
+_LONGEST_BRIEF_IN_A_RECORD = 8000
+
+
+def verdict_on(run: Run, step: ExpandedStep, recipe: Recipe | None = None) -> Verdict:
+    recipe = run.desk.recipe(step) if recipe is None else recipe
+    return decide(run.desk.files[step.name], recipe, manual=step.manual, redo=step.name in run.redo)
+
+
+def version_of(desk: Desk, step: ExpandedStep, text: str, recipe: Recipe) -> Version:
+    """A text, with what the step is made from now."""
+    version = Version(text=text, recipe=recipe.hashes, meanings=recipe.meanings)
+    if step.translation_of:
+        return replace(version, facts=desk.facts(step), source=desk.draft_of(step.translation_of))
+    if is_writing(step) and len(desk.brief) > _LONGEST_BRIEF_IN_A_RECORD:
+        return replace(version, facts=desk.facts(step), brief_file=desk.hestia.keep_brief(desk.brief))
+    return replace(version, facts=desk.facts(step), brief=desk.brief) if is_writing(step) else version
+
+
+def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
+    """Afterwards the draft stands, or else the outcome says who must act: `to_write` a model, `needs` a person."""
+    step = outcome.step
+    files, recipe = run.desk.files[step.name], run.desk.recipe(step)
+    while True:
+        verdict = verdict_on(run, step, recipe)
+        record = files.record
+        if verdict.action == "use":
+            offers.drop_offer(files)
+            return
+        if verdict.action == "ask":
+            outcome.needs, outcome.reason = "draft", f"write {run.location.draft(step.slug)}"
+            return
+        if verdict.action == "adopt":
+            adopted = replace(version_of(run.desk, step, files.draft or "", recipe), edited=True)
+            files.save_record(replace(record, written=adopted))
+        elif verdict.action == "restore":
+            files.save_draft(recorded_text(record) or "")
+            if run.options.frozen:
+                message = "This draft is missing, so its record's text is used. If it held an edit, commit that draft."
+                outcome.findings.append(Finding("warning", "missing-draft", message, run.location.draft(step.slug)))
+            _note_work(run, outcome, verdict)
+        elif verdict.action == "offer" and offers.can_take(files):
+            offers.take(files)
+            _note_work(run, outcome, verdict)
+        elif verdict.action == "offer":
+            offers.show(files)
+            stays = f"your edit stays, and new text is in {run.location.offer(step.slug)}"
+            outcome.needs, outcome.reason = "choice", "; ".join(filter(None, (verdict.reason, stays)))
+            return
+        elif offer_copy_is_edited(files) and (record.offer or is_edited(files)):
+            outcome.needs = "choice"
+            outcome.reason = f"{verdict.reason}, but {run.location.offer(step.slug)} has your edits: take or delete it"
+            return
+        elif verdict.action == "return":
+            assert record.approved is not None
+            offers.drop_copy(files)
+            offer = replace(record.approved, recipe=recipe.hashes, meanings=recipe.meanings)
+            offer = replace(offer, reason=verdict.reason, facts=run.desk.facts(step))
+            if _has_only_approved_edits(files):
+                offer = replace(offer, replaces=digest(files.draft or ""))
+            files.save_record(replace(record, offer=offer))
+        elif run.options_for(step).calls:
+            yield from _have_written(run, step, recipe, verdict)
+            _note_work(run, outcome, verdict)
+        else:
+            outcome.to_write, outcome.reason = verdict, verdict.reason
+            return
+
+
+def _has_only_approved_edits(files: StepFiles) -> bool:
+    """Whether the draft is a translation whose every edited paragraph is in the approved text too."""
+    written, approved = files.record.written, files.record.approved
+    if not (written and approved and written.unedited and files.draft == written.text):
+        return False
+    edited = set(written.text.splitlines()) - set(written.unedited.splitlines())
+    return edited <= set(approved.text.splitlines())
+
+
+def _note_work(run: Run, outcome: Outcome, verdict: Verdict) -> None:
+    if not run.options.frozen:
+        outcome.state, outcome.reason = "built", verdict.reason or "first draft"
+
+
+def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict) -> Steps[None]:
+    desk, files = run.desk, run.desk.files[step.name]
+    record, before, was_edited = files.record, files.draft, is_edited(files)
+    attempt = record.attempt + verdict.starts_again
+    model = run.models.writer(run.campaign, step)
+    sessions = [run.models.session(run.campaign, model, attempt)]
+    sessions[0].is_shared = run.shares_its_prompt(step, model)
+    stronger = run.campaign.models.escalation(step) if is_writing(step) else None
+    if stronger and (stronger := run.models.helper(run.campaign, stronger)) != model:
+        sessions.append(run.models.session(run.campaign, stronger, attempt, announce=False))
+    for session in sessions:
+        session.is_afresh = verdict.starts_again
+    activity = (
+        "translating" if step.translation_of else "revising" if before and not verdict.starts_again else "writing"
+    )
+    written: Written = yield from run.ask(step, activity, sessions, _job(desk, step, verdict, sessions))
+
+    text = normalise(written.text)
+    # Edits that a translation carried over are all still there, unless a person wrote the whole of it.
+    is_by_hand = record.written is None or (record.written.edited and not record.written.unedited)
+    keeps_edits = written.unedited is not None and not (written.displaces_edits or verdict.rejection or is_by_hand)
+    offer = replace(
+        version_of(desk, step, text, recipe),
+        edited=was_edited and (text == before or written.unedited is not None),
+        model=stored_name(written.model),
+        usage=asdict(sum((session.worth for session in sessions), Usage())),
+        reason=verdict.reason if present_text(files) is not None else "",
+        unedited=written.unedited or "",
+        replaces=digest(before) if before and keeps_edits else "",
+    )
+    _keep_offer(run, step, recipe, verdict, offer, max(session.attempt for session in sessions))
+    for session in sessions:
+        session.note_use()
+    run.redo.discard(step.name)
+    # A person may have saved anything while the model was writing.
+    files.read()
+
+
+def _keep_offer(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict, offer: Version, attempt: int) -> None:
+    """Into the record as it is now, which a merge may have changed during the call."""
+    files = run.desk.files[step.name]
+    before = files.record
+    files.read_record()
+    record = files.record
+    if record != before:
+        files.read()
+        is_needed = verdict_on(run, step, recipe).action == "write"
+        set_aside = record.offer if is_needed else offer
+        if set_aside and set_aside != before.offer:
+            record = replace(record, displaced=[*dict.fromkeys([*record.displaced, set_aside.text])])
+        if not is_needed:
+            files.save_record(record)
+            return
+    if rejection := verdict.rejection:
+        feedback = [*dict.fromkeys([*record.feedback, rejection.feedback])]
+        record = replace(record, feedback=feedback, answered=[*record.answered, *rejection.rejection_ids])
+    files.read_offer_copy()
+    offers.drop_copy(files)
+    files.save_record(replace(record, offer=offer, attempt=attempt))
+
+
+def _job(desk: Desk, step: ExpandedStep, verdict: Verdict, sessions: list[Session]) -> Job:
+    model, escalation = sessions[0], (sessions[1] if len(sessions) > 1 else None)
+    if not is_writing(step):
+        from embercore_build.agents.assemble.layout import choose_layout
+
+        assembly = desk.assembly_request(step, filled=False)
+        feedback = verdict.rejection.feedback if verdict.rejection else None
+        return lambda: Written(text=choose_layout(assembly, model, feedback), model=model.name)
+    request = desk.writing_request(step, verdict)
+    if step.translation_of:
+        from embercore_build.agents.translate.translator import translate
+
+        source, earlier = desk.draft_of(step.translation_of), desk.earlier_translation(step, verdict)
+        return lambda: translate(request, source, earlier, model, escalation)
+    from embercore_build.agents.write.apollo import write_draft
+
+    return lambda: write_draft(request, model, escalation)

@@ -1,0 +1,68 @@
+"""Knows a draft again after a formatter has been over it, so that decisions and reviews on it stand."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+from embercore_build.campaign.formatting import evened, front_and_body, letters, meaning
+from embercore_build.campaign.plan.model import Step
+from embercore_build.checks.posts import plain_post, split_thread
+from embercore_build.store.hestia import StepFiles
+from embercore_build.store.records import Record
+from embercore_build.text import placeholders
+from embercore_build.text.plain import digest
+
+_MOST_PRESENTED = 2
+_AROUND_BLOCKS = re.compile(r" ?(</?(?:p|br|li|[ou]l|h\d|t[dhr]|table|thead|tbody|blockquote|hr)\b[^<>]*+>) ?")
+
+
+def known_texts(record: Record) -> list[str]:
+    approved, written = record.approved, record.written
+    return [*([approved.text] if approved else []), *record.presented, *([written.text] if written else [])]
+
+
+def note_presented(files: StepFiles, text: str, *, for_good: bool = False) -> None:
+    """`for_good`: even if the record has the text now, since a revision will replace it there."""
+    record = files.record
+    if text and text not in (record.presented if for_good else known_texts(record)):
+        rejected = [
+            other for other in record.presented[_MOST_PRESENTED - 1 :] if digest(other) == record.rejected_wording
+        ]
+        files.save_record(replace(record, presented=[text, *record.presented[: _MOST_PRESENTED - 1], *rejected]))
+
+
+def says_the_same(one: str, other: str) -> bool:
+    return one == other or (_letters(one) == _letters(other) and meaning(one) == meaning(other))
+
+
+def looks_the_same(one: str, other: str, step: Step) -> bool:
+    """Whether readers get the same from both."""
+    form = "post" if step.type in ("social", "ad") else step.constraints.format
+    return one == other or (_letters(one) == _letters(other) and _look(one, form) == _look(other, form))
+
+
+@lru_cache(maxsize=256)
+def _letters(text: str) -> tuple[str, str]:
+    front, body = front_and_body(text)
+    return front, letters(body)
+
+
+@lru_cache(maxsize=256)
+def _look(text: str, form: str | None) -> tuple[object, ...]:
+    from embercore_build.render.markdown import to_html
+
+    body = front_and_body(text)[1]
+    if form == "post":
+        seen = [plain_post(evened(post)) for post in split_thread(body)]
+    else:
+        parts = re.split(r"(?s)(<pre.*?</pre>)", evened(to_html(body, form)).replace("&nbsp;", " "))
+        seen = [re.sub(r"(?m) +$", "", part) if index % 2 else _flowed(part) for index, part in enumerate(parts)]
+    return *seen, *placeholders.names_in(body)
+
+
+def _flowed(html: str) -> str:
+    # Blank lines between a list's items wrap each in a paragraph.
+    html = _AROUND_BLOCKS.sub(r"\1", " ".join(html.split()))
+    return html.replace("<li><p>", "<li>").replace("</p></li>", "</li>").replace("</p><ul>", "<ul>")

@@ -1,0 +1,1 @@
+"""The public classes: the five agents, for Python programs."""

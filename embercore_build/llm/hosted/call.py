@@ -1,0 +1,197 @@
+"""One call to a hosted model or to Ollama, through litellm, with its own retries and look-ups turned off."""
+
+from __future__ import annotations
+
+import functools
+import gc
+import json
+import logging
+import os
+import re
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from embercore_build.errors import ModelUnavailable
+from embercore_build.llm import settings
+from embercore_build.llm.choice import PROVIDERS, endpoint_of, key_of, provider_of
+from embercore_build.llm.exchange import Ending, Reply
+from embercore_build.llm.hosted.failures import explain, key_variable
+from embercore_build.llm.hosted.schemas import response_format
+from embercore_build.llm.model import Request
+from embercore_build.llm.prices import listing, most_input_tokens, thinks
+
+# Without these, importing litellm fetches lists from the web and loads any .env file it finds.
+_KEEP_TO_ITSELF = {
+    "LITELLM_OFFLINE_MODE": "true",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_MODE": "PRODUCTION",
+}
+_ABOUT_SCHEMAS = re.compile(r"response_format|output_format|output_config\.format|schema|tool_choice", re.IGNORECASE)
+_OPENAI = "api.openai.com"
+# How providers, and the servers that imitate them, say that the model came to its own end.
+_FINISHED = {
+    "stop",
+    "end_turn",
+    "stop_sequence",
+    "tool_use",
+    "tool_calls",
+    "function_call",
+    "complete",
+    "eos",
+    "eos_token",
+}
+_importing = threading.Lock()
+
+
+class Hosted:
+    def __init__(self) -> None:
+        self._takes_no_schema: set[str] = set()
+
+    def send(self, name: str, request: Request, *, is_shared: bool = False) -> Reply:
+        """Raises TryAgain or a ModelError, with no cause attached: litellm's errors can hold the key."""
+        if name in self._takes_no_schema and request.schema is not None:
+            told = f"{request.prompt}\n\nAnswer with JSON only, following this schema:\n{json.dumps(request.schema)}"
+            request = replace(request, prompt=told, schema=None)
+        arguments = _arguments(name, request, is_shared)
+        with _importing:
+            litellm = _import_litellm()
+        bodies: list[object] = []
+        try:
+            # litellm calls any ending that it does not know "stop". Only the body as it came tells.
+            response = litellm.completion(
+                **arguments, logger_fn=lambda call: bodies.append(call.get("original_response"))
+            )
+        except Exception as error:  # litellm's errors share no base class of its own
+            failure = explain(name, error)
+            rejected = getattr(error, "status_code", None) in (400, 422) and _ABOUT_SCHEMAS.search(str(error))
+        else:
+            return _reply_from(response, next(filter(None, reversed(bodies)), None))
+        if rejected and request.schema is not None:
+            self._takes_no_schema.add(name)
+            return self.send(name, request, is_shared=is_shared)
+        raise failure
+
+
+@functools.cache
+def _import_litellm() -> Any:
+    os.environ.update(_KEEP_TO_ITSELF)
+    # The import makes a great many objects that live for good. Searching them for garbage, now and at exit, finds none.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        import litellm
+    finally:
+        gc.freeze()
+        if was_collecting:
+            gc.enable()
+    litellm.suppress_debug_info = True
+    litellm.disable_hf_tokenizer_download = True
+    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+    return litellm
+
+
+def _arguments(name: str, request: Request, is_shared: bool) -> dict[str, Any]:
+    provider = provider_of(name)
+    content = _marked_for_caching(name, request.system) if is_shared else request.system
+    system = [{"role": "system", "content": content}] if request.system else []
+    arguments = {
+        "model": name,
+        "messages": [*system, {"role": "user", "content": request.prompt}],
+        "max_tokens": request.max_tokens,
+        "timeout": settings.number("EMBERCORE_TIMEOUT", 300, least=0.01),
+        "max_retries": 0,
+        "drop_params": True,
+        **_access(name),
+    }
+    if request.schema is not None:
+        arguments["response_format"] = response_format(request.schema)
+    if thinks(name) and listing(name).get("supports_low_reasoning_effort", provider in ("openai", "gemini")):
+        arguments["reasoning_effort"] = "low"
+    if provider == "openai" and urlsplit(endpoint_of(provider) or f"https://{_OPENAI}").hostname == _OPENAI:
+        # New accounts keep every completion unless told not to. Other servers may refuse the key.
+        arguments["store"] = False
+    if provider == "ollama":
+        arguments["model"] = f"ollama_chat/{name.partition('/')[2]}"
+        # Ollama silently drops what does not fit a small default window. A new size reloads the model.
+        arguments["num_ctx"] = max(8192, 1 << (most_input_tokens(request) + request.max_tokens).bit_length())
+        arguments["extra_body"] = {"truncate": False}
+    return arguments
+
+
+def _marked_for_caching(name: str, system: str) -> Any:
+    # Anthropic ignores the mark on a text that turns out too short, so this errs towards marking.
+    if provider_of(name) == "anthropic" and len(system) / 3 >= listing(name).get("prompt_cache_min_tokens", 1024):
+        return [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]
+    return system
+
+
+def _access(name: str) -> dict[str, str]:
+    """For providers other than ours, litellm reads the environment itself."""
+    provider = provider_of(name)
+    key, endpoint = key_of(provider), endpoint_of(provider)
+    access = {"api_base": endpoint} if endpoint else {}
+    if endpoint and not endpoint.lower().startswith(("http://", "https://")):
+        variable = next(filter(settings.setting, PROVIDERS[provider].endpoints))
+        raise ModelUnavailable.at("bad-setting", f"{variable} must start with http:// or https://.")
+    if provider not in PROVIDERS or not PROVIDERS[provider].keys:
+        return access
+    if not key and not endpoint:
+        message = f"{name} needs an API key. Set {key_variable(name)}, or use the embedded model with --model local."
+        raise ModelUnavailable.at("no-key", message)
+    if not re.fullmatch(r"[!-~]*", key):
+        message = f"{key_variable(name)} holds a space or a character that no key has. Copy the key again."
+        raise ModelUnavailable.at("bad-key", message)
+    # A server of one's own often needs no key, but the client insists on one.
+    return {**access, "api_key": key or "none"}
+
+
+def _reply_from(response: Any, body: object) -> Reply:
+    usage = getattr(response, "usage", None)
+    details = getattr(usage, "prompt_tokens_details", None)
+    text, ending = _outcome(response.choices[0], body) if response.choices else ("", "complete")
+    return Reply(
+        text=text,
+        ending=ending,
+        input_tokens=_count(usage, "prompt_tokens"),
+        output_tokens=_count(usage, "completion_tokens"),
+        cache_read_tokens=_count(details, "cached_tokens"),
+        cache_write_tokens=_count(usage, "cache_creation_input_tokens") or _count(details, "cache_write_tokens"),
+    )
+
+
+def _count(holder: Any, name: str) -> int:
+    return max(0, int(getattr(holder, name, 0) or 0))
+
+
+def _outcome(choice: Any, body: object) -> tuple[str, Ending]:
+    message = choice.message
+    extras = {
+        **(getattr(message, "provider_specific_fields", None) or {}),
+        **(getattr(choice, "provider_specific_fields", None) or {}),
+    }
+    text = message.content if isinstance(message.content, str) else ""
+    said = _ending_in(body) or str(extras.get("native_finish_reason") or choice.finish_reason).lower()
+    endings = {choice.finish_reason, said}
+    if "content_filter" in endings or getattr(message, "refusal", None) or extras.get("refusal"):
+        return text, "refused"
+    if endings & {"length", "model_context_window_exceeded"}:
+        return text, "cut-off"
+    return text, "complete" if said in _FINISHED and not extras.get("error") else "broken-off"
+
+
+def _ending_in(body: object) -> str | None:
+    """The provider's own word for how a reply ended, "none" if it gave none. None for a format that is not known."""
+    with suppress(ValueError, RecursionError):
+        data: Any = json.loads(body) if isinstance(body, str | bytes) else body
+        match data:
+            case {"choices": [{"finish_reason": word}, *_]} | {"candidates": [{"finishReason": word}, *_]}:
+                return str(word).lower()
+            case {"stop_reason": word} | {"done": True, "done_reason": word}:
+                return str(word).lower()
+            case {"choices": _} | {"candidates": _} | {"type": "message"} | {"done": False}:
+                return "none"
+    return None

@@ -1,0 +1,1 @@
+"""HTML that mail clients take, and the message around it."""

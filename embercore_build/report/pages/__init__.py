@@ -1,0 +1,1 @@
+"""The index page and the review page."""

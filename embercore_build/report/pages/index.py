@@ -1,0 +1,159 @@
+"""out/index.html: the campaign at a glance."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from embercore_build.errors import Finding
+from embercore_build.report.model import Overview, StepOverview
+from embercore_build.report.pages.graph import graph
+from embercore_build.report.pages.images import Read
+from embercore_build.report.pages.markup import BESIDE_FILES, SERVED_LIVE, Child, Html, count, document, el, wordmark
+from embercore_build.report.pages.next_actions import next_actions
+from embercore_build.report.pages.parts import (
+    PENDING,
+    approval_of,
+    findings_list,
+    group_name,
+    is_deliverable,
+    kind_of,
+    marks,
+    state_badge,
+    state_of,
+    tally,
+)
+from embercore_build.report.pages.previews import Previewer
+from embercore_build.report.pages.step_list import file_link, step_list
+
+MOST_PREVIEWS = 16
+MOST_PREVIEWS_OF_A_GROUP = 3
+MOST_FINDINGS = 100
+_MOST_FILES = 12
+
+
+def index_page(overview: Overview, read: Read, *, live: bool = False) -> str:
+    """`read` gives the bytes of a path in a step's `files`. Only a `live` page shows text that is not approved."""
+    steps = overview.steps
+    anchors = {step.name: f"step-{number}" for number, step in enumerate(steps, 1)}
+    for step in steps:
+        anchors.setdefault(group_name(step.name), anchors[step.name])
+    previewer = Previewer(overview, read, live)
+    made = [step for step in steps if is_deliverable(step) and step.files]
+    written = [step for step in steps if _has_copy(step) and (previewer.may_show(step) or step.files)]
+    findings = [*overview.findings, *(finding for step in steps for finding in _placed(step))]
+    sections: dict[str, Child] = {
+        "Next": [next_actions(overview, anchors), [el("p.note", note) for note in overview.notes]],
+        "Findings": el("div.card", findings_list(findings, MOST_FINDINGS)) if findings else None,
+        "Graph": graph(steps, anchors) if steps else None,
+        "Deliverables": _gallery("div.deliverables", made, previewer),
+        "Copy": _gallery("div.copy", written, previewer),
+        "Steps": step_list(steps, anchors, live=live) if steps else None,
+    }
+    titles = [title for title, content in sections.items() if content]
+    navigation = el("nav", (el("a", title, href=f"#{title.lower()}") for title in titles), aria_label="Sections")
+    return document(
+        overview.name or "Campaign",
+        "index",
+        SERVED_LIVE if live else BESIDE_FILES,
+        _top_bar(live, navigation),
+        el(
+            "main",
+            _heading(overview),
+            (el("section", el("h2", title), sections[title], id=title.lower()) for title in titles),
+        ),
+    )
+
+
+def error_page(findings: Iterable[Finding]) -> str:
+    """What `watch` shows while the campaign cannot be read."""
+    heading = el(
+        "div",
+        el("h1", "The campaign cannot be built"),
+        el("p.lead", "Fix what is listed below and save. This page comes back by itself."),
+    )
+    problems = el("div.card", findings_list(list(findings), MOST_FINDINGS))
+    body = el("main.narrow", el("div.heading", heading), problems)
+    return document("The campaign cannot be built", "index", SERVED_LIVE, _top_bar(True, None), body)
+
+
+def _has_copy(step: StepOverview) -> bool:
+    # A joining step repeats its dependencies, which is only worth reading when it is what waits.
+    return not is_deliverable(step) and (step.agent != "Hermes" or step.state == "waiting")
+
+
+def _placed(step: StepOverview) -> Iterable[Finding]:
+    for finding in step.findings:
+        yield finding if finding.file else Finding(finding.severity, finding.code, finding.message, step.name)
+
+
+def _top_bar(live: bool, navigation: Child) -> Html:
+    return el("header.top", el("div", wordmark(), el("span.live", "Live preview") if live else None, navigation))
+
+
+def _heading(overview: Overview) -> Html:
+    states = tally(overview.steps)
+    company = overview.brand.company_name
+    words = el(
+        "div",
+        el("p.eyebrow", company) if company else None,
+        el("h1", overview.name or "Campaign", dir="auto"),
+        el("p.lead", overview.description, dir="auto") if overview.description else None,
+    )
+    unreviewed = sum(step.approval == "unreviewed" for step in overview.steps)
+    badges = [state_badge(state, f"{states[state]:,} {state}") for state in reversed(states)]
+    progress = el(
+        "div.progress",
+        el("p", el("b", f"{states.get('ready', 0):,}"), f" of {count(len(overview.steps), 'step')} ready"),
+        el("div.track", (el(f"span.{state}", style=f"flex:{states[state]}") for state in reversed(states))),
+        el("div.tally", badges, el("span.mark.unreviewed", f"{unreviewed:,} unreviewed") if unreviewed else None),
+    )
+    return el("div.heading", words, progress if states else None)
+
+
+def _gallery(selector: str, steps: Sequence[StepOverview], previewer: Previewer) -> Child:
+    if not steps:
+        return None
+    shown = steps if len(steps) <= MOST_PREVIEWS else _sample(steps, previewer.live)
+    note = f"Showing {len(shown):,} of {len(steps):,} to keep this page quick. Steps, below, links to every file."
+    cards = el(selector, (_card(step, previewer) for step in shown))
+    return [el("p.note", note) if len(shown) < len(steps) else None, cards]
+
+
+def _sample(steps: Sequence[StepOverview], live: bool) -> list[StepOverview]:
+    """What waits or is held (if it may be shown), then one of every group, then a few more of each."""
+    seen: Counter[str] = Counter()
+    ranked = []
+    for position, step in enumerate(steps):
+        urgent = live and (step.state == "waiting" or step.preview)
+        seen[group := group_name(step.name)] += 1
+        if urgent or seen[group] <= MOST_PREVIEWS_OF_A_GROUP:
+            ranked.append((not urgent, seen[group], position))
+    return [steps[position] for position in sorted(position for *_, position in sorted(ranked)[:MOST_PREVIEWS])]
+
+
+def _card(step: StepOverview, previewer: Previewer) -> Html:
+    about = " · ".join(filter(None, (kind_of(step), step.locale, approval_of(step))))
+    title = el("div", el("h3", step.name), el("p.label", about))
+    files = () if step.preview and not previewer.live else step.files
+    more = el("span.label", f"and {len(files) - _MOST_FILES:,} more") if len(files) > _MOST_FILES else None
+    caution = _caution(step, previewer.may_show(step))
+    return el(
+        "article.card",
+        el("div.card-head", title, el("div.tally", marks(step), state_badge(state_of(step)))),
+        el("p.caution", caution) if caution else None,
+        previewer.preview(step) if previewer.may_show(step) else None,
+        el("div.files", map(file_link, files[:_MOST_FILES]), more) if files else None,
+    )
+
+
+def _caution(step: StepOverview, shown: bool) -> str | None:
+    if not shown:
+        return "Not approved, so it is not shown on this page."
+    if step.preview:
+        return "A preview, made from text that is not approved. It is not in out/. Do not send it."
+    if step.outdated:
+        return "The files are from an earlier build."
+    if step.approval in ("pending", "rejected") or any(path.startswith(PENDING) for path in step.files):
+        return "Not approved. Do not send it."
+    return "Nobody has approved this: --auto-approve let it through." if step.approval == "unreviewed" else None

@@ -1,0 +1,81 @@
+"""Builds HTML in which every plain string stays text.
+
+The index is made on every build, so it is not a Jinja template: compiling one costs more than the whole page.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from html import escape
+
+from embercore_build.disk.resources import bundled_text
+
+
+class Html(str):
+    """Markup that is already safe. Any other string is escaped."""
+
+    __slots__ = ()
+
+
+Child = str | None | Iterable["Child"]
+
+# Previews inherit this policy, so it stops any request that frames.py did not foresee.
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; font-src data:; base-uri 'none'; form-action 'none'"
+SELF_CONTAINED = f"{_POLICY}; img-src data:"
+BESIDE_FILES = f"{_POLICY}; img-src 'self' file: data:"
+SERVED_LIVE = f"{BESIDE_FILES}; script-src 'self' 'unsafe-inline'; connect-src 'self'"
+
+_FLAME = "M12 1c1 5 8 7.5 8 14a8 8 0 0 1-16 0c0-3 1.5-5 3.2-6.5C7.4 10.5 8.2 11.6 9.4 12 9 8 9.5 4 12 1z"
+_ICON = (
+    "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'%3E"
+    f"%3Cpath fill='%23e2571e' d='{_FLAME}'/%3E%3C/svg%3E"
+)
+
+
+def join(*children: Child) -> Html:
+    return Html(_flatten(children))
+
+
+def _flatten(child: Child) -> str:
+    if isinstance(child, str):
+        return child if isinstance(child, Html) else escape(child, quote=False)
+    return "" if child is None else "".join(map(_flatten, child))
+
+
+def el(selector: str, *children: Child, **attributes: str | int | None) -> Html:
+    """`el("p.note.quiet", text, aria_label="x")`. An attribute that is None is left out."""
+    tag, _, classes = selector.partition(".")
+    opening = f'{tag} class="{classes.replace(".", " ")}"' if classes else tag
+    for name, value in attributes.items():
+        if value is not None:
+            opening += f' {name.replace("_", "-")}="{escape(str(value))}"'
+    return Html(f"<{opening}>{_flatten(children)}</{tag}>")
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def wordmark() -> Html:
+    flame = el("svg", el("path", d=_FLAME), viewBox="0 0 24 24", aria_hidden="true")
+    return el("span.wordmark", flame, "embercore")
+
+
+@cache
+def _stylesheet(name: str) -> str:
+    return bundled_text(f"pages/{name}.css")
+
+
+def document(title: str, stylesheet: str, policy: str, *body: Child) -> str:
+    page = (
+        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        '<meta name="color-scheme" content="light dark">\n<meta name="robots" content="noindex">\n'
+        f'{el("title", title)}\n<link rel="icon" href="{_ICON}">\n'
+        f"<style>\n{_stylesheet('base')}{_stylesheet(stylesheet)}</style>\n</head>\n"
+        f"<body>\n{_flatten(body)}\n</body>\n</html>\n"
+    )
+    # Half a surrogate pair in a model's reply must not stop the page from being written.
+    return page.encode("utf-8", "replace").decode()

@@ -1,0 +1,121 @@
+"""Small pieces that both pages show: a step's kind, its marks, its approval and its findings."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from embercore_build.errors import Finding
+from embercore_build.report.model import StepOverview
+from embercore_build.report.pages.markup import Html, count, el, join
+
+# The most urgent first.
+STATES = {"failed": "Failed", "waiting": "Waiting", "stale": "Stale", "blocked": "Blocked", "ready": "Ready"}
+PENDING = "pending/"
+_MOST_PLACES = 5
+
+_KINDS = {
+    "blog": "Blog copy",
+    "email": "Email copy",
+    "social": "Social copy",
+    "headline": "Headlines",
+    "ad": "Ad copy",
+    "landing-page": "Page copy",
+    "newsletter": "Newsletter copy",
+    "Athena": "Strategy",
+    "Apollo": "Copy",
+    "Hephaestus": "Document",
+    "Hermes": "Joined text",
+    "Hestia": "Archive",
+}
+_DELIVERABLES = {
+    "email-html": "Email",
+    "newsletter-html": "Newsletter",
+    "landing-page": "Landing page",
+    "blog-post": "Blog post",
+    "social-pack": "Social pack",
+    "campaign-kit": "Campaign kit",
+}
+
+
+def is_deliverable(step: StepOverview) -> bool:
+    return step.agent in ("Hephaestus", "Hestia")
+
+
+def kind_of(step: StepOverview) -> str:
+    kinds = _DELIVERABLES if is_deliverable(step) else _KINDS
+    return kinds.get(step.type or "") or _KINDS.get(step.agent, step.agent)
+
+
+def state_of(step: StepOverview) -> str:
+    """Always a key of STATES, so it is safe as a class name."""
+    return step.state if step.state in STATES else "stale"
+
+
+def state_badge(state: str, label: str | None = None) -> Html:
+    return el(f"span.badge.{state}", label or STATES[state])
+
+
+def marks(step: StepOverview) -> Html:
+    """The reasons not to send what a step made."""
+    applies = {
+        "Rejected": step.approval == "rejected",
+        "Outdated": step.outdated,
+        "Unreviewed": step.approval == "unreviewed",
+        "Preview": step.preview,
+    }
+    return join(el(f"span.mark.{label.lower()}", label) for label, shown in applies.items() if shown)
+
+
+def approval_of(step: StepOverview) -> str:
+    by = ", ".join(step.approved_by)
+    if step.approval == "approved":
+        return f"Approved by {by}" if by else "Approved"
+    if step.approval == "pending":
+        needs = f"Needs approval from {', '.join(step.awaited_roles)}" if step.awaited_roles else "Needs approval"
+        return f"{needs}. Approved so far by {by}" if by else needs
+    if step.is_unsigned:
+        return "Holds copy that no checkpoint covers"
+    return {"rejected": "Rejected", "unreviewed": "Passed without review"}.get(step.approval or "", "")
+
+
+def findings_list(findings: Sequence[Finding], most: int | None = None) -> Html | None:
+    """Errors come first, so a cap never hides one behind warnings. One message in many places is one row."""
+    if not findings:
+        return None
+    ordered = sorted(findings, key=lambda finding: finding.severity != "error")
+    alike: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in ordered:
+        alike.setdefault((finding.severity, finding.code, finding.message), []).append(finding)
+    shown = list(alike.values())[:most]
+    rest = len(ordered) - sum(map(len, shown))
+    more = el("li.quiet", count(rest, "more finding"), ". ", el("code", "embercore check"), " lists them all.")
+    return el("ul.findings", map(_finding, shown), more if rest else None)
+
+
+def _finding(alike: Sequence[Finding]) -> Html:
+    finding = alike[0]
+    severity = "error" if finding.severity == "error" else "warning"
+    places = [*dict.fromkeys(":".join(str(p) for p in (f.file, f.line, f.column) if p) for f in alike if f.file)]
+    if len(places) > _MOST_PLACES:
+        places[_MOST_PLACES:] = [f"and {len(places) - _MOST_PLACES:,} more"]
+    source = el("p.source", f"{', '.join(places)} · " if places else None, finding.code)
+    message = el("p.message", finding.message)
+    return el("li.finding", el(f"span.severity.{severity}", severity.title()), el("div", message, source))
+
+
+def group_name(step_name: str) -> str:
+    return step_name.partition("/")[0]
+
+
+def grouped(steps: Iterable[StepOverview]) -> dict[str, list[StepOverview]]:
+    groups: dict[str, list[StepOverview]] = {}
+    for step in steps:
+        groups.setdefault(group_name(step.name), []).append(step)
+    return groups
+
+
+def tally(steps: Iterable[StepOverview]) -> dict[str, int]:
+    """How many steps are in each state, the most urgent state first."""
+    counts = Counter(map(state_of, steps))
+    return {state: counts[state] for state in STATES if counts[state]}

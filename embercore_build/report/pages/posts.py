@@ -1,0 +1,85 @@
+"""Shows posts and ads as cards, each text with its count against the platform's limit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from embercore_build.campaign.draft import Draft
+from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_key, limit_of, post_length
+from embercore_build.checks.passages import AD_LIMITS
+from embercore_build.checks.posts import plain_post, thread_posts
+from embercore_build.report.model import Overview, StepOverview
+from embercore_build.report.pages.markup import Child, Html, el
+from embercore_build.report.pages.prose import label_of
+
+_NAMES = {"linkedin": "LinkedIn", "google": "Google Ads"}
+
+
+def post_cards(step: StepOverview, draft: Draft, overview: Overview, *, variants: bool = True) -> Iterator[Html]:
+    named = step.platform or draft.fields.get("platform")
+    platform = limit_key(named) if isinstance(named, str) and named else "x"
+    known = platform in (*SOCIAL_PLATFORMS, "meta", "google")
+    versions = [("", draft.body)]
+    if variants:
+        versions += [(label_of(path), text) for path, text, _ in draft.texts() if path.startswith("variants")]
+    for label, text in versions:
+        if posts := thread_posts(text, platform if known else "facebook", overview.limits):
+            items = (
+                el("li", _text(post), _meter(post, platform, overview.limits) if known else None) for post in posts
+            )
+            kind = label or ("Thread" if len(posts) > 1 else "Post")
+            yield _card(overview, f"{_NAMES.get(platform, platform.title())} · {kind}", el("ol.thread", items))
+
+
+def ad_cards(step: StepOverview, draft: Draft, overview: Overview, *, variants: bool = True) -> Iterator[Html]:
+    google: list[tuple[str, str, str]] = []
+    meta: list[tuple[str, str, str]] = []
+    for path, text, _ in draft.texts():
+        field = path.partition(".")[0]
+        if key := AD_LIMITS.get(field):
+            (google if key.startswith("google") else meta).append((label_of(path), plain_post(text), key))
+        elif field == "body" and text:
+            meta.insert(0, ("Primary text", plain_post(text), "meta_primary_text"))
+        elif field == "variants" and variants:
+            meta.append((label_of(path), plain_post(text), "meta_primary_text"))
+    if google:
+        yield _card(overview, "Google · Search ad", _search_result(google), _counted(google, overview.limits))
+    if meta:
+        yield _card(overview, "Meta · Ad", _counted(meta, overview.limits))
+
+
+def _search_result(lines: Sequence[tuple[str, str, str]]) -> Html:
+    def first(key: str, most: int) -> list[str]:
+        return [text for _, text, kind in lines if kind == key][:most]
+
+    return el(
+        "div.search-result",
+        el("p.sponsored", " › ".join(["Sponsored", *first("google_path", 2)])),
+        el("p.result-title", " | ".join(first("google_headline", 3)), dir="auto"),
+        el("p", " ".join(first("google_description", 2)), dir="auto"),
+    )
+
+
+def _counted(lines: Sequence[tuple[str, str, str]], limits: Mapping[str, int]) -> Html:
+    rows = (
+        el("li", el("div", el("p.label", label), _text(text)), _meter(text, key, limits)) for label, text, key in lines
+    )
+    return el("ul.counted", rows)
+
+
+def _card(overview: Overview, where: str, *content: Child) -> Html:
+    author = overview.brand.company_name or overview.name
+    avatar = el("span.avatar", author.strip()[:1].upper(), aria_hidden="true")
+    return el("div.post", el("div.author", avatar, el("div", el("p", el("b", author)), el("p.label", where))), content)
+
+
+def _text(text: str) -> Html:
+    return el("p.typed", text, dir="auto")
+
+
+def _meter(text: str, key: str, limits: Mapping[str, int]) -> Html:
+    length, limit = post_length(text, key), limit_of(key, limits)
+    bar = el("span.bar", el("span", style=f"width:{min(100, 100 * length // max(limit, 1))}%"), aria_hidden="true")
+    if length > limit:
+        return el("p.meter.over", bar, f"{length:,} / {limit:,}, {length - limit:,} over")
+    return el("p.meter", bar, f"{length:,} / {limit:,}")

@@ -1,0 +1,178 @@
+"""What one step's copy or deliverable looks like on the index page."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import unescape
+from urllib.parse import unquote
+
+from embercore_build.campaign.catalog.deliverables import EMAIL_TYPES
+from embercore_build.campaign.draft import Draft
+from embercore_build.report.model import Overview, StepOverview
+from embercore_build.report.pages.frames import InertPage, frame, make_inert
+from embercore_build.report.pages.images import Images, Read, extension, is_image, link_to
+from embercore_build.report.pages.markup import Child, Html, count, el, join
+from embercore_build.report.pages.parts import PENDING, is_deliverable
+from embercore_build.report.pages.prose import as_typed, joined_sections, label_of, prose, read_draft
+
+LARGEST_PREVIEW_BYTES = 400_000
+_MOST_PICTURES = 6
+_MOST_PARTS = 24
+_SHOWN_AS_CARDS = {
+    "social": ("platform", "variants"),
+    "ad": ("platform", "variants", "headlines", "descriptions", "paths", "meta_headline", "meta_description"),
+}
+_PREHEADER = re.compile(r"""preheader[^<>]{0,600}+>([^<]{1,600}+)|display:\s?none[^<>]{0,600}+>([^<]{1,600}+)""")
+
+
+def is_settled(step: StepOverview) -> bool:
+    """Whether the step's present text is what out/ holds, and so may be repeated on a page in out/."""
+    held = step.approval in ("pending", "rejected") or any(path.startswith(PENDING) for path in step.files)
+    return step.state == "ready" and not (held or step.outdated or step.preview)
+
+
+@dataclass
+class Previewer:
+    overview: Overview
+    read: Read
+    live: bool
+
+    def __post_init__(self) -> None:
+        self._images = Images(self.overview)
+        self._steps = {step.name: step for step in self.overview.steps}
+
+    def may_show(self, step: StepOverview) -> bool:
+        return self._text_of(step) is not None or bool(self._files_of(step))
+
+    def _text_of(self, step: StepOverview) -> str | None:
+        return step.text if self.live or is_settled(step) else None
+
+    def _files_of(self, step: StepOverview) -> list[str]:
+        if self.live:
+            return list(step.files)
+        return [] if step.preview else [path for path in step.files if not path.startswith(PENDING)]
+
+    def preview(self, step: StepOverview) -> Child:
+        text, files = self._text_of(step), self._files_of(step)
+        if text is not None and step.agent == "Hermes":
+            sections = joined_sections(text, self._steps)
+            if len(sections) > _MOST_PARTS:
+                return el("p.footnote", f"It joins {len(sections):,} texts, too many to preview here. Open the file.")
+            return [
+                [el("h4.part", name or step.name), self._copy(self._steps.get(name, step), part)]
+                for name, part in sections
+            ]
+        if text is not None and not is_deliverable(step):
+            offer = step.offered_text if self.live else None
+            offered = [el("h4.part", "New text on offer"), self._copy(step, offer)] if offer is not None else None
+            return [self._copy(step, text), offered]
+        if step.type == "social-pack" and (cards := self._pack(step)):
+            return el("div.posts", cards)
+        pictures = [path for path in files if is_image(path)][:_MOST_PICTURES]
+        main = next((path for path in files if extension(path) in ("html", "htm", "md", "txt", "json", "csv")), None)
+        if main is None:
+            return el("div.pictures", map(_picture, pictures)) if pictures else None
+        data = self.read(main)
+        if data is None:
+            return el("p.footnote", f"{main} is missing. Build again to make it.")
+        if len(data) > LARGEST_PREVIEW_BYTES:
+            return el("p.footnote", f"{main} is too large to preview here. Open the file to read it.")
+        return self._file(step, main, data.decode("utf-8-sig", "replace"))
+
+    def _file(self, step: StepOverview, path: str, text: str) -> Child:
+        if extension(path) in ("html", "htm"):
+            return self._page(step, path, text)
+        if extension(path) == "md":
+            return self._copy(step, text, path)
+        return _sheet(step, as_typed(text))
+
+    def _copy(self, step: StepOverview, text: str, path: str = "") -> Child:
+        if len(text) > LARGEST_PREVIEW_BYTES:
+            return el("p.footnote", "This text is too long to preview here. Open the file to read it.")
+        draft = read_draft(text)
+        if draft is None:
+            return _sheet(step, as_typed(text))
+        if step.type in _SHOWN_AS_CARDS:
+            cards = el("div.posts", self._cards(step, draft, variants=True))
+            others = _fields(draft, leave_out=_SHOWN_AS_CARDS[step.type])
+            return [cards, _sheet(step, others) if others else None]
+        return _sheet(step, _fields(draft), prose(draft.body, step.format, self._images.seen_from(path)))
+
+    def _cards(self, step: StepOverview, draft: Draft, *, variants: bool) -> Iterator[Html]:
+        from embercore_build.report.pages.posts import ad_cards, post_cards
+
+        return (ad_cards if step.type == "ad" else post_cards)(step, draft, self.overview, variants=variants)
+
+    def _pack(self, pack: StepOverview) -> list[Html]:
+        sources = [step for step in self._copy_behind(pack) if step.agent != "Athena"]
+        # An outdated pack was made from other words than its steps hold now.
+        if pack.outdated or len(sources) > _MOST_PARTS or any(step.type not in _SHOWN_AS_CARDS for step in sources):
+            return []
+        drafts = [(step, read_draft(self._text_of(step) or "")) for step in sources]
+        return [card for step, draft in drafts if draft for card in self._cards(step, draft, variants=False)]
+
+    def _copy_behind(self, step: StepOverview) -> Iterator[StepOverview]:
+        """Its dependencies, and theirs where a Hermes step only joins them."""
+        names, seen = list(step.depends_on), set()
+        for name in names:
+            if name not in seen and (source := self._steps.get(name)):
+                seen.add(name)
+                if source.agent == "Hermes":
+                    names += source.depends_on
+                else:
+                    yield source
+
+    def _page(self, step: StepOverview, path: str, html: str) -> Child:
+        unused = set(self._files_of(step))
+
+        def inner_page(address: str) -> str | None:
+            """A kit's cover frames the pages beside it."""
+            inner = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(address)))
+            data = self.read(inner) if inner in unused else None
+            unused.discard(inner)
+            if data is None or len(data) > LARGEST_PREVIEW_BYTES:
+                return None
+            return make_inert(data.decode("utf-8-sig", "replace"), self._images.seen_from(inner)).html
+
+        page = make_inert(html, self._images.seen_from(path), inner_page)
+        is_email = step.type in EMAIL_TYPES
+        top = self._inbox_row(page) if is_email else el("p.tab", page.title or path, dir="auto")
+        desktop = frame(page, "desktop" if is_email else "wide", f"{step.name} at desktop width")
+        phone = frame(page, "phone", f"{step.name} at phone width")
+        left_out = f"This page makes no network requests, so it leaves out {count(page.images_left_out, 'image')}."
+        return [
+            el(
+                "div.devices",
+                el("figure.on-desktop", el("div.window", top, desktop), el("figcaption", "Desktop")),
+                el("figure.on-phone", el("div.handset", phone), el("figcaption", "Phone")),
+            ),
+            el("p.footnote", left_out) if page.images_left_out else None,
+        ]
+
+    def _inbox_row(self, page: InertPage) -> Html:
+        hidden = _PREHEADER.search(page.html, max(0, page.html.find("<body")))
+        preheader = (
+            unescape(hidden[1] or hidden[2]).strip(" \n\xa0\u034f\u200b\u200c\u2007\ufeff\xad") if hidden else ""
+        )
+        lines = (("Subject", page.title), ("Preheader", preheader))
+        return el("dl.inbox", (el("div", el("dt", name), el("dd", text or "None", dir="auto")) for name, text in lines))
+
+
+def _sheet(step: StepOverview, *content: Child) -> Html:
+    return el("div.sheet", content, tabindex=0, role="group", aria_label=f"Text of {step.name}")
+
+
+def _fields(draft: Draft, leave_out: tuple[str, ...] = ()) -> Html | None:
+    rows = join(
+        el("div", el("dt", label_of(path)), el("dd.typed", text.strip(), dir="auto"))
+        for path, text, _ in list(draft.texts())[:-1]
+        if text and path.partition(".")[0] not in leave_out
+    )
+    return el("dl.fields", rows) if rows else None
+
+
+def _picture(path: str) -> Html:
+    return el("img", src=link_to(path), alt=path)

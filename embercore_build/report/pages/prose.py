@@ -1,0 +1,93 @@
+"""Reads a draft leniently, names its fields for people, and renders its Markdown inside one of our pages."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from functools import lru_cache
+
+from embercore_build.campaign.draft import Draft, parse_draft
+from embercore_build.errors import CampaignError
+from embercore_build.render import markdown
+from embercore_build.report.pages.frames import FindImage
+from embercore_build.report.pages.html_tokens import Tag, tokens
+from embercore_build.report.pages.markup import Html, el
+
+_LABELS = {
+    "cta_text": "Button text",
+    "cta_url": "Button link",
+    "headlines": "Headline",
+    "descriptions": "Description",
+    "paths": "Path",
+    "questions": "Question",
+    "variants": "Variant",
+}
+
+
+def read_draft(text: str) -> Draft | None:
+    """None if the front matter is broken. Such a text is shown as typed."""
+    try:
+        return parse_draft(text)
+    except CampaignError:
+        return None
+
+
+def joined_sections(text: str, step_names: Container[str]) -> list[tuple[str, str]]:
+    """A joining step's text, cut at the headings that name steps, since each part has its own front matter."""
+    sections: list[tuple[str, list[str]]] = [("", [])]
+    for line in text.split("\n"):
+        if line.startswith("## ") and line[3:] in step_names:
+            sections.append((line[3:], []))
+        else:
+            sections[-1][1].append(line)
+    parts = [(name, "\n".join(lines).strip("\n")) for name, lines in sections]
+    # What comes first is normally just the step's own name.
+    return parts[1:] if len(parts) > 1 and "\n" not in parts[0][1] and parts[0][1].startswith("# ") else parts
+
+
+def label_of(path: str) -> str:
+    """The path "headlines.0" is "Headline 1", and "questions.1.answer" is "Answer 2"."""
+    field, *rest = path.split(".")
+    if field == "questions" and len(rest) == 2 and rest[1] in ("question", "answer"):
+        field = rest.pop()
+    words = [str(int(part) + 1) if part.isdecimal() and len(part) < 7 else part for part in rest]
+    if field == "variants" and rest and not rest[0].isdecimal():
+        words[0] = f"“{rest[0]}”"
+    return " ".join([_LABELS.get(field) or field.replace("_", " ").capitalize(), *words])
+
+
+def as_typed(text: str) -> Html:
+    return el("div.typed", text.strip("\n"), dir="auto")
+
+
+@lru_cache(maxsize=64)
+def _rendered(text: str, format: str | None) -> tuple[Tag | str, ...]:
+    # Remembered because `watch` renders the same texts again after every save.
+    return tuple(tokens(markdown.to_html(text, format)))
+
+
+def prose(text: str, format: str | None, find_image: FindImage, *, spell_out_links: bool = False) -> Html:
+    parts: list[str] = []
+    address = ""
+    for token in _rendered(text, format):
+        if isinstance(token, str):
+            parts.append(token)
+        elif token.name == "img":
+            parts.append(_image(token, find_image))
+        elif token.name == "a" and not token.closing:
+            address = " ".join(filter(None, map(token.attributes.get, ("href", "title"))))
+            parts.append(str(Tag("span", {"class": "link", "title": address})))
+        elif token.name == "a":
+            parts += ["</span>", el("span.address", f" ({address})") if spell_out_links else ""]
+        elif token.name in ("h1", "h2", "h3", "h4", "h5", "h6"):
+            # The copy's headings are not part of this page's outline.
+            parts.append("</p>" if token.closing else f'<p class="heading {token.name}">')
+        else:
+            parts.append(str(token))
+    return el("div.prose", Html("".join(parts)), dir="auto")
+
+
+def _image(tag: Tag, find_image: FindImage) -> str:
+    written, alt = tag.attributes.get("src", ""), tag.attributes.get("alt", "")
+    if address := find_image(written):
+        return str(Tag("img", {"src": address, "alt": alt}))
+    return el("span.stand-in", f"Image: {alt} " if alt else "Image ", el("span.address", f"({written})"))

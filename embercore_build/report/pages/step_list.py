@@ -1,0 +1,84 @@
+"""Lists every step with its state, reason and approval, folding long runs away so that any campaign stays readable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from embercore_build.report.model import StepOverview
+from embercore_build.report.pages.images import link_to
+from embercore_build.report.pages.markup import Child, Html, count, el
+from embercore_build.report.pages.parts import (
+    PENDING,
+    STATES,
+    approval_of,
+    grouped,
+    kind_of,
+    marks,
+    state_badge,
+    state_of,
+    tally,
+)
+
+_UNFOLDED = 60
+_FOLD = 500
+_RANKS = {state: rank for rank, state in enumerate(STATES)}
+
+
+def step_list(steps: Sequence[StepOverview], anchors: Mapping[str, str], *, live: bool) -> Html:
+    def rows(members: Sequence[StepOverview]) -> Child:
+        return (_row(step, anchors[step.name], live) for step in members)
+
+    def by_state(members: Sequence[StepOverview]) -> Iterator[Child]:
+        for _, same in groupby(sorted(members, key=_urgency), key=_urgency):
+            alike = list(same)
+            for start in range(0, len(alike), _FOLD):
+                part = alike[start : start + _FOLD]
+                span = f"{part[0].name} to {part[-1].name}"
+                yield rows(part) if len(part) <= 5 else _fold(count(len(part), "step"), span, part, rows(part))
+
+    def group(name: str, members: list[StepOverview]) -> Child:
+        if members[0].name == name and len(members) == 1:
+            return rows(members)
+        content = rows(sorted(members, key=_urgency)) if len(members) <= _UNFOLDED else by_state(members)
+        return _fold(name, f"{kind_of(members[0])} · {count(len(members), 'instance')}", members, content)
+
+    groups = grouped(steps)
+    if len(groups) <= _UNFOLDED:
+        return el("ul.card.steps", (group(name, members) for name, members in groups.items()))
+    families = (group(name, members) for name, members in groups.items() if len(members) > 1)
+    return el("ul.card.steps", by_state([members[0] for members in groups.values() if len(members) == 1]), families)
+
+
+def _urgency(step: StepOverview) -> int:
+    return _RANKS[state_of(step)]
+
+
+def _fold(title: str, about: str, members: Sequence[StepOverview], content: Child) -> Html:
+    # A browser does not lay out what a closed <details> holds.
+    states = (state_badge(state, f"{number:,} {state}") for state, number in tally(members).items())
+    summary = el("summary", el("div", el("b", title), el("p.label", about)), el("div.tally", states))
+    return el("li", el("details", summary, el("ul", content)))
+
+
+def _row(step: StepOverview, anchor: str, live: bool) -> Html:
+    approval = approval_of(step)
+    main = step.files[0] if step.files and (live or not step.preview) else None
+    return el(
+        "li.step",
+        el("div", el("b", step.name), el("p.label", f"{kind_of(step)} · {step.agent}")),
+        el("div.tally", state_badge(state_of(step)), marks(step)),
+        el(
+            "div.why",
+            el("p", step.reason) if step.reason else None,
+            el(f"p.approval{'.given' * (step.approval == 'approved')}", approval) if approval else None,
+            el("p.quiet", "Feedback: ", el("q", step.feedback)) if step.feedback else None,
+        ),
+        el("div", file_link(main) if main else None),
+        id=anchor,
+    )
+
+
+def file_link(path: str) -> Html:
+    warning = el("span.unapproved", " not approved") if path.startswith(PENDING) else None
+    return el("a.file", path, warning, href=link_to(path))

@@ -1,0 +1,99 @@
+"""The question that `request_approval` puts to a person, and what becomes of the answer."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from embercore_build.actions import questions
+from embercore_build.actions.building import look, only
+from embercore_build.actions.questions import THE_PLAN, Question
+from embercore_build.campaign.location import Location
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.cli.terminal.wording import next_actions
+from embercore_build.engine.approval.decisions import role_of
+from embercore_build.errors import CampaignError
+from embercore_build.report.as_json import JSON_VERSION
+from embercore_build.report.commands import command_for, from_here
+from embercore_build.text.printable import safe
+
+_MOST_LISTED = 20
+
+
+class Answer(BaseModel):
+    # No default, so that a form which is sent back untouched approves nothing.
+    decision: Literal["approve", "reject"] = Field(title="Decision")
+    feedback: str = Field(default="", title="Feedback", description="If you reject it: what should change?")
+
+
+def question_for(location: Location, step: str | None) -> Question:
+    """About that step, or else the first thing that waits. A plan that waits comes before its steps."""
+    (run,) = look(only(location)).runs
+    waiting = questions.open_questions(run)
+    if step is None and waiting:
+        return waiting[0]
+    state = "Nothing waits for approval."
+    if step == THE_PLAN.name:
+        names, state = {step}, f"The plan is {run.plan_status or 'written by hand'}, so it waits for no approval."
+    elif step is not None:
+        named = run.desk.named([step])
+        outcome = run.outcomes[named[0].name]
+        why = f" ({outcome.reason})" if outcome.reason else ""
+        names, state = {found.name for found in named}, f'"{step}" waits for no approval: it is {outcome.state}{why}.'
+    found = next((question for question in waiting if step is not None and question.step.name in names), None)
+    if found is None:
+        raise CampaignError.at("nothing-to-approve", " ".join([state, "Next:", *next_actions(run)]))
+    return found
+
+
+def role_for(question: Question, role: str | None) -> str | None:
+    if role is None or not isinstance(question.step, ExpandedStep):
+        return next(iter(question.roles or question.step.approvers), None)
+    return role_of(question.step, role, required=True)
+
+
+def wording(question: Question, role: str | None) -> str:
+    """Made only from the campaign's files: the assistant cannot add a word to it."""
+    location = question.location
+    what = "the plan" if question.step is THE_PLAN else f'"{question.step.name}"'
+    lines = [f"Approve {what} in {from_here(location, location.plan_file.name)}{f', as {role}' if role else ''}?"]
+    if question.files:
+        lines += ["It covers these files. Open them to see it as it will look:"]
+        lines += _listed([from_here(location, name) for name in question.files])
+    if question.findings:
+        lines += ["The checks found:", *_listed([f"{found.severity}: {found.message}" for found in question.findings])]
+    lines += [f"Your decision is for exactly this content ({question.content[:19]}):", "", question.text]
+    return safe("\n".join(lines))
+
+
+def _listed(items: list[str]) -> list[str]:
+    more = [f"... and {len(items) - _MOST_LISTED} more"] if len(items) > _MOST_LISTED else []
+    return [f"- {item}" for item in (*items[:_MOST_LISTED], *more)]
+
+
+def decide(question: Question, role: str | None, answer: Answer) -> dict[str, Any]:
+    approved, feedback = answer.decision == "approve", answer.feedback.strip()
+    decided = question.answer(approved=approved, feedback=feedback, role=role)
+    return _report(question, "approved" if approved else "rejected", " ".join(decided.messages), feedback)
+
+
+def undecided(question: Question, role: str | None, *, was_asked: bool) -> dict[str, Any]:
+    location, is_plan = question.location, question.step is THE_PLAN
+    command = command_for(
+        location, "approve", "--plan" if is_plan else question.step.name, *(("--as", role) if role else ())
+    )
+    checkpoint = from_here(
+        location, location.checkpoint(question.step.slug if isinstance(question.step, ExpandedStep) else THE_PLAN.name)
+    )
+    why = "The person did not decide." if was_asked else "This client cannot put a question to the person."
+    message = (
+        f"{why} Nothing was approved. Tell them that they can run `{command}` in the served folder, "
+        f"or set {role or 'status'} to approved in {checkpoint}. Do not do either for them."
+    )
+    return _report(question, "pending", message)
+
+
+def _report(question: Question, decision: str, message: str, feedback: str = "") -> dict[str, Any]:
+    step = question.step.name
+    return {"version": JSON_VERSION, "step": step, "decision": decision, "feedback": feedback, "message": message}

@@ -1,0 +1,63 @@
+"""Where the Markdown and HTML marks in a text are. Patterns are bounded, so scans stay linear."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from embercore_build.text.spans import removed
+
+# One level of brackets may nest in a link's text, and one of parentheses in its target.
+LINK = re.compile(
+    r"""
+    (?P<open>!?\[) (?P<text>(?:[^\[\]]|\[[^\[\]]{0,200}+\]){0,1000}+)
+    \]\( [ ]?+ (?P<target>(?:[^()\n"]|\([^()\n]{0,200}+\)){0,2000}+) (?:"[^"\n]{0,300}+")?+ \)
+    """,
+    re.VERBOSE,
+)
+TAG = re.compile(r"</?(?P<name>[A-Za-z][A-Za-z0-9]{0,15}+)(?:\s[^<>]{0,4000}+)?+/?>")
+ADDRESS = re.compile(r"""\b(?:href|src)\s?=\s?(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""", re.IGNORECASE)
+ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}+|#[0-9]{1,7}+|#[xX][0-9A-Fa-f]{1,6}+);")
+ESCAPE = re.compile(r"\\[!-/:-@\[-`{-~]")
+_EMPHASIS_OR_BREAK = re.compile(r"\*++|_++|~~++|\n[ \t]*+\n")
+
+
+def comments(text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while (start := text.find("<!--", end)) >= 0 and (end := text.find("-->", start) + 3) > 2:
+        yield start, end
+
+
+def emphasis_marks(text: str) -> Iterator[tuple[int, int]]:
+    """The runs of `*`, `_` and `~~` that pair up. A footnote's star, 2*3 and snake_case do not."""
+    opened: dict[str, list[tuple[int, int]]] = {}
+    for run in _EMPHASIS_OR_BREAK.finditer(text):
+        start, end = run.span()
+        mark = run[0][0]
+        if mark == "\n":
+            opened = {}
+        if mark == "\n" or end - start > 3:
+            continue
+        before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
+        waiting = opened.setdefault(mark, [])
+        if waiting and not before.isspace() and not _is_inside_word(run[0], after):
+            while waiting and start < end:
+                first, last = waiting.pop()
+                size = min(last - first, end - start)
+                yield last - size, last
+                yield start, start + size
+                start += size
+                if last - size > first:
+                    waiting.append((first, last - size))
+        elif not after.isspace() and not _is_inside_word(run[0], before):
+            waiting.append((start, end))
+
+
+def without_stars(text: str, shortest: int = 1) -> str:
+    """A field without its emphasis, which only a body can show. Underscores stay: __init__ may be a title's subject."""
+    marks = sorted(emphasis_marks(text)) if "*" in text else ()
+    return removed(text, ((start, end) for start, end in marks if text[start] == "*" and end - start >= shortest))
+
+
+def _is_inside_word(run: str, neighbour: str) -> bool:
+    return neighbour.isalnum() and (run[0] == "_" or (run == "*" and neighbour.isascii()))
