@@ -6,6 +6,7 @@ A build with nothing to do passes through this file, so it imports nothing until
 # Type checkers take this name as true, and it saves importing typing.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from embercore_build.agents.assemble.assembly import BuildConfig, BuildRequest
     from embercore_build.campaign.brand.model import BrandKit
     from embercore_build.campaign.plan.model import Asset, Constraints, Input, Plan, Price, Step
     from embercore_build.checks.metadata import CopyMetadata
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     )
     from embercore_build.library.apollo import Apollo, CopyRequest, CopyResult, Variant
     from embercore_build.library.athena import Athena, parse_plan, to_yaml, validate_plan
-    from embercore_build.library.hephaestus import BuildConfig, BuildRequest, BuildResult, Hephaestus
+    from embercore_build.library.hephaestus import BuildResult, Hephaestus
     from embercore_build.library.hermes import CheckpointHandler, ExecResult, Hermes, StepResult
     from embercore_build.library.hestia import Artifact, Checkpoint, Hestia, RunState, SavedPlan, SavedRun
     from embercore_build.version import __version__ as __version__
@@ -68,7 +69,8 @@ __all__ = [
 _MODULES = {
     "library.apollo": "Apollo CopyRequest CopyResult Variant",
     "library.athena": "Athena parse_plan to_yaml validate_plan",
-    "library.hephaestus": "BuildConfig BuildRequest BuildResult Hephaestus",
+    "agents.assemble.assembly": "BuildConfig BuildRequest",
+    "library.hephaestus": "BuildResult Hephaestus",
     "library.hermes": "CheckpointHandler ExecResult Hermes StepResult",
     "library.hestia": "Artifact Checkpoint Hestia RunState SavedPlan SavedRun",
     "campaign.brand.model": "BrandKit",

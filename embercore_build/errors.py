@@ -25,6 +25,30 @@ class Finding:
         return f"{place}{self.severity}: {self.message} [{self.code}]"
 
 
+@dataclass(frozen=True, kw_only=True)
+class Detail:
+    """What code may need to know of a finding, so that nothing is read off its words."""
+
+    # The field that it is about, the words in question, and the ad network.
+    field: str = ""
+    subject: str = ""
+    network: str = ""
+    # How many characters or words too many or too few.
+    off_by: int = 0
+    # The label of the spending cap that stopped a call.
+    cap: str = ""
+
+
+def with_detail(finding: Finding, detail: Detail | None) -> Finding:
+    """The detail is no field of a Finding, whose fields are public. So it is not stored, compared or copied."""
+    object.__setattr__(finding, "_detail", detail)
+    return finding
+
+
+def detail_of(finding: Finding) -> Detail:
+    return getattr(finding, "_detail", None) or Detail()
+
+
 class EmbercoreError(Exception):
     """A problem that a user can fix. Anything else that escapes is our bug."""
 

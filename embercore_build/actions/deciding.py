@@ -15,7 +15,6 @@ from embercore_build.campaign import memory
 from embercore_build.campaign.draft import parse_draft
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import has_draft, is_writing
 from embercore_build.disk import files
 from embercore_build.engine.approval import decisions, freezing
 from embercore_build.engine.approval.decisions import Signature
@@ -101,7 +100,7 @@ def _to_decide_on(
     for pattern in patterns:
         steps = desk.named([pattern])
         has_gate = [s for s in steps if s.checkpoint or seen[s.name].gate or desk.files[s.name].checkpoint]
-        eligible = has_gate or ([step for step in steps if is_writing(step)] if rejecting else [])
+        eligible = has_gate or ([step for step in steps if step.kind.is_writing] if rejecting else [])
         if not eligible:
             raise _refusal(
                 f'"{pattern}" has no checkpoint, so there is nothing to decide. Add "checkpoint: true" to gate it.'
@@ -170,7 +169,7 @@ def _approve(
 
 
 def _opening(desk: Desk, outcome: Outcome) -> str:
-    if is_writing(outcome.step):
+    if outcome.step.kind.is_writing:
         texts = (text.lstrip("# ") for _, text, _ in parse_draft(outcome.text or "").texts() if text)
         return f'"{excerpt(" / ".join(texts), 80)}"'
     return ", ".join(map(desk.location.out, outcome.entry.pending[:3] if outcome.entry else ()))
@@ -241,16 +240,23 @@ def keep_plan(location: Location, *, new: bool) -> Decided:
     return Decided([PLAN_SLUG], messages)
 
 
-def remember(location: Location, preference: str, supersedes: int | None = None, *, shared: bool = False) -> str:
+def remember(
+    location: Location,
+    preference: str,
+    supersedes: int | None = None,
+    *,
+    shared: bool = False,
+    only_check: bool = False,
+) -> str:
     """Add a standing preference to the campaign's memory.md, or to the workspace's. Returns the file's name."""
     if shared and location.workspace_file is None:
         raise _refusal("This campaign is in no workspace: there is no embercore.yaml above it. Leave out --workspace.")
     name = location.shown(location.folders[-1 if shared else 0] / memory.FILE)
     with locked(location):
         present = location.read(name)
-        files.write_text(
-            location.path(name), memory.with_entry(present, preference, supersedes), name, replacing=present
-        )
+        text = memory.with_entry(present, preference, supersedes)
+        if not only_check:
+            files.write_text(location.path(name), text, name, replacing=present)
     return name
 
 
@@ -258,7 +264,7 @@ def keep(location: Location, patterns: Sequence[str] | None, *, new: bool = Fals
     decided = Decided()
     with _opened(location) as (desk, seen):
         named = desk.campaign.steps.values() if patterns is None else desk.named(patterns)
-        steps = [step for step in named if has_draft(step)]
+        steps = [step for step in named if step.kind.has_draft]
         if not steps and patterns:
             raise _refusal(
                 f'"{patterns[0]}" has no draft, so there is nothing to keep. Name the step that writes its copy.'

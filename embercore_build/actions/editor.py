@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from embercore_build.campaign.catalog.catalog import read_catalog
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.schemas import FORMATS, json_schema
 
@@ -37,7 +38,7 @@ def editor_files(location: Location) -> dict[str, str]:
         SETTINGS: {"yaml.schemas": {f"./{_schema_file(kind)}": form.patterns for kind, form in FORMATS.items()}},
         TASKS: {"version": "2.0.0", "tasks": [_CHECK_TASK]},
         ".vscode/extensions.json": {"recommendations": ["redhat.vscode-yaml"]},
-        **{_schema_file(kind): json_schema(kind) for kind in FORMATS},
+        **{_schema_file(kind): json_schema(kind, read_catalog(location, [])) for kind in FORMATS},
     }
     return {editor_file(location, name): json.dumps(data, indent=2) for name, data in contents.items()}
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from embercore_build.campaign.loader import Campaign
-from embercore_build.campaign.plan.model import has_draft, is_writing
 from embercore_build.engine import forecast
 from embercore_build.engine.kinds import finishing
 from embercore_build.engine.preflight import as_errors
@@ -16,7 +15,7 @@ def check_every_draft(run: Run) -> None:
     """Add the findings on drafts and content that the dry run did not reach, because they are stale or held."""
     for name, step in run.campaign.steps.items():
         outcome = run.outcomes[name]
-        if is_writing(step) and run.desk.files[name].draft is not None and outcome.needs != "draft":
+        if step.kind.is_writing and run.desk.files[name].draft is not None and outcome.needs != "draft":
             found = finishing.findings_on(run.desk, step) if not outcome.metadata else []
         else:
             found = finishing.findings_on_content(run, step)
@@ -27,7 +26,7 @@ def check_every_draft(run: Run) -> None:
 
 def prompts(run: Run, patterns: tuple[str, ...]) -> dict[str, tuple[str | None, Request | None]]:
     """By step: the model, and exactly what it would be sent first. For a fresh draft, that is a new start."""
-    steps = [step for step in run.desk.named(patterns) if has_draft(step) and not step.manual]
+    steps = [step for step in run.desk.named(patterns) if step.kind.has_draft and not step.manual]
     if not steps:
         raise CampaignError.at("bad-usage", f'No model writes "{patterns[0]}", so it has no prompt.')
     return {

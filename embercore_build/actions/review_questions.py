@@ -8,7 +8,6 @@ from typing import Literal
 
 from embercore_build.actions.building import Build
 from embercore_build.campaign.location import Location
-from embercore_build.campaign.plan.model import has_draft, is_writing
 from embercore_build.engine.approval.decisions import role_among
 from embercore_build.engine.approval.reviewing import fails_a_step
 from embercore_build.engine.outcome import Need, Outcome
@@ -90,12 +89,12 @@ def _kind(run: Run, outcome: Outcome) -> Kind | None:
 def _question(run: Run, outcome: Outcome, kind: Kind, steps: dict[str, StepOverview]) -> Question:
     step, shown, location = outcome.step, steps[outcome.step.name], run.location
     step_files = run.desk.files[step.name]
-    is_about_the_draft = is_writing(step) or kind in ("mending", "choice")
+    is_about_the_draft = step.kind.is_writing or kind in ("mending", "choice")
     sources = [] if is_about_the_draft else [run.campaign.steps[name] for name in step.feeds]
-    editable = [location.draft(each.slug) for each in (step, *sources) if has_draft(each)]
+    editable = [location.draft(each.slug) for each in (step, *sources) if each.kind.has_draft]
     # A joining step's approval covers the deliverables and the findings of all that it joins.
-    joined = [steps[name] for name in step.makers] if step.agent == "Hermes" else []
-    paths = [path for each in (shown, *joined) if each.agent in ("Hephaestus", "Hestia") for path in each.files]
+    joined = [steps[name] for name in step.makers] if step.kind.joins else []
+    paths = [path for each in (shown, *joined) if not each.kind.has_text for path in each.files]
     return Question(
         location=location,
         kind=kind,

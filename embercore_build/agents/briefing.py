@@ -8,7 +8,7 @@ from embercore_build.agents.languages import language_of
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import Material, WritingRequest
 from embercore_build.agents.write.body_formats import format_of
-from embercore_build.agents.write.copy_fields import platform_of
+from embercore_build.agents.write.copy_fields import written_for
 from embercore_build.checks.brand import required_texts
 from embercore_build.checks.standard import Standard
 from embercore_build.text import placeholders
@@ -127,7 +127,7 @@ def requirements(request: WritingRequest, *, small: bool) -> str:
     if constraints.platform:
         lines.append(f"Platform: {constraints.platform}")
     if length := _word_range(constraints.min_words, constraints.max_words):
-        lines.append(f"Length: {length}{' in each headline' if standard.type == 'headline' else ''}")
+        lines.append(f"Length: {length}{' in each headline' if standard.copy_type.is_headlines else ''}")
     if constraints.keywords:
         lines.append(f"Use each of these keywords, word for word: {quoted(constraints.keywords)}")
     if constraints.cta_text:
@@ -135,7 +135,7 @@ def requirements(request: WritingRequest, *, small: bool) -> str:
     if required := _required_of(standard):
         lines.append(f"Include, word for word: {quoted(required)}")
     if not small:
-        lines.append(_FORMATS["plain" if standard.type == "headline" else format_of(standard)])
+        lines.append(_FORMATS["plain" if standard.copy_type.is_headlines else format_of(standard)])
     text = bullets(lines)
     return placeholders.fill(text, standard.facts) if small else text
 
@@ -147,8 +147,8 @@ def language_rule(standard: Standard, *, small: bool) -> str:
 
 
 def _required_of(standard: Standard) -> list[str]:
-    platform = platform_of(standard)
-    networks = ("google", "meta") if standard.type == "ad" and not platform else ()
+    platform = written_for(standard)
+    networks = ("google", "meta") if standard.copy_type.is_ad and not platform else ()
     return required_texts(standard, standard.constraints.platform, platform, *networks)
 
 

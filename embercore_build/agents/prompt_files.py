@@ -5,20 +5,30 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 
+from embercore_build.campaign.plan.kinds import TRANSLATION, StepKind
+from embercore_build.checks.standard import Standard
 from embercore_build.disk import resources
 
 
-def prompt_files(agent: str, type: str | None, *, translation: bool = False) -> tuple[str, ...]:
+def prompt_files(kind: StepKind, type: str | None) -> tuple[str, ...]:
     """A campaign's overrides of these files are part of the step's recipe."""
-    if translation:
+    if not kind.is_writing:
+        return ("layout.md",)
+    if kind is TRANSLATION:
         return ("system.md", "translate.md", "repair.md")
-    return ("system.md", own_prompt_file(agent, type), "revise.md", "repair.md")
+    return ("system.md", _own_prompt_file(kind, type), "revise.md", "repair.md")
 
 
-def own_prompt_file(agent: str, type: str | None) -> str:
-    if type:
-        return f"{type}.md"
-    return "research.md" if agent == "Athena" else "markdown.md"
+def _own_prompt_file(kind: StepKind, type: str | None) -> str:
+    return f"{type}.md" if type else "research.md" if kind.is_notes else "markdown.md"
+
+
+def advice_for(standard: Standard, overrides: Mapping[str, str], *, small: bool) -> str:
+    """How to write this type: the campaign's prompt file, else the type's own words, else our prompt file."""
+    name = _own_prompt_file(standard.kind, standard.type)
+    if name not in overrides and (standard.copy_type.prompt or not (resources.TEMPLATES / "prompts" / name).is_file()):
+        return standard.copy_type.prompt
+    return prompt_text(name, overrides, small=small)
 
 
 def prompt_text(name: str, overrides: Mapping[str, str], *, small: bool) -> str:

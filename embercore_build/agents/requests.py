@@ -17,13 +17,23 @@ class Material:
     text: str
 
 
+@dataclass(frozen=True)
+class Change:
+    """An ingredient of the recipe that is not as it was. For a draft or a context file, `name` says which."""
+
+    ingredient: str
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name or self.ingredient} changed"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Revision:
     """The step's present text, and why it should change."""
 
     text: str
-    # What changed in the recipe, as shown to people: "brief.md changed", "tone changed".
-    changes: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
     # The brief that the text was written from, if it has changed since.
     earlier_brief: str | None = None
     # The rejection to answer now.

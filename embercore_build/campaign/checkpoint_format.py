@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from embercore_build.campaign.readers.shapes import Choice, Key, ListOf, MapOf, Object, Text, Version
 
-_STATUS = Choice(("pending", "approved", "rejected"), {"approve": "approved", "reject": "rejected"})
+_STATUS = Choice(("pending", "approved", "rejected"), {"approve": "approved", "reject": "rejected"}, "status")
 _DECISION = {
     "status": Key(
         _STATUS, "Set to approved, or to rejected with feedback, and build again. Leave the comment: it names the text."

@@ -13,12 +13,14 @@ from embercore_build.campaign import memory
 from embercore_build.campaign.brand.model import BrandKit, BrandRules
 from embercore_build.campaign.brand.reader import read_brand
 from embercore_build.campaign.brief import Brief
+from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog, read_catalog
+from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES
 from embercore_build.campaign.inputs import read_inputs, unfilled
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.models import ModelSettings
 from embercore_build.campaign.plan.expansion import ExpandedStep, Expansion, names_used
 from embercore_build.campaign.plan.instances import InstanceReader
-from embercore_build.campaign.plan.model import PLATFORM_ALIASES, Plan, is_writing, key_line
+from embercore_build.campaign.plan.model import Plan, key_line
 from embercore_build.campaign.plan.outputs import output_mistakes
 from embercore_build.campaign.plan.reader import model_settings, read_plan
 from embercore_build.campaign.readers.named_files import read_named_file
@@ -45,6 +47,7 @@ _LOOK_ALIKES = {
 class Campaign:
     location: Location
     plan: Plan
+    catalog: Catalog
     # In dependency order.
     steps: Mapping[str, ExpandedStep]
     brief: Brief
@@ -72,7 +75,7 @@ class Campaign:
         return self.location.plan_file.name
 
     def sources(self) -> Sources:
-        return Sources(self.location.boundary, self.location.folders)
+        return Sources(self.location.boundary, self.location.folders, self.location.assumed)
 
 
 def read_workspace(location: Location, findings: list[Finding]) -> Fields:
@@ -97,14 +100,15 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
             findings.extend(error.findings)
             return fallback
 
-    parsed_plan = attempt(lambda: read_plan(_plan_text(location), file), None)
+    catalog = attempt(lambda: read_catalog(location, findings), BUNDLED)
+    parsed_plan = attempt(lambda: read_plan(_plan_text(location), file, catalog), None)
     plan, plan_findings = parsed_plan or (Plan(), [])
     read_brief = attempt(lambda: briefs.read_brief(location.read(briefs.FILE) or ""), None)
     brief, brief_findings = read_brief or (Brief(), [])
     findings += plan_findings + brief_findings
     shared = attempt(lambda: read_workspace(location, findings), None)
     workspace = Fields() if shared is None else shared
-    kit, rules = attempt(lambda: read_brand(location, workspace, findings), (BrandKit(), BrandRules()))
+    kit, rules = attempt(lambda: read_brand(location, workspace, catalog, findings), (BrandKit(), BrandRules()))
     no_inputs = {entry.name: unfilled(entry.name) for entry in plan.inputs}
     given = given_inputs if given_inputs and parsed_plan else {}
     inputs = attempt(lambda: read_inputs(location, plan, given, findings), no_inputs)
@@ -115,7 +119,7 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
     reader = InstanceReader(location, [step.name for step in plan.steps])
     steps: Mapping[str, ExpandedStep] = {}
     if plan.steps and not any(finding.code == "too-large" for finding in findings):
-        expansion = Expansion(plan, file, brief, inputs, reader)
+        expansion = Expansion(plan, file, brief, inputs, reader, catalog)
         found = [*_brief_mistakes(brief, plan, inputs, file), *expansion.findings, *reader.warnings]
         # Without the brief's facts, every use of one would be reported too.
         has_facts = read_brief and not any(finding.code in ("wrong-value", "bad-yaml") for finding in brief_findings)
@@ -139,6 +143,7 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
     return Campaign(
         location=location,
         plan=plan,
+        catalog=catalog,
         steps=steps,
         brief=brief,
         kit=kit,
@@ -178,7 +183,9 @@ def _facts_without_value(brief: Brief, steps: Mapping[str, ExpandedStep], file: 
     by_locale = [
         name for name in dict.fromkeys(placeholders.names_in(brief.prose)) if isinstance(brief.facts.get(name), Mapping)
     ]
-    writers = {step.locale: step for step in reversed(list(steps.values())) if is_writing(step)} if by_locale else {}
+    writers = (
+        {step.locale: step for step in reversed(list(steps.values())) if step.kind.is_writing} if by_locale else {}
+    )
     for locale, step in islice(writers.items(), limits.FINDINGS_IN_A_FILE):
         known = {**brief.facts_for(locale), **step.values}
         if missing := [name for name in by_locale if name not in known]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from embercore_build.campaign.plan.names import slug
 from embercore_build.disk import files
 from embercore_build.disk.boundary import Boundary
-from embercore_build.errors import CampaignError, EmbercoreError, suggest
+from embercore_build.errors import CampaignError, EmbercoreError, Finding, suggest
 
 _NEVER_CAMPAIGNS = {"node_modules", "venv", "site-packages", "__pycache__"}
 _CAMPAIGN_PARTS = {"out", "drafts", "records", "checkpoints", "templates", "assets", "guides"}
@@ -62,7 +62,19 @@ class Location:
         return Path(os.path.relpath(path, self.folder)).as_posix()
 
     def read(self, name: str) -> str | None:
-        return files.read_text(self.path(name), name)
+        return files.read_text(self.path(name), name, self.assumed)
+
+    @cached_property
+    def assumed(self) -> dict[str, str]:
+        """The files read so far that are not Unicode, each with the encoding that it was taken to have."""
+        return {}
+
+    def encoding_warnings(self) -> Iterator[Finding]:
+        for name, encoding in sorted(self.assumed.items()):
+            message = (
+                f"This file is not Unicode, so it was read as {encoding}. If letters look wrong, save it as UTF-8."
+            )
+            yield Finding("warning", "assumed-encoding", message, name)
 
     def draft(self, step_slug: str) -> str:
         return f"{self.prefix}drafts/{step_slug}.md"

@@ -16,7 +16,8 @@ _TEXTS = (".svg", ".txt", ".md", ".csv", ".tsv", ".html", ".htm", ".css", ".json
 class Sources:
     """Reads below `folders` (the campaign's first, then the workspace's), never outside the boundary."""
 
-    def __init__(self, boundary: Boundary, folders: tuple[Path, ...]) -> None:
+    def __init__(self, boundary: Boundary, folders: tuple[Path, ...], assumed: dict[str, str] | None = None) -> None:
+        self._assumed = assumed
         self._boundary = boundary
         self._folders = folders
         # What was asked for, and the hash of what was found. A miss counts too: the file may appear.
@@ -27,7 +28,7 @@ class Sources:
     def template(self, name: str) -> str | None:
         """The text of the campaign's own templates/<name>, or None if it has none."""
         data = self._read(f"templates/{name}", limits.TEXT_FILE_BYTES)
-        text = None if data is None else normalise(files.decode(data, f"templates/{name}"))
+        text = None if data is None else normalise(files.decode(data, f"templates/{name}", self._assumed))
         if text is not None:
             refuse_conflict_markers(text, f"templates/{name}")
         self.used[f"template:{name}"] = None if text is None else digest(text)

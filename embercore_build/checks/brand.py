@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from embercore_build.checks.lengths import limit_key
-from embercore_build.checks.passages import NETWORK_FIELDS, Copy, Passage, ad_networks, joined
+from embercore_build.campaign.catalog.platforms import NETWORK_FIELDS, ad_networks, limit_key
+from embercore_build.checks.passages import Copy, Passage, joined
 from embercore_build.checks.standard import Standard
-from embercore_build.errors import Finding
+from embercore_build.errors import Detail, Finding
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG
 from embercore_build.text.phrases import fold, occurrences, occurs, says, stands_alone
@@ -37,7 +37,7 @@ def banned_phrases(copy: Copy) -> Iterator[Finding]:
 
 def required_texts(standard: Standard, *platforms: str | None) -> list[str]:
     """What the brand requires of this step on these platforms, with values filled in."""
-    if standard.agent != "Apollo" or not standard.rules.required:
+    if not standard.kind.is_copy or not standard.rules.required:
         return []
     keys = {limit_key(key) for key in ("all", standard.type, *platforms) if key}
     texts = (text for key, texts in standard.rules.required.items() if limit_key(key) in keys for text in texts)
@@ -51,7 +51,7 @@ def required_text(copy: Copy) -> Iterator[Finding]:
         for text in required_texts(copy.standard, platform, copy.platform):
             if not _shows(text, passages):
                 message = f'The required text "{text}" is missing. Add it to {where}, word for word.'
-                yield copy.finding("error", "missing-required", message)
+                yield copy.finding("error", "missing-required", message, None, Detail(network=platform or ""))
                 continue
             if platform == "google" or not _shows(text, [copy.body]):
                 continue
@@ -62,7 +62,7 @@ def required_text(copy: Copy) -> Iterator[Finding]:
 
 
 def _destinations(copy: Copy) -> Iterator[tuple[str, str | None, list[Passage]]]:
-    if copy.standard.type != "ad":
+    if not copy.type.is_ad:
         yield "the body", copy.platform, [passage for passage in copy.sent if passage.field not in _UNSEEN_FIELDS]
         return
     for network in ad_networks(copy.platform):

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from embercore_build.checks.passages import Copy, Passage
-from embercore_build.errors import Finding
+from embercore_build.errors import Detail, Finding
 from embercore_build.text.figures import Meaning, amount, find_figures
 from embercore_build.text.links import find_links
 from embercore_build.text.phrases import excerpt, fold
@@ -136,7 +136,9 @@ def unsourced_claims(copy: Copy) -> Iterator[Finding]:
                 f'The {kind} "{excerpt(text, 80)}" in {passage.name} is not in the brief, facts, inputs or context. '
                 "Remove it or use one that is; if it is right, add it to the brief."
             )
-            yield copy.finding("warning", f"unsourced-{kind}", message, line)
+            is_grave = kind == "quotation" and "sourced-quotations" in copy.type.traits
+            detail = Detail(field=passage.path, subject=text)
+            yield copy.finding("error" if is_grave else "warning", f"unsourced-{kind}", message, line, detail)
 
 
 def _unsourced(passage: Passage, evidence: _Evidence) -> Iterator[tuple[str, str, int]]:

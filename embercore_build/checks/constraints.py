@@ -5,19 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from embercore_build.checks.passages import FIELDS, NETWORK_FIELDS, Copy, ad_networks
-from embercore_build.errors import Finding, suggest
+from embercore_build.campaign.catalog.platforms import NETWORK_FIELDS, ad_networks, limit_for
+from embercore_build.campaign.catalog.types import Field
+from embercore_build.checks.passages import Copy
+from embercore_build.errors import Detail, Finding, suggest
 from embercore_build.text.phrases import excerpt, mentions, says
 from embercore_build.text.placeholders import fill
 from embercore_build.text.words import count_words
 
-_NEEDED = {"blog": "title", "email": "subject", "newsletter": "subject", "landing-page": "headline"}
-_LISTS = ("headlines", "descriptions", "paths")
 _MARKDOWN = re.compile(r"\*\*[^*\n]{1,200}+\*\*|\[[^\[\]\n]{1,200}+\]\([^()\s]{1,2000}+\)")
 
 
 def is_empty(copy: Copy) -> bool:
-    passages = copy.sent if copy.standard.type in ("ad", "landing-page") else [copy.body]
+    passages = copy.sent if copy.type.is_ad or copy.type.counted != ("body",) else [copy.body]
     return not any(
         passage.links or passage.prose.strip("-#>* \t\r\n") or ("![" in passage.text) for passage in passages
     )
@@ -25,39 +25,50 @@ def is_empty(copy: Copy) -> bool:
 
 def fields(copy: Copy) -> Iterator[Finding]:
     kind, written = copy.standard.type or "", copy.draft.fields
-    for name in (*FIELDS.get(kind, ()), *(("platform", "variants") if kind in ("social", "ad") else ())):
-        if written.get(name) and (shape := _wanted_shape(name, written[name])):
+    for name in (*copy.type.sent, *(("platform", "variants") if copy.type.has_platform else ())):
+        if written.get(name) and (shape := _wanted_shape(copy.type.fields.get(name), written[name])):
             line = next((passage.line() for passage in copy.passages if passage.field == name), 1)
             yield copy.finding("error", "bad-field", f'The field "{name}" should be {shape}.', line)
-    needed = [_NEEDED[kind]] if kind in _NEEDED else []
-    if kind == "ad":
+    needed = [name for name in copy.type.sent if copy.type.fields[name].required and name != "body"]
+    if copy.type.is_ad:
         networks = ad_networks(copy.platform)
-        needed += ["meta_headline", "body"] if "meta" in networks else []
+        needed = ["meta_headline", "body"] if "meta" in networks else []
         needed += ["headlines"] if len(networks) > 1 and not copy.of(*NETWORK_FIELDS["google"]) else []
     for name in needed:
         if copy.of(name) or (name == "title" and re.match(r"\s*+(?:# |<h1)", copy.body.text)):
             continue
         place = "below the front matter" if name == "body" else f'to the front matter, as "{name}: ..."'
-        strays = [field for field in written if field not in FIELDS[kind] and suggest(field, [name], list_up_to=0)]
+        strays = [field for field in written if field not in copy.type.sent and suggest(field, [name], list_up_to=0)]
         hint = f' Is "{strays[0]}" a misspelling of it?' if strays else ""
         yield copy.finding("warning", "missing-field", f"This {kind} has no {name}. Add it {place}.{hint}", 1)
 
 
-def _wanted_shape(name: str, value: object) -> str | None:
+def _wanted_shape(field: Field | None, value: object) -> str | None:
     """What a field should be, if it is something else."""
-    if name == "questions":
+    name, ask = (field.name, field.ask) if field else ("", None)
+    if ask and ask.each and name != "variants":
         fits = isinstance(value, list) and all(
-            isinstance(item, dict) and all(isinstance(item.get(key), str) for key in ("question", "answer"))
-            for item in value
+            isinstance(item, dict) and all(isinstance(item.get(key), str) for key in ask.each) for item in value
         )
-        return None if fits else 'a list whose items each have "question:" and "answer:"'
+        return None if fits else f'a list whose items each have "{ask.each[0]}:" and "{ask.each[1]}:"'
     if name == "variants":
         fits = isinstance(value, dict) and all(isinstance(text, str) for text in value.values())
         return None if fits else 'indented lines of "label: text"'
-    if name in _LISTS:
+    if ask and ask.count and name != "body":
         fits = isinstance(value, str) or (isinstance(value, list) and all(isinstance(text, str) for text in value))
         return None if fits else 'a list of texts. Put quotes around one that holds ": "'
     return None if isinstance(value, str) else "one text. Put quotes around it if it starts with [ or {"
+
+
+def field_limits(copy: Copy) -> Iterator[Finding]:
+    """Posts and ads are counted as their platforms count, elsewhere."""
+    for passage in () if copy.type.has_platform else copy.sent:
+        field = copy.type.fields.get(passage.field)
+        if field and field.limit:
+            limit, length = limit_for(field.limit, copy.platform, copy.standard.rules.limits), len(passage.text.strip())
+            if length > limit:
+                message = f"{passage.name} is {length} of {limit} characters: cut at least {length - limit}."
+                yield copy.finding("error", "over-limit", message, passage.line(), Detail(off_by=length - limit))
 
 
 def word_range(copy: Copy) -> Iterator[Finding]:
@@ -65,16 +76,16 @@ def word_range(copy: Copy) -> Iterator[Finding]:
     if fewest is None and most is None:
         return
     counts = [("the text", copy.word_count, copy.body.line())]
-    if copy.standard.type == "headline":
+    if copy.type.is_headlines:
         counts = [(f'the headline "{excerpt(text)}"', count_words(text), line) for text, line in copy.headlines()]
     for name, count, line in counts:
         has = f"{name} has {count} word{'s' * (count != 1)}"
         if fewest is not None and count < fewest:
             message = f"{has}, and should have at least {fewest}: add at least {fewest - count}."
-            yield copy.finding("warning", "too-few-words", message, line)
+            yield copy.finding("warning", "too-few-words", message, line, Detail(off_by=fewest - count))
         if most is not None and count > most:
             message = f"{has}, and should have at most {most}: cut at least {count - most}."
-            yield copy.finding("warning", "too-many-words", message, line)
+            yield copy.finding("warning", "too-many-words", message, line, Detail(off_by=count - most))
 
 
 def missing_keywords(copy: Copy) -> list[str]:
@@ -88,23 +99,22 @@ def keywords(copy: Copy) -> Iterator[Finding]:
 
 
 def call_to_action(copy: Copy) -> Iterator[Finding]:
-    kind = copy.standard.type
+    kind, has_button = copy.standard.type, copy.type.has_button
     wanted = fill(copy.standard.constraints.cta_text or "", copy.standard.values).strip()
-    has_button = kind in ("email", "landing-page", "newsletter")
     line = copy.draft.lines.get("cta_text") if has_button else None
     if wanted and not says(wanted.rstrip(".!。！→> ") or wanted, copy.sent_folded):
         # A call to action may hold an address or a merge tag, which prose leaves out.
         if not (re.search(r"://|www\.|[{|]", wanted) and any(wanted in passage.text for passage in copy.sent)):
             advice = "Make it the cta_text" if has_button else "Add it, word for word"
             yield copy.finding("warning", "missing-cta", f'The call to action "{wanted}" is missing. {advice}.', line)
-    elif not wanted and kind in ("email", "landing-page") and not copy.of("cta_text") and not copy.body.links:
+    elif not wanted and "call-to-action" in copy.type.traits and not copy.of("cta_text") and not copy.body.links:
         message = f'This {kind} has no call to action. Add the words of its button, as "cta_text: ...".'
         yield copy.finding("warning", "missing-cta", message, line or 1)
 
 
 def plain_format(copy: Copy) -> Iterator[Finding]:
     # Posts and ads lose their marks on the way out.
-    if copy.standard.constraints.format != "plain" or copy.standard.type in ("social", "ad"):
+    if copy.standard.constraints.format != "plain" or copy.type.has_platform:
         return
     if found := _MARKDOWN.search(copy.body.typed):
         message = f'"{excerpt(found[0])}" is Markdown, but the format is plain. Write it without the marks.'

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from embercore_build.campaign.catalog.platforms import SOCIAL_PLATFORMS, ad_networks, limit_of, platform_name
 from embercore_build.checks.brand import required_texts
-from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_of, post_length
-from embercore_build.checks.passages import ad_networks, platform_of
-from embercore_build.checks.platforms import HEADLINE_LIMITS, platform_name
+from embercore_build.checks.lengths import post_length
+from embercore_build.checks.platforms import HEADLINE_LIMITS
 from embercore_build.checks.posts import plain_post
-from embercore_build.checks.standard import Standard
+from embercore_build.checks.standard import Standard, platform_of
 from embercore_build.text.phrases import excerpt, fold, occurs
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import Prose
@@ -43,21 +43,26 @@ def conflicts(standard: Standard) -> Iterator[str]:
                 place = _PLACES.get(key, f"a post on {platform_name(key)}")
                 yield f"{subject} is {length} characters, and {place} takes {limit}. Shorten it, or leave it out."
         words = count_words(prose)
-        only_body = standard.type in (None, "social", "headline") or (kind == "required text" and standard.type != "ad")
+        only_body = (
+            not standard.type
+            or standard.copy_type.is_posts
+            or standard.copy_type.is_headlines
+            or (kind == "required text" and not standard.copy_type.is_ad)
+        )
         if most is not None and words > most and only_body and "too-many-words" not in ignore:
             yield f"{subject} has {words} words, and max_words is {most}. Shorten it, or raise max_words."
 
 
 def _hard_limit(standard: Standard, platform: str | None) -> str | None:
     """The key of the limit on one post or headline."""
-    if standard.type == "headline" and platform != "meta":
+    if standard.copy_type.is_headlines and platform != "meta":
         return HEADLINE_LIMITS.get(platform or "")
-    return platform if standard.type == "social" and platform in SOCIAL_PLATFORMS else None
+    return platform if standard.copy_type.is_posts and platform in SOCIAL_PLATFORMS else None
 
 
 def _wanted(standard: Standard, platform: str | None) -> Iterator[tuple[str, str, str | None]]:
     """Each text that the copy must hold, and the key of the limit that it must fit."""
-    networks = ad_networks(platform) if standard.type == "ad" else ()
+    networks = ad_networks(platform) if standard.copy_type.is_ad else ()
     key = _hard_limit(standard, platform)
     for keyword in standard.constraints.keywords:
         yield "keyword", fill(keyword, standard.values), "google_headline" if "google" in networks else key
@@ -71,13 +76,13 @@ def _wanted(standard: Standard, platform: str | None) -> Iterator[tuple[str, str
 
 def _too_many_words(standard: Standard, platform: str | None, fewest: int) -> Iterator[str]:
     limits, key = standard.rules.limits, _hard_limit(standard, platform)
-    if standard.type == "ad" and platform == "google":
+    if standard.copy_type.is_ad and platform == "google":
         place = "a Google ad"
         room = sum(
             limit_of(f"google_max_{item}s", limits) * limit_of(f"google_{item}", limits)
             for item in ("headline", "description")
         )
-    elif key and (standard.type == "headline" or key in _SINGLE_POST):
+    elif key and (standard.copy_type.is_headlines or key in _SINGLE_POST):
         place, room = _PLACES.get(key, f"a post on {platform_name(key)}"), limit_of(key, limits)
     else:
         return

@@ -89,7 +89,7 @@ def empty_values(copy: Copy) -> Iterator[Finding]:
 
 def filler(copy: Copy) -> Iterator[Finding]:
     for passage in copy.passages:
-        for found in _filler_in(passage, undecided=copy.standard.agent != "Athena"):
+        for found in _filler_in(passage, undecided=not copy.standard.kind.is_notes):
             message = f'"{excerpt(found[0])}" in {passage.name} is left-over filler. Write the real text, or remove it.'
             yield copy.finding("error", "filler", message, passage.line_at(passage.prose, found.start()))
         for target, breaks in passage.links:

@@ -1,44 +1,18 @@
-"""Each platform's limits, and the length of a text as that platform counts it."""
+"""The length of a text as each platform counts it."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from embercore_build.campaign.plan.model import PLATFORM_ALIASES
+from embercore_build.campaign.catalog.platforms import limit_key, table_key
 from embercore_build.text.links import find_links
 
 if TYPE_CHECKING:
     import regex
-
-LIMITS: Mapping[str, int] = {
-    "x": 280,
-    "bluesky": 300,
-    "bluesky_bytes": 3000,
-    "mastodon": 500,
-    "threads": 500,
-    "threads_links": 5,
-    "linkedin": 3000,
-    "instagram": 2200,
-    "facebook": 63206,
-    "google_headline": 30,
-    "google_description": 90,
-    "google_path": 15,
-    "google_min_headlines": 3,
-    "google_max_headlines": 15,
-    "google_min_descriptions": 2,
-    "google_max_descriptions": 4,
-    "google_max_paths": 2,
-    "meta_primary_text": 125,
-    "meta_headline": 40,
-    "meta_description": 25,
-}
-SOCIAL_PLATFORMS = ("x", "bluesky", "mastodon", "threads", "linkedin", "instagram", "facebook")
-NO_OVERRIDES: Mapping[str, int] = MappingProxyType({})
 
 _LINK_LENGTH = 23
 _DOUBLE_ON_X = re.compile(r"[^\x00-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
@@ -48,28 +22,9 @@ _REMOTE_MENTION = re.compile(r"(?<![\w/])(@\w++(?:[.-]\w++)*+)@\w++(?:[.-]++\w++
 _KEYWORD_INSERTION = re.compile(r"\{keyword:([^{}]*+)\}", re.IGNORECASE)
 
 
-def limit_key(name: str) -> str:
-    """A platform or limit as people spell it ("Twitter"), as the table spells it."""
-    name = name.strip().lower()
-    return PLATFORM_ALIASES.get(name, name).replace("-", "_")
-
-
-def limit_of(key: str, overrides: Mapping[str, int] = NO_OVERRIDES) -> int:
-    key = limit_key(key)
-    for name, limit in overrides.items():
-        if limit_key(name) == key:
-            return limit
-    return LIMITS[_table_key(key)]
-
-
 def post_length(text: str, key: str) -> int:
     """The length of plain text, in the unit of the limit with this key."""
-    return _COUNTERS.get(_table_key(limit_key(key)), len)(text)
-
-
-def _table_key(key: str) -> str:
-    # A post may name an ad network as its platform.
-    return {"meta": "facebook", "google": "google_description"}.get(key, key)
+    return _COUNTERS.get(table_key(limit_key(key)), len)(text)
 
 
 def _without_links(text: str, *, bare: bool) -> tuple[list[str], int]:

@@ -136,7 +136,7 @@ def _tone_scores(copy: Copy, words: Counter[str]) -> dict[str, float]:
 
 def _suggestions(copy: Copy, sentences: list[int], level: str | None) -> Iterator[str]:
     constraints = copy.standard.constraints
-    if copy.standard.type != "headline":
+    if not copy.type.is_headlines:
         if constraints.min_words and copy.word_count < constraints.min_words:
             yield f"Lengthen the text to at least {constraints.min_words} words."
         if constraints.max_words and copy.word_count > constraints.max_words:
@@ -149,7 +149,7 @@ def _suggestions(copy: Copy, sentences: list[int], level: str | None) -> Iterato
         most, place = _LONG_FIELDS[passage.field]
         if len(passage.prose) > most:
             yield f"Shorten the {passage.field} to about {most} characters, or {place} may cut it off."
-    if copy.standard.type == "blog" and copy.word_count > 400 and not re.search(r"^##|<h[23]", copy.body.text, re.M):
+    if "article" in copy.type.traits and copy.word_count > 400 and not re.search(r"^##|<h[23]", copy.body.text, re.M):
         yield "Add subheadings, so that the post can be skimmed."
     if copy.sent_folded.count("!") > max(3, len(sentences) // 3):
         yield "Use fewer exclamation marks."

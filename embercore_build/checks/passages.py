@@ -6,51 +6,16 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from embercore_build.campaign.catalog.platforms import NETWORK_FIELDS, ad_networks
 from embercore_build.campaign.draft import Draft
-from embercore_build.checks.lengths import limit_key
-from embercore_build.checks.standard import Standard
-from embercore_build.errors import Finding, Severity
+from embercore_build.checks.standard import Standard, platform_of
+from embercore_build.errors import Detail, Finding, Severity, with_detail
 from embercore_build.text.phrases import fold
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import Lines, Prose
 from embercore_build.text.words import count_words
 
-NETWORK_FIELDS = {
-    "google": ("headlines", "descriptions", "paths"),
-    "meta": ("meta_headline", "meta_description", "body"),
-}
-# The limit of each of an ad's fields. Its body and variants are Meta's primary text.
-AD_LIMITS = {
-    "headlines": "google_headline",
-    "descriptions": "google_description",
-    "paths": "google_path",
-    "meta_headline": "meta_headline",
-    "meta_description": "meta_description",
-}
-FIELDS = {
-    "blog": ("title", "description", "body"),
-    "email": ("subject", "preheader", "headline", "cta_text", "cta_url", "body"),
-    "social": ("body",),
-    "headline": ("body",),
-    "ad": NETWORK_FIELDS["google"] + NETWORK_FIELDS["meta"],
-    "landing-page": ("title", "description", "headline", "subheadline", "cta_text", "cta_url", "questions", "body"),
-    "newsletter": ("subject", "preheader", "headline", "cta_text", "cta_url", "body"),
-}
 _LIST_MARK = re.compile(r"^[ \t]*+(?:[-*+•]|\d{1,3}[.)])[ \t]++", re.MULTILINE)
-
-
-def ad_networks(platform: str | None) -> tuple[str, ...]:
-    if platform in ("meta", "facebook", "instagram"):
-        return ("meta",)
-    return ("google",) if platform == "google" else ("google", "meta")
-
-
-def platform_of(standard: Standard, written: object = None) -> str | None:
-    """The plan's platform, else the one written in the draft, else X for a post."""
-    name = standard.constraints.platform or (written if standard.type in ("social", "ad") else None)
-    if isinstance(name, str) and name.strip():
-        return limit_key(fill(name, standard.values))
-    return "x" if standard.type == "social" else None
 
 
 class Passage:
@@ -98,6 +63,7 @@ class Copy:
     def __init__(self, draft: Draft, standard: Standard, values: Mapping[str, str]) -> None:
         self.draft = draft
         self.standard = standard
+        self.type = standard.copy_type
         self.values = values
         self.platform = platform_of(standard, draft.fields.get("platform"))
         format = standard.constraints.format
@@ -110,9 +76,11 @@ class Copy:
         self.body = Passage("body", body, range(body_line, body_line + body.count("\n") + 1), values, format)
         self.passages.append(self.body)
 
-    def finding(self, severity: Severity, code: str, message: str, line: int | None = None) -> Finding:
+    def finding(
+        self, severity: Severity, code: str, message: str, line: int | None = None, detail: Detail | None = None
+    ) -> Finding:
         message = message[:1].upper() + message[1:]
-        return Finding(severity, code, message, self.standard.file, line or self.body.line())
+        return with_detail(Finding(severity, code, message, self.standard.file, line or self.body.line()), detail)
 
     def of(self, *fields: str) -> list[Passage]:
         return [passage for passage in self.passages if passage.field in fields and passage.text.strip()]
@@ -120,10 +88,10 @@ class Copy:
     @cached_property
     def sent(self) -> list[Passage]:
         """What goes out, as against variants, settings and fields that the type does not have."""
-        if self.standard.type == "ad":
+        if self.type.is_ad:
             return self.of(*(field for network in ad_networks(self.platform) for field in NETWORK_FIELDS[network]))
-        if self.standard.type in FIELDS:
-            return self.of(*FIELDS[self.standard.type])
+        if self.type.name:
+            return self.of(*self.type.sent)
         return [passage for passage in self.passages if passage.field != "variants"]
 
     @cached_property
@@ -133,10 +101,8 @@ class Copy:
     @cached_property
     def main_prose(self) -> str:
         """The text that a word range and a reading level are about."""
-        passages = [self.body]
-        if self.standard.type == "landing-page":
-            passages = self.of("headline", "subheadline", "body", "questions")
-        elif self.standard.type == "ad" and self.body not in self.sent:
+        passages = self.of(*self.type.counted)
+        if self.type.is_ad and self.body not in self.sent:
             passages = self.of("headlines", "descriptions")
         return "\n\n".join(_LIST_MARK.sub("- ", passage.prose) for passage in passages)
 

@@ -4,31 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from embercore_build.checks.lengths import LIMITS, SOCIAL_PLATFORMS, limit_key, limit_of, post_length
-from embercore_build.checks.passages import AD_LIMITS, NETWORK_FIELDS, Copy, Passage, ad_networks
+from embercore_build.campaign.catalog.platforms import (
+    AD_LIMITS,
+    LIMITS,
+    NETWORK_FIELDS,
+    SOCIAL_PLATFORMS,
+    USUAL_PLATFORM,
+    ad_networks,
+    limit_key,
+    limit_of,
+    platform_name,
+)
+from embercore_build.checks.lengths import post_length
+from embercore_build.checks.passages import Copy, Passage
 from embercore_build.checks.posts import plain_post, thread_parts
-from embercore_build.errors import Finding, suggest
+from embercore_build.errors import Detail, Finding, suggest
 from embercore_build.text.phrases import excerpt, fold
 
-_NAMES = {"x": "X", "linkedin": "LinkedIn"}
 _ALSO_LIMITED = {"bluesky": "bluesky_bytes", "threads": "threads_links"}
 _UNITS = {"bluesky_bytes": "bytes", "threads_links": "links"}
 HEADLINE_LIMITS = {"google": "google_headline", "meta": "meta_headline", **{name: name for name in SOCIAL_PLATFORMS}}
 
 
-def platform_name(key: str) -> str:
-    name = key.partition("_")[0]
-    return _NAMES.get(name, name.capitalize())
-
-
 def platform_limits(copy: Copy) -> Iterator[Finding]:
-    kind = copy.standard.type
-    if kind == "ad":
+    kind = copy.type
+    if kind.is_ad:
         yield from _ad(copy)
-    elif kind == "headline" and copy.platform in HEADLINE_LIMITS:
+    elif kind.is_headlines and copy.platform in HEADLINE_LIMITS:
         for number, (text, line) in enumerate(copy.headlines(), 1):
             yield from _over(copy, f"headline {number}", text, HEADLINE_LIMITS[copy.platform], line)
-    elif kind == "social" or (kind is None and copy.standard.agent == "Apollo" and copy.platform in SOCIAL_PLATFORMS):
+    elif kind.is_posts or (kind.name is None and copy.standard.kind.is_copy and copy.platform in SOCIAL_PLATFORMS):
         yield from _social(copy)
 
 
@@ -41,9 +46,11 @@ def _over(copy: Copy, name: str, text: str, key: str, line: int) -> Iterator[Fin
     quoted = f' ("{excerpt(text)}")' if len(text) <= 60 else ""
     message = f"{name}{quoted} is {length} of {limit} {unit}{counted}: cut at least {length - limit}."
     if key.startswith("meta_"):
-        yield copy.finding("warning", "over-advised-length", f"{message} Meta may hide the rest.", line)
+        yield copy.finding(
+            "warning", "over-advised-length", f"{message} Meta may hide the rest.", line, Detail(off_by=length - limit)
+        )
     else:
-        yield copy.finding("error", "over-limit", message, line)
+        yield copy.finding("error", "over-limit", message, line, Detail(off_by=length - limit))
 
 
 def _unknown_platform(copy: Copy, choices: tuple[str, ...]) -> Finding:
@@ -52,7 +59,7 @@ def _unknown_platform(copy: Copy, choices: tuple[str, ...]) -> Finding:
 
 
 def _social(copy: Copy) -> Iterator[Finding]:
-    platform = copy.platform or "x"
+    platform = copy.platform or USUAL_PLATFORM
     if platform not in (*SOCIAL_PLATFORMS, *NETWORK_FIELDS, *map(limit_key, copy.standard.rules.limits)):
         yield _unknown_platform(copy, SOCIAL_PLATFORMS)
         return

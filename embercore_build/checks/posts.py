@@ -6,7 +6,8 @@ import html
 import re
 from collections.abc import Iterator, Mapping
 
-from embercore_build.checks.lengths import NO_OVERRIDES, limit_of, post_length
+from embercore_build.campaign.catalog.platforms import NO_OVERRIDES, limit_of
+from embercore_build.checks.lengths import post_length
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG
 from embercore_build.text.placeholders import blank_code

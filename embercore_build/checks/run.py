@@ -57,6 +57,7 @@ _CHECKS: tuple[Callable[[Copy], Iterable[Finding]], ...] = (
     brand.banned_phrases,
     brand.required_text,
     brand.glossary,
+    constraints.field_limits,
     constraints.word_range,
     constraints.keywords,
     constraints.call_to_action,
@@ -113,7 +114,7 @@ def _placed(finding: Finding, standard: Standard) -> Finding:
 def _findings(copy: Copy) -> Iterator[Finding]:
     yield from copy.draft.warnings
     if constraints.is_empty(copy):
-        place = " below the front matter" if copy.draft.fields and copy.standard.type != "ad" else ""
+        place = " below the front matter" if copy.draft.fields and not copy.type.is_ad else ""
         yield copy.finding("error", "empty-draft", f"The draft has no text{place}. Write it.", 1)
         if "empty-draft" not in copy.standard.ignore:
             return

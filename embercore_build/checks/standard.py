@@ -6,7 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from embercore_build.campaign.brand.model import BrandRules
+from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
+from embercore_build.campaign.catalog.platforms import USUAL_PLATFORM, limit_key
+from embercore_build.campaign.catalog.types import CopyType
+from embercore_build.campaign.plan.kinds import KINDS, StepKind
 from embercore_build.campaign.plan.model import Constraints
+from embercore_build.text.placeholders import fill
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +20,7 @@ class Standard:
     file: str = "draft"
     agent: str = "Apollo"
     type: str | None = None
+    catalog: Catalog = BUNDLED
     locale: str | None = None
     constraints: Constraints = field(default_factory=Constraints)
     rules: BrandRules = field(default_factory=BrandRules)
@@ -30,5 +36,21 @@ class Standard:
     ignore: tuple[str, ...] = ()
 
     @property
+    def copy_type(self) -> CopyType:
+        return self.catalog.copy(self.type)
+
+    @property
+    def kind(self) -> StepKind:
+        return KINDS[self.agent]
+
+    @property
     def values(self) -> dict[str, str]:
         return {**self.inputs, **self.facts}
+
+
+def platform_of(standard: Standard, written: object = None) -> str | None:
+    """The plan's platform, else the one written in the draft, else the usual one for a post."""
+    name = standard.constraints.platform or (written if standard.copy_type.has_platform else None)
+    if isinstance(name, str) and name.strip():
+        return limit_key(fill(name, standard.values))
+    return USUAL_PLATFORM if standard.copy_type.is_posts else None

@@ -45,7 +45,9 @@ def _question(arguments: list[str], stamp: str) -> str:
     )
     # The folder's inode ties a stamp to this machine, should one ever arrive through git.
     here = os.stat(os.path.dirname(stamp)).st_ino
-    return ascii((arguments, os.getcwd(), here, sys.stdout.isatty(), settings, _signatures([version.__file__])))
+    return ascii(
+        (arguments, os.getcwd(), here, sys.path, sys.stdout.isatty(), settings, _signatures([version.__file__]))
+    )
 
 
 def _matters(name: str) -> bool:

@@ -6,9 +6,9 @@ Every look at a campaign's files goes through this module, so that `observing` c
 from __future__ import annotations
 
 import codecs
+import json
 import math
 import os
-import re
 import stat
 import threading
 from collections.abc import Callable, Iterator
@@ -22,7 +22,6 @@ from embercore_build.text.plain import line_of, normalise, refuse_conflict_marke
 _observers: list[set[str]] = []
 # Each is told of a write (or, with None, a removal) just before it lands, so that `watch` knows its own from a save.
 write_listeners: list[Callable[[Path, bytes | None], None]] = []
-_UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
 _NOT_PLAIN_TEXT = {
     b"PK\x03\x04": "a Word, Excel, Pages or zip file",
     b"\xd0\xcf\x11\xe0": "a Word or Excel file",
@@ -96,51 +95,33 @@ def read_bytes(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES
         raise CampaignError.at("unreadable-file", f"Cannot read this file: {error.strerror}.", shown) from error
 
 
-def read_text(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES) -> str | None:
-    """A file's normalised text, or None if it is missing."""
-    data = read_bytes(path, shown, limit)
+def read_text(path: Path | str, shown: str, assumed: dict[str, str] | None = None) -> str | None:
+    """A file's normalised text, or None if it is missing. See `decode` for `assumed`."""
+    data = read_bytes(path, shown)
     if data is None:
         return None
     for start, kind in _NOT_PLAIN_TEXT.items():
         if data.startswith(start):
             message = f"This is {kind}, not plain text. Save or export it as plain text, or as CSV if it is a table."
             raise CampaignError.at("bad-encoding", message, shown)
-    text = normalise(decode(data, shown))
+    text = normalise(decode(data, shown, assumed))
     refuse_conflict_markers(text, shown)
     return text
 
 
-def decode(data: bytes, shown: str) -> str:
-    """UTF-8, UTF-16 or Windows-1252. Whatever could be something else is refused, never guessed."""
-    text = None
-    with suppress(UnicodeDecodeError):
-        text = data.decode(_encoding_of(data))
-    if text is None and _reads_as_windows_1252(data):
-        with suppress(UnicodeDecodeError):
-            text = data.decode("cp1252")
-    if text is not None and "\0" in text:
+def decode(data: bytes, shown: str, assumed: dict[str, str] | None = None) -> str:
+    """If it is not Unicode, `assumed` gets the encoding that it was read in, under its name."""
+    from bs4.dammit import UnicodeDammit
+
+    read = UnicodeDammit(data, [json.detect_encoding(data), "windows-1252"])
+    text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
+    if "\0" in text:
         message = "This line has an invisible NUL character, so the file may be damaged. Type the line again."
         raise CampaignError.at("bad-encoding", message, shown, line_of(text, text.index("\0")))
-    if text is None:
-        message = "This is not text in UTF-8, UTF-16 or Windows-1252, or it mixes them. Save it as UTF-8."
-        raise CampaignError.at("bad-encoding", message, shown)
+    if assumed is not None:
+        assumed.pop(shown, None)
+        assumed |= {} if encoding.startswith("utf") and not read.contains_replacement_characters else {shown: encoding}
     return text
-
-
-def _encoding_of(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    head = data[:200]
-    if head.count(0) * 3 > len(head):
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    return "utf-8"
-
-
-def _reads_as_windows_1252(data: bytes) -> bool:
-    # Western text has an accent here and there; Cyrillic or Japanese code pages give long runs of high bytes.
-    return not (data.startswith(codecs.BOM_UTF8) or _UTF8_LETTER.search(data) or re.search(rb"[\xa1-\xff]{5}", data))
 
 
 class ChangedMeanwhile(Exception):

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from embercore_build.campaign.plan.model import has_draft
 from embercore_build.engine import closing
 from embercore_build.engine.approval import gates
 from embercore_build.engine.hermes import Scheduler, Task
@@ -63,7 +62,7 @@ def _tasks(due: Sequence[tuple[Run, list[str]]]) -> list[Task]:
     for run, names in due:
         position = {name: len(tasks) + index for index, name in enumerate(names)}
         for step in map(run.campaign.steps.__getitem__, names):
-            weight = (has_draft(step) and not step.manual) + bool(step.reviewer) or _WEIGHT_WITHOUT_MODEL
+            weight = (step.kind.has_draft and not step.manual) + bool(step.reviewer) or _WEIGHT_WITHOUT_MODEL
             above = [position[name] for name in step.depends_on if name in position]
             tasks.append(Task(above, weight, partial(run_step, run, step)))
     return tasks

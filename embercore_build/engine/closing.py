@@ -45,6 +45,8 @@ def close(run: Run, *, interrupted: bool = False) -> None:
             run.findings += error.findings
         note_shown(run.desk, (o for o in run.selected_outcomes() if o.gate and o.entry and o.entry.pending))
         _log(run, interrupted)
+    # These come last: --strict leaves them warnings, and the index page is the same however a file was saved.
+    run.findings += run.location.encoding_warnings()
 
 
 def _unlisted(run: Run) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,7 +14,6 @@ from embercore_build.campaign.draft import finish
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan import names
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import has_draft, is_writing
 from embercore_build.checks.standard import Standard
 from embercore_build.engine.drafts import recipe as recipes
 from embercore_build.engine.drafts.facts import finished_or_as_is, former_values, remembering
@@ -22,6 +21,7 @@ from embercore_build.engine.drafts.formatted import known_texts, looks_the_same
 from embercore_build.engine.drafts.freshness import Verdict, present_text
 from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.store.hestia import PLAN_SLUG, Hestia, StepFiles
+from embercore_build.store.records import Frozen
 from embercore_build.store.seen import Seen
 from embercore_build.text import placeholders
 from embercore_build.text.plain import digest
@@ -38,7 +38,7 @@ class Desk:
         findings: list[Finding] = []
         for name, step in campaign.steps.items():
             try:
-                self.files[name] = self.hestia.open(step.slug, has_draft=has_draft(step))
+                self.files[name] = self.hestia.open(step.slug, has_draft=step.kind.has_draft)
             except CampaignError as error:
                 findings += error.findings
         if findings:
@@ -73,7 +73,7 @@ class Desk:
 
     def is_for_a_model(self, step: ExpandedStep) -> bool:
         """Whether a model may write or revise the step's draft."""
-        return has_draft(step) and not step.manual and not self.files[step.name].record.frozen
+        return step.kind.has_draft and not step.manual and not self.files[step.name].record.frozen
 
     def recipe(self, step: ExpandedStep) -> recipes.Recipe:
         written = self.files[step.name].record.written
@@ -92,12 +92,12 @@ class Desk:
     def seen(self) -> Seen:
         return Seen(self.location)
 
-    def frozen(self, step: ExpandedStep) -> Mapping[str, Mapping[str, str]]:
+    def frozen(self, step: ExpandedStep) -> Frozen:
         """What `freeze` noted. A deliverable made of frozen copy is frozen with it."""
         own = self.files[step.name].record.frozen
-        if own or step.agent != "Hephaestus":
+        if own or not step.kind.assembles:
             return own
-        copy = [self.files[name].record.frozen for name in step.feeds if self.campaign.steps[name].agent == "Apollo"]
+        copy = [self.files[name].record.frozen for name in step.feeds if self.campaign.steps[name].kind.is_copy]
         return copy[0] if copy and all(copy) else {}
 
     def facts(self, step: ExpandedStep) -> dict[str, str]:
@@ -132,6 +132,7 @@ class Desk:
             file=self.location.draft(step.slug),
             agent=step.agent,
             type=step.type,
+            catalog=self.campaign.catalog,
             locale=step.locale,
             constraints=constraints,
             rules=rules,
@@ -145,7 +146,7 @@ class Desk:
 
     def _former_facts(self, step: ExpandedStep) -> dict[str, tuple[str, ...]]:
         """A deliverable may not have been built when a value changed, so it goes by its copy's records too."""
-        feeds = () if is_writing(step) else (self.campaign.steps[name] for name in step.feeds)
+        feeds = () if step.kind.is_writing else (self.campaign.steps[name] for name in step.feeds)
         former = (former_values(self.files[each.name].record, self.facts(each)) for each in (step, *feeds))
         pairs = ((name, value) for found in former for name, values in found.items() for value in values)
         return {name: tuple(values) for name, values in remembering({}, pairs).items()}
@@ -197,7 +198,7 @@ class Desk:
     def earlier_translation(self, step: ExpandedStep, verdict: Verdict) -> EarlierTranslation | None:
         """What to carry over, unless more than the source has changed."""
         written, present = self.files[step.name].record.written, present_text(self.files[step.name])
-        only_the_source = all(change.startswith("drafts/") for change in verdict.changes)
+        only_the_source = all(change.ingredient == recipes.DRAFT for change in verdict.changes)
         if not (written and written.source and present and only_the_source) or verdict.starts_again:
             return None
         return EarlierTranslation(source=written.source, unedited=written.unedited or written.text, present=present)
@@ -228,7 +229,7 @@ class Desk:
         campaign = self.campaign
         facts = self.facts(step) if filled else {}
         content = self.files[step.name].record.frozen.get("content", step.content)
-        has_layout = filled and step.assembly == "llm"
+        has_layout = filled and step.kind.has_draft
         return AssemblyRequest(
             name=step.name,
             slug=step.slug,

@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.engine.drafts.freshness import Verdict, is_edited
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
@@ -26,7 +25,7 @@ def writer_of(run: Run, step: ExpandedStep) -> str | None:
 def request_of(run: Run, step: ExpandedStep, verdict: Verdict | None) -> Request | None:
     """The first request; None for a translation that needs no call. With no verdict, that of a fresh start."""
     desk, small = run.desk, is_local(writer_of(run, step) or "")
-    if not is_writing(step):
+    if not step.kind.is_writing:
         from embercore_build.agents.assemble.layout import layout_request
 
         feedback = verdict.rejection.feedback if verdict and verdict.rejection else None
@@ -70,7 +69,7 @@ def would_reopen(run: Run) -> list[str]:
     for name, step in run.campaign.steps.items():
         outcome = run.outcomes[name]
         is_rewritten = outcome.to_write and not is_edited(run.desk.files[name])
-        if is_rewritten or (not is_writing(step) and not changing.isdisjoint(step.depends_on)):
+        if is_rewritten or (not step.kind.is_writing and not changing.isdisjoint(step.depends_on)):
             changing.add(name)
         if (name in changing or outcome.gate == "pending") and name in run.approved_at_start and name in run.selected:
             changing.add(name)

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from embercore_build.campaign import brief
 from embercore_build.campaign.catalog.deliverables import WARNING_CODES
+from embercore_build.campaign.catalog.platforms import LIMITS
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing, key_line
+from embercore_build.campaign.plan.model import key_line
 from embercore_build.checks.facts import spelled_out
-from embercore_build.checks.lengths import LIMITS
 from embercore_build.checks.run import CODES, impossible
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.orphans import renamed_by_hand
@@ -100,7 +100,7 @@ def _impossible(desk: Desk) -> Iterator[Finding]:
     seen = set()
     for step in desk.campaign.steps.values():
         kind = (step.agent, step.type, step.constraints, step.locale, step.ignore)
-        if not is_writing(step) or kind in seen or desk.files[step.name].record.frozen:
+        if not step.kind.is_writing or kind in seen or desk.files[step.name].record.frozen:
             continue
         seen.add(kind)
         for finding in impossible(desk.standard(step)):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from embercore_build.campaign.plan.model import has_draft, is_writing
 from embercore_build.engine.drafts import facts
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
@@ -21,7 +20,7 @@ def fact_summary(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
     ]
     counted = {outcome.step.name for outcome in changed}
     # A joining step repeats its feeds' places.
-    own = [o for o in changed if o.step.agent != "Hermes" or counted.isdisjoint(o.step.feeds)]
+    own = [o for o in changed if not o.step.kind.joins or counted.isdisjoint(o.step.feeds)]
     undecided = (
         o for o in outcomes if o.needs or o.gate not in (None, "approved") or o.state == "failed" or o.to_write
     )
@@ -55,12 +54,13 @@ def _step(run: Run, outcome: Outcome) -> StepOverview:
     if decision and outcome.gate == "approved" and not signatures:
         signatures = [decision.approved_by]
     record = files.record
-    has_text = is_writing(step) or step.agent == "Hermes"
+    has_text = step.kind.is_writing or step.kind.joins
     offered = (files.offer_copy or (record.offer and record.offer.text)) if outcome.needs == "choice" else None
     return StepOverview(
         name=step.name,
         agent=step.agent,
         type=step.type,
+        catalog=run.campaign.catalog,
         platform=step.constraints.platform,
         locale=step.locale,
         format=step.constraints.format,
@@ -77,7 +77,7 @@ def _step(run: Run, outcome: Outcome) -> StepOverview:
         findings=tuple(outcome.findings),
         files=(entry.pending or entry.files) if entry else (),
         outdated=bool(entry and entry.outdated and not entry.pending),
-        draft_file=run.location.draft(step.slug) if has_draft(step) else None,
+        draft_file=run.location.draft(step.slug) if step.kind.has_draft else None,
         text=outcome.text if has_text else None,
         approved_text=_approved_text(run, outcome),
         offered_text=facts.finished_or_as_is(offered, run.desk.values(step)) if offered else None,
@@ -87,7 +87,7 @@ def _step(run: Run, outcome: Outcome) -> StepOverview:
 
 def _approved_text(run: Run, outcome: Outcome) -> str | None:
     step, approved = outcome.step, run.desk.files[outcome.step.name].record.approved
-    if approved is None or step.agent not in ("Athena", "Apollo", "Hermes"):
+    if approved is None or not step.kind.has_text:
         return None
     # A joining step keeps each fact as "feed: name".
     values = {name.rpartition(": ")[2]: value for name, value in approved.facts.items()}

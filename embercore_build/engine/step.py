@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import has_draft, is_writing
 from embercore_build.disk.files import ChangedMeanwhile
 from embercore_build.engine.approval import gates, publishing, reviewing
 from embercore_build.engine.drafts import drafting
@@ -15,7 +14,15 @@ from embercore_build.engine.kinds.making import Made
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.preflight import as_errors
 from embercore_build.engine.run import Run, Steps
-from embercore_build.errors import BudgetReached, EmbercoreError, Finding, ModelUnavailable, StepError
+from embercore_build.errors import (
+    BudgetReached,
+    EmbercoreError,
+    Finding,
+    ModelUnavailable,
+    StepError,
+    detail_of,
+    with_detail,
+)
 from embercore_build.llm.exchange import Cancelled
 
 THE_PLAN = "the plan"
@@ -39,7 +46,7 @@ def run_step(run: Run, step: ExpandedStep) -> Steps[None]:
         code = error.findings[0].code if isinstance(error, BudgetReached) else "model-unavailable"
         is_budget, message = code == "budget-reached", error.findings[0].message
         if not any(found.code == code and (is_budget or found.message == message) for found in run.findings):
-            run.findings.append(Finding("error", code, message))
+            run.findings.append(with_detail(Finding("error", code, message), detail_of(error.findings[0])))
         _fail(outcome, MODEL_STOPS[code])
     except Cancelled:
         outcome.state, outcome.reason = "stale", "the build stopped calling models before its turn"
@@ -70,7 +77,7 @@ def _attempts(run: Run, outcome: Outcome) -> Steps[None]:
         try:
             yield from _build(run, outcome)
         except ChangedMeanwhile:
-            run.desk.files[step.name].read(has_draft=has_draft(step))
+            run.desk.files[step.name].read(has_draft=step.kind.has_draft)
             vars(outcome).update(vars(Outcome(step)))
         else:
             return
@@ -81,19 +88,19 @@ def _build(run: Run, outcome: Outcome) -> Steps[None]:
     step, options = outcome.step, run.options_for(outcome.step)
     files = run.desk.files[step.name]
     if run.has_asked and files.is_overtaken():
-        files.read(has_draft=has_draft(step))
-    if is_writing(step) and files.checkpoint:
+        files.read(has_draft=step.kind.has_draft)
+    if step.kind.is_writing and files.checkpoint:
         entry = run.out.entries.get(step.name)
         gates.notice_approval(files, step, (run.desk.values(step), entry.facts if entry else {}))
     if not _may_start(run, outcome):
         return
     outcome.state = "fresh"
-    if has_draft(step):
+    if step.kind.has_draft:
         yield from drafting.update_draft(run, outcome)
         if outcome.to_write:
             _leave_stale(run, outcome)
             return
-        if outcome.needs and (files.draft is None or outcome.needs == "draft" or not is_writing(step)):
+        if outcome.needs and (files.draft is None or outcome.needs == "draft" or not step.kind.is_writing):
             outcome.state = "waiting"
             return
 
@@ -122,9 +129,9 @@ def _build(run: Run, outcome: Outcome) -> Steps[None]:
 
 def _finish(run: Run, outcome: Outcome) -> Made | None:
     step, made = outcome.step, None
-    if is_writing(step):
+    if step.kind.is_writing:
         finishing.finish_text(run, outcome)
-    elif step.agent != "Hermes":
+    elif not step.kind.joins:
         made = finishing.finish_files(run, outcome)
     elif step.checkpoint or step.outputs:
         joins.join(run.desk, outcome, run.outcomes)
@@ -135,7 +142,7 @@ def _finish(run: Run, outcome: Outcome) -> Made | None:
 def _may_start(run: Run, outcome: Outcome) -> bool:
     step, options = outcome.step, run.options_for(outcome.step)
     # What was sent no longer follows anything.
-    sent = run.desk.files[step.name].record.frozen if is_writing(step) else {}
+    sent = run.desk.files[step.name].record.frozen if step.kind.is_writing else {}
     upstream = [] if sent else [run.outcomes[name] for name in step.depends_on]
     approvals = {sent.get("approval"), *(other.approval for other in upstream)}
     if run.plan_status == "pending" and options.auto_approve:
@@ -152,11 +159,11 @@ def _may_start(run: Run, outcome: Outcome) -> bool:
     if not outcome.held_by and (later is None or step.manual):
         return True
 
-    verdict = drafting.verdict_on(run, step) if has_draft(step) else Verdict("use")
+    verdict = drafting.verdict_on(run, step) if step.kind.has_draft else Verdict("use")
     rewritten = next((name for name in step.feeds if run.outcomes[name].to_write), None)
     if verdict.action == "write":
         outcome.to_write = verdict
-    elif rewritten and has_draft(step) and not step.manual:
+    elif rewritten and step.kind.has_draft and not step.manual:
         outcome.to_write = Verdict("write", f"{rewritten} will be rewritten")
     if not outcome.held_by:
         assert later is not None
@@ -177,16 +184,16 @@ def _may_start(run: Run, outcome: Outcome) -> bool:
 def _look_while_held(run: Run, outcome: Outcome) -> None:
     """A new value reopens every checkpoint that shows it at once, held or not, so that one approval can cover them."""
     step = outcome.step
-    if is_writing(step):
+    if step.kind.is_writing:
         finishing.fill_in(run.desk, outcome)
-    elif step.agent == "Hermes" and step.checkpoint and all(run.outcomes[name].text for name in step.makers):
+    elif step.kind.joins and step.checkpoint and all(run.outcomes[name].text for name in step.makers):
         joins.join(run.desk, outcome, run.outcomes)
     else:
         return
     outcome.fact_changes = finishing.only_facts_changed(run, outcome)
     if outcome.fact_changes and step.checkpoint and not run.options_for(step).auto_approve:
         held_reason = outcome.reason
-        outcome.findings += finishing.findings_on(run.desk, step) if is_writing(step) else []
+        outcome.findings += finishing.findings_on(run.desk, step) if step.kind.is_writing else []
         publishing.stop_at_checkpoint(run, outcome, None)
         outcome.state, outcome.reason = ("waiting", outcome.reason) if outcome.needs else ("blocked", held_reason)
     elif step.checkpoint:

@@ -9,8 +9,10 @@ from dataclasses import dataclass, field, replace
 from embercore_build.agents.requests import Material, Revision, WritingRequest
 from embercore_build.agents.write.apollo import write_draft
 from embercore_build.agents.write.copy_replies import map_texts, tidy
+from embercore_build.campaign.catalog.catalog import BUNDLED
+from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES, PLATFORMS
 from embercore_build.campaign.draft import Draft, finish, parse_draft
-from embercore_build.campaign.plan.model import COPY_FORMATS, COPY_TYPES, PLATFORM_ALIASES, PLATFORMS, Constraints
+from embercore_build.campaign.plan.model import COPY_FORMATS, Constraints
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks.metadata import CopyMetadata, measure
 from embercore_build.checks.run import check_draft
@@ -19,8 +21,8 @@ from embercore_build.errors import CampaignError, EmbercoreError, Finding, sugge
 from embercore_build.llm.choice import choose_model
 from embercore_build.llm.gateway import Gateway
 from embercore_build.text import placeholders
-
-_PRIVATE_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+from embercore_build.text.comments import comments_of
+from embercore_build.text.spans import removed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +43,7 @@ class CopyRequest:
             raise _bad("brief is empty. Say what to write about.")
         for name in ("tone", "audience", "locale"):
             _optional_text(name, getattr(self, name))
-        object.__setattr__(self, "type", _choice("type", self.type, COPY_TYPES))
+        object.__setattr__(self, "type", _choice("type", self.type, BUNDLED.copy_names))
         object.__setattr__(self, "constraints", _constraints(self.constraints))
         object.__setattr__(self, "context", _texts("context", self.context))
         object.__setattr__(self, "facts", _facts(self.facts))
@@ -97,7 +99,7 @@ class Apollo:
         return self._write(request, (*result.feedback, feedback.strip()), present)
 
     def _write(self, request: CopyRequest, feedback: tuple[str, ...], present: Draft | None) -> CopyResult:
-        brief = _PRIVATE_COMMENT.sub("", request.brief)
+        brief = _public_part(request.brief)
         standard = Standard(
             type=request.type,
             locale=request.locale,
@@ -137,6 +139,12 @@ class Apollo:
             request=request,
             feedback=feedback,
         )
+
+
+def _public_part(brief: str) -> str:
+    # A comment that is never closed runs to the end.
+    closed = f"{brief}-->"
+    return removed(closed, comments_of(closed, "brief")).removesuffix("-->")
 
 
 def _bad(message: str) -> EmbercoreError:

@@ -4,45 +4,20 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from embercore_build import limits
-from embercore_build.agents.assemble.assembly import AssemblyRequest
+from embercore_build.agents.assemble.assembly import AssemblyRequest, BuildRequest
 from embercore_build.agents.assemble.hephaestus import assemble
-from embercore_build.campaign.brand.model import BrandKit
+from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog, read_catalog
 from embercore_build.campaign.catalog.deliverables import infer_type, resolve_outputs
-from embercore_build.campaign.plan.model import Asset
+from embercore_build.campaign.location import Location
 from embercore_build.campaign.sources import Sources
 from embercore_build.disk import files
 from embercore_build.disk.boundary import Boundary
-from embercore_build.errors import Finding, StepError
-
-
-@dataclass(frozen=True, kw_only=True)
-class BuildConfig:
-    """`inline` applies to emails."""
-
-    brand: BrandKit = field(default_factory=BrandKit)
-    responsive: bool = True
-    inline: bool = True
-    minify_html: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class BuildRequest:
-    """`name` is the stem of the files that are made. `assembly="llm"` has a model choose the layout."""
-
-    type: str | None = None
-    content: Mapping[str, str] = field(default_factory=dict)
-    template: str | None = None
-    format: str | None = None
-    assets: Sequence[Asset] = ()
-    config: BuildConfig = field(default_factory=BuildConfig)
-    assembly: str | None = None
-    locale: str | None = None
-    name: str = "deliverable"
+from embercore_build.errors import Finding, StepError, has_errors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,10 +50,11 @@ class Hephaestus:
         if request.assembly == "llm":
             assembly = dataclasses.replace(assembly, layout=self._layout(assembly))
         made = assemble(assembly)
-        main = resolve_outputs(assembly.slug, assembly.type, assembly.template, assembly.format, ())[0]
+        type = (assembly.catalog or BUNDLED).deliverable(assembly.type)
+        main = resolve_outputs(assembly.slug, type, assembly.template, assembly.format, ())[0]
         is_kit = main.format == "zip"
         return BuildResult(
-            output=made.files[f"{assembly.slug}/index.html" if is_kit else main.path].decode(),
+            output=made.files[f"{assembly.slug}/index.html" if is_kit else main.path].decode(errors="replace"),
             format="html" if is_kit else main.format,
             type=assembly.type,
             artifacts=made.files,
@@ -98,7 +74,7 @@ class Hephaestus:
         return AssemblyRequest(
             name=request.name,
             slug=request.name,
-            type=request.type or infer_type(request.template, ()),
+            type=request.type or infer_type(BUNDLED, request.template, ()),
             content={key: value for key, value in request.content.items() if value is not None},
             template=request.template,
             format=request.format,
@@ -106,8 +82,16 @@ class Hephaestus:
             config={"responsive": config.responsive, "inline": config.inline, "minify": config.minify_html},
             brand=config.brand,
             locale=request.locale,
+            catalog=self._catalog(),
             sources=_CallersFiles(self._folder, named),
         )
+
+    def _catalog(self) -> Catalog:
+        findings: list[Finding] = []
+        catalog = read_catalog(Location(self._folder / "plan.yaml"), findings) if self._folder else BUNDLED
+        if has_errors(findings):
+            raise StepError.of(findings)
+        return catalog
 
     def _layout(self, request: AssemblyRequest) -> str:
         from embercore_build.agents.assemble.layout import choose_layout

@@ -20,7 +20,7 @@ from embercore_build.campaign import brief as briefs
 from embercore_build.campaign.loader import load_campaign
 from embercore_build.campaign.location import Location, Target, plans_below, yaml_file
 from embercore_build.campaign.plan import names
-from embercore_build.campaign.plan.model import Plan, is_writing
+from embercore_build.campaign.plan.model import Plan
 from embercore_build.campaign.plan.reader import read_plan
 from embercore_build.disk import files
 from embercore_build.engine.approval import gates
@@ -181,7 +181,7 @@ class Hestia:
         with locked(past.location):
             desk = Desk(load_campaign(past.location), writable=True)
             step, *others = desk.named([step_id])
-            if others or not is_writing(step):
+            if others or not step.kind.is_writing:
                 raise bad_request(f'"{step_id}" is not one writing step, so it has no draft of its own.')
             if step.agent.casefold() != agent.casefold():
                 raise bad_request(f'"{step.name}" belongs to {step.agent}, not to {agent}.')

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from embercore_build.errors import BudgetReached
+from embercore_build.errors import BudgetReached, Detail, Finding, with_detail
 from embercore_build.llm.exchange import CANCEL_CHECK_SECONDS, Cancelled
 
 # One lock for every budget: a call takes from all of its caps at once or from none, so two calls cannot deadlock.
@@ -42,7 +42,8 @@ def reserve(
 ) -> Iterator[Reservation]:
     """Waits while only calls in flight are in the way, since they usually cost far less than their worst case."""
     if worst_usd is None and budgets:
-        raise BudgetReached.at(
+        raise _stopped_by(
+            budgets[0],
             "unknown-price",
             f"The price of {model} is not known, so {budgets[0].label} cannot be kept to. Give it in plan.yaml, in USD "
             f'per million tokens: prices: {{"{model}": {{input: 1.0, output: 4.0}}}}',
@@ -71,12 +72,17 @@ def _all_have_room(budgets: Sequence[Budget], model: str, worst: float) -> bool:
     for budget in budgets:
         if not budget.fits(worst):
             advice = "Finished steps are kept. Build again to go on." if budget.spent_usd else "Raise the cap."
-            raise BudgetReached.at(
+            raise _stopped_by(
+                budget,
                 "budget-reached",
                 f"Stopped by {budget.label} of {_dollars(budget.limit_usd)}: {_dollars(budget.spent_usd)} is spent, "
                 f"and the next call to {model} could cost up to {_dollars(worst)}. {advice}",
             )
     return all(budget.fits(worst + sum(budget.in_flight)) for budget in budgets)
+
+
+def _stopped_by(budget: Budget, code: str, message: str) -> BudgetReached:
+    return BudgetReached.of([with_detail(Finding("error", code, message), Detail(cap=budget.label))])
 
 
 def _dollars(amount: float) -> str:

@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from embercore_build.campaign.brand.model import BrandKit
+from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
+from embercore_build.campaign.catalog.types import CopyType, DeliverableType
+from embercore_build.campaign.plan.kinds import KINDS, StepKind
 from embercore_build.errors import Finding
 
 
@@ -14,6 +17,7 @@ class StepOverview:
     name: str
     agent: str
     type: str | None = None
+    catalog: Catalog = field(default=BUNDLED, repr=False)
     platform: str | None = None
     locale: str | None = None
     # The copy's own format: markdown (the default), html or plain.
@@ -45,6 +49,22 @@ class StepOverview:
     approved_text: str | None = None
     offered_text: str | None = None
     content_hash: str | None = None
+
+    @property
+    def kind(self) -> StepKind:
+        return KINDS[self.agent]
+
+    @property
+    def copy_type(self) -> CopyType:
+        return self.catalog.copy(self.type if self.kind.has_text else None)
+
+    @property
+    def deliverable(self) -> DeliverableType:
+        return self.catalog.deliverable(self.type if self.kind.assembles else None)
+
+    @property
+    def label(self) -> str:
+        return self.deliverable.label or self.copy_type.label or self.kind.label
 
 
 @dataclass(frozen=True, kw_only=True)

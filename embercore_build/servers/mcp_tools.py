@@ -22,7 +22,7 @@ from embercore_build.actions.inspecting import check_every_draft
 from embercore_build.actions.planning.planning import Planned, write_plan
 from embercore_build.actions.questions import Question, as_it_is_now, output_of
 from embercore_build.campaign.location import Location
-from embercore_build.campaign.plan.model import AGENTS, has_draft
+from embercore_build.campaign.plan.model import AGENTS
 from embercore_build.engine.approval.reviewing import fails_a_step
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.outcome import Outcome
@@ -187,7 +187,7 @@ def _add_looking(server: MCPServer, fence: Fence, options: Options) -> None:
                 "state": outcome.state,
                 "reason": outcome.reason,
                 "checkpoint": outcome.gate,
-                "file": from_here(location, location.draft(found.slug)) if has_draft(found) else None,
+                "file": from_here(location, location.draft(found.slug)) if found.kind.has_draft else None,
                 "draft": step_files.draft,
                 "text": output_of(run, as_it_is_now(run, found.name) or outcome) or None,
                 "offer": step_files.offer_copy,

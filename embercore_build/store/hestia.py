@@ -80,8 +80,9 @@ class StepFiles:
         if data is None:
             return
         try:
-            self.record = parse_record(normalise(_decoded(data, name)), name)
+            self.record = parse_record(data, name)
         except ValueError:
+            refuse_conflict_markers(normalise(data.decode(errors="replace")), name)
             self._record_is_damaged = True
             message = (
                 "This record is damaged, so the draft counts as an up-to-date hand edit. "
@@ -133,15 +134,6 @@ class StepFiles:
                 raise files.ChangedMeanwhile(name)
             files.remove(self.location.path(name), name)
         self.changed = True
-
-
-def _decoded(data: bytes, name: str) -> str:
-    try:
-        text = files.decode(data, name)
-    except CampaignError as error:
-        raise ValueError("not text") from error
-    refuse_conflict_markers(text.replace("\r\n", "\n"), name)
-    return text
 
 
 class Hestia:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import msgspec
+
 from embercore_build.campaign.readers.shapes import FORMAT_VERSION, refuse_newer
+from embercore_build.errors import Finding
 from embercore_build.store.records import to_plain
 
 FILE = "manifest.json"
@@ -34,16 +37,19 @@ class Entry:
     # The hash of what the files were made from, and the templates and assets that were read: no change, no work.
     made_from: str = ""
     sources: dict[str, str | None] = field(default_factory=dict)
-    findings: list[dict[str, Any]] = field(default_factory=list)
+    findings: tuple[Finding, ...] = ()
+    # What plug-ins found in the text, and the hash of the text and the plug-ins that this holds for.
+    plugin_findings: tuple[Finding, ...] = ()
+    checked: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
     # The hash of the text before its facts were filled in, and those facts.
     unfilled: str = ""
     facts: dict[str, str] = field(default_factory=dict)
 
 
-_BLANK = Entry()
 _STRAY = "none"
-_PER_FILE = ("files", "pending", "approval", "signed", "outdated")
+_MARKS = ("approval", "signed", "outdated")
+_PER_FILE = ("files", "pending", *_MARKS)
 
 
 def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, str], strays: list[str]) -> str:
@@ -73,32 +79,39 @@ def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, st
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
-def parse_manifest(text: str, file: str) -> tuple[dict[str, Entry], dict[str, str]]:
-    """The entries by step and the hashes by path. Raises ValueError if the text is not a manifest."""
+@dataclass
+class _Listed:
+    path: str
+    hash: str
+    step: str | None
+    approval: str
+    outdated: bool
+    signed: bool = False
+
+
+@dataclass
+class _Manifest:
+    files: list[_Listed]
+    steps: dict[str, Entry]
+    index: str | None
+
+
+def parse_manifest(data: bytes, file: str) -> tuple[dict[str, Entry], dict[str, str]]:
+    """The entries by step and the hashes by path. Raises ValueError if this is not a manifest."""
     try:
-        data = json.loads(text)
-        refuse_newer(data["version"], file)
-        steps = {**data["steps"], NO_STEP: {"made_from": data["index"] or ""}}
-        hashes = {}
-        for listed in data["files"]:
-            hashes[str(listed["path"])] = str(listed["hash"])
-            if listed["approval"] == _STRAY:
-                continue
-            values = steps[listed["step"] or NO_STEP]
-            values.setdefault("pending" if listed["approval"] == "pending" else "files", []).append(str(listed["path"]))
-            if listed["approval"] != "pending":
-                values |= {
-                    "approval": listed["approval"],
-                    "outdated": listed["outdated"],
-                    "signed": listed.get("signed", False),
-                }
-        return {name: _entry(values) for name, values in steps.items()}, hashes
-    except (KeyError, TypeError, AttributeError, RecursionError) as error:
+        stored = json.loads(data)
+        refuse_newer(stored["version"], file)
+        manifest = msgspec.convert(stored, _Manifest)
+    except (KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
         raise ValueError("not a manifest") from error
-
-
-def _entry(values: dict[str, Any]) -> Entry:
-    known: dict[str, Any] = values | {key: tuple(values.get(key, ())) for key in ("files", "pending")}
-    if not all(isinstance(value, type(getattr(_BLANK, key))) for key, value in known.items()):
-        raise TypeError("a value is of the wrong kind")
-    return Entry(**known)
+    entries = {**manifest.steps, NO_STEP: Entry(made_from=manifest.index or "")}
+    by_step: dict[str, list[_Listed]] = {}
+    for listed in manifest.files:
+        if listed.approval != _STRAY:
+            by_step.setdefault(listed.step or NO_STEP, []).append(listed)
+    for name, own in by_step.items():
+        done = [listed for listed in own if listed.approval != "pending"]
+        marks: dict[str, Any] = {key: getattr(done[-1], key) for key in _MARKS} if done else {}
+        pending = tuple(listed.path for listed in own if listed.approval == "pending")
+        entries[name] = replace(entries.get(name, Entry()), files=tuple(f.path for f in done), pending=pending, **marks)
+    return entries, {listed.path: listed.hash for listed in manifest.files}

@@ -47,8 +47,7 @@ class Out:
         data = self._on_disk(manifest.FILE)
         with suppress(ValueError):
             if data is not None:
-                text = data.decode("utf-8-sig")
-                self.entries, self.hashes = manifest.parse_manifest(text, self._location.out(manifest.FILE))
+                self.entries, self.hashes = manifest.parse_manifest(data, self._location.out(manifest.FILE))
         if any(path.startswith("/") or ".." in path.replace("\\", "/").split("/") for path in self.hashes):
             self.entries, self.hashes = {}, {}
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any
+from typing import Any, NotRequired, TypedDict
+
+import msgspec
 
 from embercore_build.campaign.readers.shapes import FORMAT_VERSION, refuse_newer
+from embercore_build.errors import Severity
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +37,33 @@ class Version:
     unedited: str = ""
     # On an offer: the hash of an edited draft that it may replace, because it loses none of the edits.
     replaces: str = ""
+    # Keys that this release does not know. They are written back as they were.
+    unknown: dict[str, Any] = field(default_factory=dict)
+
+
+class ReviewFinding(TypedDict):
+    severity: Severity
+    message: str
+    line: int | None
+
+
+class Review(TypedDict):
+    model: NotRequired[str]
+    verdict: str
+    findings: list[ReviewFinding]
+    # The hash of the facts that it was given.
+    facts: NotRequired[str]
+    usage: NotRequired[dict[str, Any]]
+
+
+class Frozen(TypedDict, total=False):
+    """The draft's hash, and what the step was sent with."""
+
+    draft: str
+    facts: dict[str, str]
+    inputs: dict[str, str]
+    content: dict[str, str]
+    approval: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,22 +92,19 @@ class Record:
     # By fact: values that it had while this draft could spell them out, and former values that `keep` accepted.
     seen_facts: dict[str, list[str]] = field(default_factory=dict)
     accepted: dict[str, list[str]] = field(default_factory=dict)
-    # By content hash: the reviewing model, its verdict and its findings.
-    reviews: dict[str, Any] = field(default_factory=dict)
-    # After `freeze`: the draft's hash, and the facts, inputs, content and approval that the step was sent with.
-    frozen: dict[str, Any] = field(default_factory=dict)
-
-
-_VERSIONS = ("written", "offer", "approved")
-_BLANK_RECORD = Record()
-_BLANK_VERSION = Version(text="")
+    # By content hash.
+    reviews: dict[str, Review] = field(default_factory=dict)
+    frozen: Frozen = field(default_factory=lambda: Frozen())
+    unknown: dict[str, Any] = field(default_factory=dict)
 
 
 def to_plain(value: Any) -> Any:
     """JSON data without empty fields, so that a field added in a later release changes no stored file or hash."""
     if is_dataclass(value):
         pairs = ((entry.name, getattr(value, entry.name)) for entry in fields(value))
-        return {name: to_plain(item) for name, item in pairs if item or name == "text"}
+        plain = {name: to_plain(item) for name, item in pairs if item or name == "text"}
+        unknown = plain.pop("unknown", {})
+        return plain | unknown
     return [to_plain(item) for item in value] if isinstance(value, tuple) else value
 
 
@@ -85,43 +112,26 @@ def dump_record(record: Record) -> str:
     return json.dumps({"version": FORMAT_VERSION, **to_plain(record)}, indent=2, ensure_ascii=False) + "\n"
 
 
-def parse_record(text: str, file: str) -> Record:
-    """Raises ValueError if the text is not a record."""
+def parse_record(data: bytes, file: str) -> Record:
+    """Raises ValueError if this is not a record."""
     try:
-        data = json.loads(text)
-    except RecursionError as error:
-        raise ValueError("nested too deeply") from error
-    if not isinstance(data, dict) or not isinstance(data.get("version"), int):
-        raise ValueError("no format version")
-    refuse_newer(data["version"], file)
-    versions: dict[str, Any] = {name: _version(data.pop(name)) for name in _VERSIONS if name in data}
-    record = Record(**_checked(data, _BLANK_RECORD), **versions)
-    lists = [record.presented, record.approved_recipes, record.feedback, record.answered, record.displaced]
-    for values in (*lists, *record.seen_facts.values(), *record.accepted.values()):
-        _expect_texts(values if isinstance(values, list) else [None])
-    for review in record.reviews.values():
-        if not (isinstance(review, dict) and "verdict" in review and isinstance(review.get("findings"), list)):
-            raise ValueError("a review is incomplete")
-    return record
+        stored = json.loads(data)
+        refuse_newer(msgspec.convert(stored, _Versioned).version, file)
+        del stored["version"]
+        for name in ("written", "offer", "approved"):
+            _set_unknown_aside(stored.get(name), Version)
+        _set_unknown_aside(stored, Record)
+        return msgspec.convert(stored, Record)
+    except (RecursionError, msgspec.ValidationError) as error:
+        raise ValueError("not a record") from error
 
 
-def _version(data: Any) -> Version:
-    if not isinstance(data, dict) or "text" not in data:
-        raise ValueError("a text is missing")
-    version = Version(**_checked(data, _BLANK_VERSION))
-    _expect_texts([*version.recipe.values(), *version.meanings.values(), *version.facts.values()])
-    return version
+@dataclass
+class _Versioned:
+    version: int
 
 
-def _expect_texts(values: list[Any]) -> None:
-    if not all(isinstance(value, str) for value in values):
-        raise ValueError("a value is not text")
-
-
-def _checked(data: dict[str, Any], blank: object) -> dict[str, Any]:
-    known = {name: value for name, value in data.items() if name in vars(blank)}
-    for name, value in known.items():
-        default = getattr(blank, name)
-        if not isinstance(value, str if default is None else type(default)):
-            raise ValueError(f'"{name}" is of the wrong kind')
-    return known
+def _set_unknown_aside(stored: object, kind: type[Record | Version]) -> None:
+    if isinstance(stored, dict):
+        known = kind.__dataclass_fields__.keys() - {"unknown"}
+        stored["unknown"] = {key: stored.pop(key) for key in list(stored) if key not in known}

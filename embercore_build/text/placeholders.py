@@ -72,6 +72,7 @@ def blank_code(text: str) -> str:
 
 
 def _fenced_spans(text: str) -> Iterator[tuple[int, int]]:
+    """A fence that is never closed hides nothing: it is more likely a rule than code."""
     opening = None
     for fence in _FENCE.finditer(text):
         if opening is None:
@@ -79,8 +80,6 @@ def _fenced_spans(text: str) -> Iterator[tuple[int, int]]:
         elif fence[1].startswith(opening[1]) and not fence[2].strip():
             yield opening.start(), fence.end()
             opening = None
-    if opening:
-        yield opening.start(), len(text)
 
 
 def _inline_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -12,8 +12,8 @@ import click
 from embercore_build.agents.requests import WritingRequest
 from embercore_build.agents.write.apollo import write_draft
 from embercore_build.campaign.brand.model import BrandRules
+from embercore_build.campaign.catalog.catalog import BUNDLED
 from embercore_build.campaign.draft import parse_draft
-from embercore_build.campaign.plan.model import COPY_TYPES
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import EmbercoreError, Finding, ModelError, ModelUnavailable, has_errors
@@ -88,13 +88,13 @@ def summary(outcomes):
 @click.command(help=__doc__)
 @click.option("--model", required=True, help="Any name that embercore build --model takes.")
 @click.option("--brief", "briefs", multiple=True, type=click.Choice(list(BRIEFS)), help="Default: all three.")
-@click.option("--type", "types", multiple=True, type=click.Choice(COPY_TYPES), help="Default: all seven.")
+@click.option("--type", "types", multiple=True, type=click.Choice(BUNDLED.copy_names), help="Default: all seven.")
 @click.option("--save", type=click.Path(file_okay=False, path_type=Path), help="A folder for the drafts.")
 def main(model, briefs, types, save):
     gateway, outcomes = Gateway(), []
     try:
         for brief in briefs or BRIEFS:
-            for copy_type in types or COPY_TYPES:
+            for copy_type in types or BUNDLED.copy_names:
                 started = time.monotonic()
                 outcome = measure(request_for(brief, copy_type), gateway.session(choose_model(model)))
                 outcomes.append(outcome)

@@ -83,11 +83,17 @@ def test_accents_that_a_mac_takes_apart_name_the_same_instance(folder):
     assert list(folder.load().steps) == ["a/été"]
 
 
-@pytest.mark.parametrize(
-    "data",
-    ["Привет, мир".encode("cp1251"), "café ".encode() + "café".encode("cp1252"), b"one\0 and a two", b"%PDF-1.7"],
-)
-def test_bytes_that_could_be_misread_are_refused(folder, data):
+@pytest.mark.parametrize("data", ["Привет, мир".encode("cp1251"), "Łódź".encode("cp1250"), "café".encode("cp1252")])
+def test_a_file_that_is_not_unicode_builds_with_a_warning_that_names_it_and_the_encoding(project, data):
+    project.start("steps: [{name: a, agent: Apollo, context: [notes.txt]}]").write("notes.txt", data)
+    result = project.build("--strict")
+    (finding,) = result.json["findings"]
+    assert (result.code, finding["code"], finding["file"]) == (0, "assumed-encoding", "notes.txt")
+    assert "windows-1252" in finding["message"]
+
+
+@pytest.mark.parametrize("data", [b"one\0 and a two", b"%PDF-1.7"])
+def test_bytes_that_are_no_text_are_refused(folder, data):
     assert folder.write("brief.md", data).only().endswith("[bad-encoding]")
 
 

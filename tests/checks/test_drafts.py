@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from embercore_build.campaign.plan.model import COPY_TYPES
-from embercore_build.checks.lengths import LIMITS
+from embercore_build.campaign.catalog.catalog import BUNDLED
+from embercore_build.campaign.catalog.platforms import LIMITS
 from embercore_build.checks.metadata import measure
 from embercore_build.checks.run import CODES, check_draft, impossible
 from tests.support.checking import codes, findings, places, standard
@@ -285,7 +285,7 @@ PIECES = [
 
 
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)
-@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.sampled_from([None, *COPY_TYPES]))
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.sampled_from([None, *BUNDLED.copy_names]))
 def test_any_text_gets_findings_on_its_own_lines(text, kind):
     held_to = standard(type=kind, facts={"price": "a\nb"}, former_facts={"price": ("$29", "3")}, banned=("march",))
     for finding in check_draft(text, held_to):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from embercore_build.checks.lengths import limit_of, post_length
+from embercore_build.campaign.catalog.platforms import limit_of
+from embercore_build.checks.lengths import post_length
 from embercore_build.checks.posts import plain_post, split_thread, thread_posts
 from embercore_build.text.words import count_words
 

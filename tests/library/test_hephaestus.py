@@ -2,10 +2,11 @@
 
 import pytest
 
+from embercore_build.agents.assemble.assembly import BuildConfig, BuildRequest
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.errors import StepError
-from embercore_build.library.hephaestus import BuildConfig, BuildRequest, Hephaestus
+from embercore_build.library.hephaestus import Hephaestus
 from embercore_build.llm.gateway import Gateway
 from tests.support.deliverables import campaign_with, png
 

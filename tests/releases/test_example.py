@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from embercore_build.campaign.plan.model import DELIVERABLE_TYPES
+from embercore_build.campaign.catalog.catalog import BUNDLED
 from embercore_build.campaign.plan.reader import read_plan
 from tests.support.browser import chromium, opened
 
@@ -35,7 +35,9 @@ def test_it_builds_with_no_call_and_no_finding_and_leaves_the_checkout_clean(exa
 def test_it_makes_all_six_types_from_records_of_the_embedded_model(example):
     plan, _ = read_plan(example.read("plan.yaml"))
 
-    assert {step.type for step in plan.steps if step.agent == "Hephaestus"} == set(DELIVERABLE_TYPES)
+    assert {step.type for step in plan.steps if step.agent == "Hephaestus"} == {*BUNDLED.deliverable_names} - {
+        "press-release"
+    }
     assert {json.loads(record)["written"]["model"] for record in example.snapshot("records").values()} == {"local"}
 
 

@@ -9,8 +9,10 @@ from itertools import count
 
 from embercore_build.actions import editor, starting
 from embercore_build.agents.plan.request import EDITIONS
+from embercore_build.campaign.catalog.catalog import Catalog, read_catalog
 from embercore_build.campaign.location import Location
-from embercore_build.campaign.plan.model import Plan, Step, is_writing
+from embercore_build.campaign.plan.kinds import kind_of
+from embercore_build.campaign.plan.model import Plan, Step
 from embercore_build.campaign.plan.reader import read_plan
 from embercore_build.campaign.plan.writer import to_yaml
 from embercore_build.disk import files
@@ -25,30 +27,23 @@ _BESIDE = re.compile(r"(.+?)(?:\.\d+)?\.new(\.ya?ml)")
 # These lines say where the file is, not what the plan is, so no hash counts them.
 _PLACE_LINES = re.compile(r"^# (?:yaml-language-server: |Beside \S.*?: ).*\n", re.MULTILINE)
 _HEADING = "Athena planned this from brief.md. Edit it freely. Nothing runs until the plan is approved."
-_COPY = {
-    "blog": "a blog post",
-    "email": "an email",
-    "social": "a post",
-    "headline": "headlines",
-    "ad": "an ad",
-    "landing-page": "a landing page",
-    "newsletter": "a newsletter",
-}
 
 
-def commented(plan: Plan) -> str:
-    return to_yaml(plan, {"": _HEADING, **{step.name: _about(step) for step in plan.steps}})
+def commented(plan: Plan, catalog: Catalog) -> str:
+    return to_yaml(plan, {"": _HEADING, **{step.name: _about(step, catalog) for step in plan.steps}})
 
 
-def _about(step: Step) -> str:
+def _about(step: Step, catalog: Catalog) -> str:
     sources = ", ".join([*([step.for_each] if isinstance(step.for_each, str) else []), *step.depends_on])
-    free = "notes for the team" if step.agent == "Athena" else "free Markdown"
+    kind = kind_of(step)
     does = {
-        "Hephaestus": f"assembles {sources or 'its content'} in out/, with no model",
-        "Hermes": f"joins {sources}",
-        "Hestia": f"zips what came of {sources}, with its approvals",
-    }.get(step.agent, f"writes {_COPY.get(step.type or '', free)}")
-    if is_writing(step) and isinstance(step.for_each, str):
+        "assemble": f"assembles {sources or 'its content'} in out/, with no model",
+        "join": f"joins {sources}",
+        "archive": f"zips what came of {sources}, with its approvals",
+    }.get(
+        kind.work, f"writes {'notes for the team' if kind.is_notes and not step.type else catalog.copy(step.type).noun}"
+    )
+    if kind.is_writing and isinstance(step.for_each, str):
         does += " for each edition" if step.for_each == EDITIONS else f" for each {step.for_each}"
     gate = " What builds on it waits for your approval." if step.checkpoint else ""
     link = step.content.get("cta_url", "${")
@@ -79,7 +74,7 @@ class PlanFile:
     def plan(self) -> Plan | None:
         """As much of it as can be read."""
         with suppress(CampaignError):
-            return read_plan(self.text, self.name)[0] if self.text else None
+            return read_plan(self.text, self.name, read_catalog(self.location, []))[0] if self.text else None
         return None
 
     @property

@@ -144,14 +144,16 @@ def _plan(
     is_current = written and (written.recipe == recipe or written.recipe | written.meanings == recipe | said)
     if written is None or not is_current or request.rejected or is_another_model:
         proposal = proposer.propose(request, lambda plan: recipe["name"] or _name(main, plan))
-        written = Version(text=commented(proposal.plan), recipe=recipe, meanings=said, model=proposal.model)
+        written = Version(
+            text=commented(proposal.plan, request.catalog), recipe=recipe, meanings=said, model=proposal.model
+        )
         usage, run_id = proposal.usage, proposal.run_id
         record = Record(written=written, feedback=list(request.feedback), answered=answered)
     elif was_moved:
         # It may have been edited while it stood beside, and is what the person wants as it is.
         target, written = main, replace(written, text=main.bare)
 
-    plan = read_plan(written.text)[0]
+    plan = read_plan(written.text, catalog=request.catalog)[0]
     changed = written.text != target.bare
     notes = [*doubts_about(plan, request)]
     if request.rejected and not changed:

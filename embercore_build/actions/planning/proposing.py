@@ -10,7 +10,7 @@ from embercore_build.agents.plan.request import EDITIONS, PlanRequest
 from embercore_build.campaign import brief as briefs
 from embercore_build.campaign.loader import Campaign, load_campaign
 from embercore_build.campaign.location import Location, Supposed
-from embercore_build.campaign.plan.model import Plan, Step, is_writing
+from embercore_build.campaign.plan.model import Plan, Step
 from embercore_build.campaign.plan.writer import to_yaml
 from embercore_build.checks.run import impossible
 from embercore_build.checks.suggested_facts import suggested_facts
@@ -58,7 +58,9 @@ class Proposer:
 
     def request(self) -> PlanRequest:
         brief, overrides = self.campaign.brief, self.campaign.prompt_overrides
-        return PlanRequest(brief=brief.prose, facts=brief.facts_for(None), prompt_overrides=overrides)
+        return PlanRequest(
+            brief=brief.prose, facts=brief.facts_for(None), prompt_overrides=overrides, catalog=self.campaign.catalog
+        )
 
     def propose(self, request: PlanRequest, name_for: Callable[[Plan], str]) -> Proposal:
         """`name_for` has the last word on the plan's name. Raises NoPlan."""
@@ -108,7 +110,8 @@ class Proposer:
         desk = Desk(campaign, writable=False)
         return [
             replace(finding, message=f'Step "{step.name}": {finding.message}')
-            for step in filter(is_writing, campaign.steps.values())
+            for step in campaign.steps.values()
+            if step.kind.is_writing
             for finding in impossible(desk.standard(step))
             if finding.severity == "error"
         ]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 import threading
 import time
 from collections.abc import Iterable
@@ -141,7 +142,9 @@ class Saves(events.FileSystemEventHandler):
         return bool(new)
 
     def _is_campaigns(self, path: str) -> bool:
-        return os.path.join(path, "").startswith(self._root) and ".embercore" not in path[len(self._root) :]
+        is_inside = os.path.join(path, "").startswith(self._root) and ".embercore" not in path[len(self._root) :]
+        # Plug-ins are looked for on Python's path, which may be in a virtual environment here.
+        return is_inside and path not in sys.path
 
     def _folders_for(self, path: str) -> list[str]:
         """Not the campaign's whole tree, which may be a repository with node_modules in it."""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from embercore_build.campaign.brand.model import BrandKit
+from embercore_build.campaign.catalog.catalog import Catalog
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.campaign.sources import Sources
 from embercore_build.errors import Finding
@@ -71,6 +72,8 @@ class AssemblyRequest:
     layout_file: str | None = None
     # The only way to the campaign's templates and assets. None outside a campaign.
     sources: Sources | None = None
+    # None for the bundled one. Like `sources`, it is given only once the request has been hashed.
+    catalog: Catalog | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,3 +87,28 @@ class Assembled:
 def is_setting(key: str) -> bool:
     """Whether a key under `content` gives a link, a picture, a date or the like, and no copy."""
     return bool(_SETTING.fullmatch(re.sub(r"[ -]", "_", key.strip().lower())))
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildConfig:
+    """`inline` applies to emails."""
+
+    brand: BrandKit = field(default_factory=BrandKit)
+    responsive: bool = True
+    inline: bool = True
+    minify_html: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildRequest:
+    """`name` is the stem of the files that are made. `assembly="llm"` has a model choose the layout."""
+
+    type: str | None = None
+    content: Mapping[str, str] = field(default_factory=dict)
+    template: str | None = None
+    format: str | None = None
+    assets: Sequence[Asset] = ()
+    config: BuildConfig = field(default_factory=BuildConfig)
+    assembly: str | None = None
+    locale: str | None = None
+    name: str = "deliverable"

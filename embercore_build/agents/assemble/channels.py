@@ -8,10 +8,17 @@ from dataclasses import dataclass
 from embercore_build.agents.assemble.assembly import Piece
 from embercore_build.agents.assemble.document import leaves
 from embercore_build.agents.assemble.job import Job
+from embercore_build.campaign.catalog.platforms import (
+    AD_LIMITS,
+    NETWORK_FIELDS,
+    PLATFORMS,
+    SOCIAL_PLATFORMS,
+    USUAL_PLATFORM,
+    limit_key,
+    limit_of,
+)
 from embercore_build.campaign.draft import Draft, parse_draft
-from embercore_build.campaign.plan.model import PLATFORMS
-from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_key, limit_of, post_length
-from embercore_build.checks.passages import AD_LIMITS, NETWORK_FIELDS
+from embercore_build.checks.lengths import post_length
 from embercore_build.checks.posts import plain_post, split_thread, thread_posts
 from embercore_build.errors import StepError, suggest
 from embercore_build.render import tags
@@ -69,7 +76,7 @@ def entries_of(job: Job) -> list[Entry]:
 class _Reader:
     def __init__(self, job: Job, piece: Piece, draft: Draft) -> None:
         self._job, self._piece, self._draft = job, piece, draft
-        self._limits = job.request.limits
+        self._limits, self._type = job.request.limits, job.catalog.copy(piece.type)
         named = piece.platform or " ".join(leaves(draft.fields.get("platform")))
         self._platform = limit_key(named)
         if named and self._platform not in PLATFORMS:
@@ -79,15 +86,15 @@ class _Reader:
     def entries(self) -> tuple[list[Entry], set[str]]:
         """The entries, and the fields that went into them."""
         piece, draft = self._piece, self._draft
-        if piece.type == "ad":
+        if self._type.is_ad:
             return self._ads()
-        if piece.type == "headline":
+        if self._type.is_headlines:
             lines = [re.sub(r"^\s*+(?:[-*+]|\d++[.)])\s++", "", line) for line in draft.body.split("\n")]
             posts = tuple(Post("headline", text, len(text), 0) for line in lines if (text := plain_post(line)))
             return [Entry("headlines", piece.step, "", posts)], set()
-        platform, used = self._platform or "x", {"platform", "variants"}
+        platform, used = self._platform or USUAL_PLATFORM, {"platform", "variants"}
         bodies = [(platform, draft.body)]
-        if piece.type != "social":
+        if not self._type.is_posts:
             used |= {*_OPENING, *_CLOSING}
             parts = _PLATFORM_HEADING.split(draft.body) if not self._platform else [draft.body]
             # A lone title above the platforms' headings is no post.
@@ -114,11 +121,7 @@ class _Reader:
         texts = thread_posts(body, platform, self._limits)
         limit = limit_of(platform, self._limits)
         # Social copy was checked and approved post by post. Other text is split here if it has to be.
-        if (
-            self._piece.type != "social"
-            and platform in _THREADED
-            and any(post_length(t, platform) > limit for t in texts)
-        ):
+        if not self._type.is_posts and platform in _THREADED and any(post_length(t, platform) > limit for t in texts):
             room = max(limit - len(" 999/999"), 20)
             plain = [tags.mask(plain_post(part)) for part in split_thread(body)]
             texts = [

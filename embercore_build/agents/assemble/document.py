@@ -16,12 +16,6 @@ from embercore_build.text.markup import without_stars
 from embercore_build.text.placeholders import blank_code
 
 PROSE_KINDS = ("text", "lead", "callout", "card")
-_OWN_COPY = {
-    "email-html": "email",
-    "newsletter-html": "newsletter",
-    "blog-post": "blog",
-    "landing-page": "landing-page",
-}
 _SUBJECT_LINE = re.compile(r"\A\s*+\**(subject|preheader)(?: line)?\**:\**[ \t]*+(.++)\n", re.IGNORECASE)
 _SIGN_OFF = re.compile(r"[—–~-]|P\.? ?P?\.?S\b")
 _HTML_TAG = re.compile(
@@ -66,7 +60,7 @@ class Document:
 def gather(job: Job) -> Document:
     """The blocks come in their default layout."""
     document = Document(drafts=[(piece, parse_draft(piece.text, piece.file)) for piece in job.pieces])
-    prose = [pair for pair in document.drafts if pair[0].type != "headline"] or document.drafts
+    prose = [pair for pair in document.drafts if not job.catalog.copy(pair[0].type).is_headlines] or document.drafts
     main = _main_piece(job, [piece for piece, _ in prose])
     given = {key: _field(key, value) for key, value in job.content.items() if key != "body"}
     bodies: dict[str, list[Passage]] = {}
@@ -76,7 +70,7 @@ def gather(job: Job) -> Document:
     document.fields |= given
     document.origins = {key: origin for key, origin in document.origins.items() if key not in given}
     for piece, draft in document.drafts:
-        if piece.type == "headline" and prose is not document.drafts:
+        if job.catalog.copy(piece.type).is_headlines and prose is not document.drafts:
             _take_headline(job, document, piece, draft)
     runs = [bodies[piece.step + piece.file] for piece, _ in prose]
     if "body" in job.content:
@@ -97,9 +91,10 @@ def _field(key: str, value: str) -> str:
 
 def _main_piece(job: Job, pieces: list[Piece]) -> Piece | None:
     """The piece whose fields are the document's. A newsletter made of several articles has none."""
-    own = [piece for piece in pieces if piece.type and piece.type == _OWN_COPY.get(job.request.type or "")]
-    if own or (job.request.type == "newsletter-html" and len(pieces) > 1):
-        return next(iter(own or [piece for piece in pieces if piece.type == "email"]), None)
+    made = {piece: job.catalog.deliverable(job.catalog.copy(piece.type).deliverable) for piece in pieces}
+    own = [piece for piece in pieces if job.type.name and made[piece] is job.type]
+    if own or ("digest" in job.type.traits and len(pieces) > 1):
+        return next(iter(own or [piece for piece in pieces if made[piece].is_email]), None)
     return next(iter(pieces), None)
 
 
@@ -252,7 +247,7 @@ def _default_layout(job: Job, document: Document, prose: list[Block]) -> list[Bl
     ]
     button = [Block("button", "button")] if document.first("cta_text", "cta_url") else []
     questions = [Block("questions", "questions")] if document.questions else []
-    if job.request.type == "landing-page":
+    if "cards" in job.type.traits:
         prose = _as_landing_page(prose)
     end = len(prose)
     while job.is_email and end > 1 and len(prose) - end < 3 and _is_sign_off(prose[end - 1]):

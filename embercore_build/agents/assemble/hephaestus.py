@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Callable, Sequence
+from importlib import import_module
 
 from embercore_build.agents.assemble.assembly import Assembled, AssemblyRequest, Piece
-from embercore_build.agents.assemble.job import Job, has_layout
+from embercore_build.agents.assemble.job import Job
 from embercore_build.agents.assemble.join import joined
+from embercore_build.campaign.catalog.catalog import BUNDLED
 from embercore_build.campaign.catalog.deliverables import Output, infer_type, resolve_outputs
-from embercore_build.errors import CampaignError, StepError
+from embercore_build.campaign.catalog.types import BUILDERS
+from embercore_build.errors import CampaignError, StepError, suggest
 
 
 def assemble(request: AssemblyRequest) -> Assembled:
     """The same request always gives the same bytes. Raises StepError."""
+    catalog = request.catalog or BUNDLED
     if request.type is None and request.template:
-        request = dataclasses.replace(request, type=infer_type(request.template, ()))
+        request = dataclasses.replace(request, type=infer_type(catalog, request.template, ()))
+    job = Job(request)
+    if request.type and not job.type.name:
+        message = f'"{request.type}" is not a type of deliverable.{suggest(request.type, catalog.deliverable_names)}'
+        raise StepError.at("bad-format", message)
     try:
-        outputs = resolve_outputs(request.slug, request.type, request.template, request.format, request.outputs)
+        outputs = resolve_outputs(request.slug, job.type, request.template, request.format, request.outputs)
     except ValueError as error:
         raise StepError.at("bad-format", str(error)) from error
-    job = Job(request)
     try:
         job.read_assets()
         files = _make(job, outputs)
@@ -30,23 +38,15 @@ def assemble(request: AssemblyRequest) -> Assembled:
 
 
 def _make(job: Job, outputs: tuple[Output, ...]) -> dict[str, bytes]:
-    # Imported here because each brings in Jinja, which a plain join does without.
-    request = job.request
-    if request.layout is not None and not has_layout(request):
+    request, builder = job.request, job.type.builder
+    if request.layout is not None and not job.type.has_blocks:
         job.warn("layout-fallback", 'This deliverable has no blocks to lay out. Remove "assembly: llm".')
-    if request.type == "social-pack":
-        from embercore_build.agents.assemble import social
-
-        return social.make(job, outputs)
-    if request.type == "campaign-kit":
-        from embercore_build.agents.assemble import kit
-
-        return kit.make(job, outputs)
-    if request.type or request.template or request.layout is not None:
-        from embercore_build.agents.assemble import prose
-
-        return prose.make(job, outputs)
-    return _join(job, outputs)
+    if builder == "join" and not request.template and request.layout is None:
+        return _join(job, outputs)
+    # Imported only now, because each brings in Jinja, which a plain join does without.
+    module = "prose" if job.type.has_blocks else builder if builder in BUILDERS else "plugged_in"
+    make: Callable[[Job, Sequence[Output]], dict[str, bytes]] = import_module(f"{__package__}.{module}").make
+    return make(job, outputs)
 
 
 def _join(job: Job, outputs: tuple[Output, ...]) -> dict[str, bytes]:

@@ -8,7 +8,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from embercore_build.agents.assemble.assembly import AssemblyRequest, Piece
-from embercore_build.campaign.catalog.deliverables import EMAIL_TYPES, Output
+from embercore_build.campaign.catalog.catalog import BUNDLED
+from embercore_build.campaign.catalog.deliverables import Output
+from embercore_build.campaign.plan.kinds import KINDS
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.errors import Finding
 from embercore_build.render import tags, urls
@@ -48,12 +50,8 @@ def one_line(text: object) -> str:
 
 def copy_pieces(request: AssemblyRequest) -> list[Piece]:
     """Athena's notes are for colleagues. They go in a typed deliverable only when there is nothing else."""
-    copy = [piece for piece in request.pieces if piece.agent != "Athena"]
+    copy = [piece for piece in request.pieces if not KINDS[piece.agent].is_notes]
     return copy if copy and request.type else list(request.pieces)
-
-
-def has_layout(request: AssemblyRequest) -> bool:
-    return request.type not in ("social-pack", "campaign-kit")
 
 
 class Job:
@@ -68,7 +66,9 @@ class Job:
         self.pieces = copy_pieces(request)
         self.locale = request.locale or next((piece.locale for piece in self.pieces if piece.locale), None)
         self.assets = Assets(request.sources)
-        self.is_email = request.type in EMAIL_TYPES
+        self.catalog = request.catalog or BUNDLED
+        self.type = self.catalog.deliverable(request.type)
+        self.is_email = self.type.is_email
         self._findings: dict[Finding, None] = {}
 
     @property

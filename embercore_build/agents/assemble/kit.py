@@ -11,8 +11,10 @@ from urllib.parse import quote
 from embercore_build.agents.assemble.assembly import Product
 from embercore_build.agents.assemble.job import Job, canonical, one_line
 from embercore_build.agents.assemble.templating import Templating
-from embercore_build.campaign.catalog.deliverables import EMAIL_TYPES, Output
+from embercore_build.campaign.catalog.deliverables import Output
+from embercore_build.campaign.catalog.types import DeliverableType
 from embercore_build.campaign.draft import parse_draft
+from embercore_build.campaign.plan.kinds import KINDS
 from embercore_build.checks.posts import plain_post
 from embercore_build.errors import CampaignError, StepError
 from embercore_build.render import tags, tree
@@ -25,7 +27,6 @@ _COVER = "index.html"
 _OUTSIDE = re.compile(
     rb"""(?:src=|url\(|@import)\s*+["']?(?:https?:|//|\{|\*\|)|<script|<link\b[^<>]*stylesheet""", re.I
 )
-_LABELS = {"email-html": "email", "newsletter-html": "newsletter", "blog-post": "blog", "social-pack": "social"}
 _MOST_PREVIEWS = 24
 _CONTENT_KEYS = ("title", "headline", "description")
 
@@ -41,7 +42,10 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
     variables = {
         "title": title,
         "description": one_line(content.get("description")),
-        "deliverables": [_card(product, index, templating.labels) for index, product in enumerate(products)],
+        "deliverables": [
+            _card(product, job.catalog.deliverable(product.type), index, templating.labels)
+            for index, product in enumerate(products)
+        ],
     }
     cover = templating.render("html", variables, job.links(Output(_COVER, "html")))
     files = {_COVER: templating.finish_page(cover).encode(), **job.assets.files, **files}
@@ -65,28 +69,29 @@ def _products(job: Job) -> list[Product]:
     for name, agent, text in texts:
         data = normalise(text).encode(errors="replace")
         products.append(Product(step=name, agent=agent, type=None, files={_file_name(name): data}))
-    return [product for product in products if product.agent != "Athena"] or products
+    return [product for product in products if not KINDS[product.agent].is_notes] or products
 
 
 def _file_name(step: str) -> str:
     return re.sub(r"[^\w/]+", "-", step.lower()).strip("-/") + ".md"
 
 
-def _card(product: Product, index: int, labels: dict[str, str]) -> dict[str, Any]:
+def _card(product: Product, type: DeliverableType, index: int, labels: dict[str, str]) -> dict[str, Any]:
     # A post that is both Markdown and HTML is best shown as its page.
     pages = [path for path in product.files if path.lower().endswith(".html") and not path.startswith("assets/")]
-    main = next(iter(pages if pages and product.type != "campaign-kit" else product.files))
+    main = next(iter(pages if pages and not type.is_kit else product.files))
     data = product.files[main]
     is_page = main.lower().endswith((".html", ".htm"))
     # A preview would make the page's requests for it, and the cover has to work with no network.
     is_previewed = is_page and index < _MOST_PREVIEWS and not _OUTSIDE.search(data)
-    kind = _LABELS.get(product.type or "") or (product.type or "").replace("-", "_")
+    # Copy goes by its type's name, where that is a label too.
+    kind = type.caption or (product.type or "").replace("-", "_")
     heading, excerpt = _opening(main, data) if not is_previewed else ("", "")
     return {
         "name": one_line(product.step),
-        "kind": labels.get(kind, ""),
+        "kind": labels.get(kind) or one_line(type.label),
         "url": f"./{quote(main)}",
-        "preview": ("email" if product.type in EMAIL_TYPES else "page") if is_previewed else "",
+        "preview": ("email" if type.is_email else "page") if is_previewed else "",
         "heading": heading,
         "excerpt": excerpt,
         "files": [

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from embercore_build.agents.assemble.assembly import AssemblyRequest
 from embercore_build.agents.assemble.document import PROSE_KINDS, Block, gather
-from embercore_build.agents.assemble.job import Job, has_layout
+from embercore_build.agents.assemble.job import Job
 from embercore_build.agents.write.copy_fields import object_schema
 from embercore_build.disk import resources
 from embercore_build.errors import ModelError, suggest
@@ -50,7 +50,8 @@ def choose_layout(request: AssemblyRequest, model: Model, feedback: str | None =
 
 
 def _blocks(request: AssemblyRequest) -> list[Block]:
-    return gather(Job(request)).blocks if has_layout(request) else []
+    job = Job(request)
+    return gather(job).blocks if job.type.has_blocks else []
 
 
 def _request(request: AssemblyRequest, blocks: list[Block], feedback: str | None) -> Request:

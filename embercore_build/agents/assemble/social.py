@@ -14,7 +14,7 @@ from embercore_build.agents.assemble.channels import PLATFORM_KEYS, POST_KEYS, E
 from embercore_build.agents.assemble.job import Job, one_line
 from embercore_build.agents.assemble.templating import Templating, json_text
 from embercore_build.campaign.catalog.deliverables import Output
-from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_of
+from embercore_build.campaign.catalog.platforms import SOCIAL_PLATFORMS, limit_of
 from embercore_build.errors import StepError
 from embercore_build.render import tags
 from embercore_build.render.links import Links
@@ -47,7 +47,7 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
                 raise StepError.at("bad-format", message)
             files |= {output.path + name * (output.format == "folder"): text for name, text in imports.items()}
         elif output.format == "json" and not templating.named("json"):
-            files[output.path] = json_text({"type": "social-pack", "locale": job.locale, "channels": channels})
+            files[output.path] = json_text({"type": job.type.name, "locale": job.locale, "channels": channels})
         else:
             variables = {
                 "title": job.title,

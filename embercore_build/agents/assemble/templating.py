@@ -10,7 +10,9 @@ from typing import Any
 from markupsafe import Markup
 
 from embercore_build.agents.assemble.job import Job, canonical, masked, one_line
-from embercore_build.campaign.catalog.deliverables import BUNDLED_TEMPLATES, Output, template_stem
+from embercore_build.campaign.catalog.catalog import bundled_templates
+from embercore_build.campaign.catalog.deliverables import Output
+from embercore_build.campaign.catalog.formats import template_stem
 from embercore_build.errors import StepError, suggest
 from embercore_build.render import locales, markdown, tags, tree, urls
 from embercore_build.render.assets import image_size
@@ -20,7 +22,6 @@ from embercore_build.render.theme import theme_of
 from embercore_build.render.writers import MarkdownWriter, TextWriter
 from embercore_build.text.merge_tags import UNSUBSCRIBE_TAGS
 
-_DEFAULTS = {type: name for name, type in reversed(BUNDLED_TEMPLATES.items())}
 _LOGO_HEIGHT, _LOGO_WIDTH = 36, 220
 
 
@@ -33,21 +34,21 @@ class Templating:
         self._theme = theme_of(job.brand, job.warn)
         self.labels = {key: one_line(text) for key, text in locales.labels_for(job.locale, job.brand.labels).items()}
         self.names_used: set[str] = set()
-        named = job.request.template
+        named = job.request.template or (job.type.template if job.type.ingredient else None)
         formats = [{"eml": "html", "zip": "html"}.get(output.format, output.format) for output in outputs]
         if job.is_email and "plaintext" in formats:
             formats.append("html")
-        if named and template_stem(named) not in BUNDLED_TEMPLATES and not any(map(self.named, formats)):
+        if named and template_stem(named) not in bundled_templates() and not any(map(self.named, formats)):
             raise self._templates.not_found(named, [name for name in dict.fromkeys(formats) if name != "folder"])
 
     def named(self, format: str) -> Source | None:
         """The step's template, or the one for its type, if it has a file for this format."""
-        name = self._job.request.template or _DEFAULTS.get(self._job.request.type or "")
+        name = self._job.request.template or self._job.type.template
         return self._templates.for_format(name, format) if name else None
 
     def render(self, format: str, variables: Mapping[str, Any], links: Links, *fallbacks: str) -> str:
         """Masked text. `fallbacks` name the templates to try when the step's own does not make this format."""
-        names = (_DEFAULTS.get(self._job.request.type or "", ""), *fallbacks)
+        names = (self._job.type.template, *fallbacks)
         found = (self._templates.for_format(name, format) for name in names if name)
         source = self.named(format) or next(filter(None, found), None)
         if source is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -30,9 +30,9 @@ def resolved_fields(job: Job, document: Document, labels: dict[str, str]) -> dic
     """Every field that a template may print, with one standing in for another where the copy has a gap."""
     first = document.first
     has_button = bool(first("cta_text", "cta_url"))
-    is_letter = job.request.type == "email-html"
+    is_letter = "letter" in job.type.traits
     return {
-        **dict.fromkeys(KNOWN_FIELDS_AND_OPTIONAL, ""),
+        **dict.fromkeys((*KNOWN_FIELDS_AND_OPTIONAL, *_own_fields(job)), ""),
         **document.fields,
         "subject": first("subject", "headline", "title"),
         "preheader": first("preheader", "description"),
@@ -42,6 +42,14 @@ def resolved_fields(job: Job, document: Document, labels: dict[str, str]) -> dic
         "cta_text": first("cta_text") or (labels["learn_more"] if has_button else ""),
         "cta_url": first("cta_url") or one_line(job.request.facts.get("url")),
     }
+
+
+def _own_fields(job: Job) -> Iterator[str]:
+    """The one-line fields of the copy that this type, or its template, is for. A template may count on them."""
+    names = (job.type.name, job.type.template, *(piece.type for piece in job.pieces))
+    for type in map(job.catalog.copy, names):
+        if type.deliverable and (type.deliverable == job.type.name or type.name == job.type.template):
+            yield from (name for name, field in type.fields.items() if field.ask and not field.ask.count)
 
 
 class Variables:
@@ -128,7 +136,7 @@ class Variables:
                 data[key] = names
         if image:
             data["image"] = tags.unmask(image)
-        if self._job.request.type == "blog-post":
+        if "site-post" in self._job.type.traits:
             data |= {"layout": "post", "draft": False}
             if _code_looks_like_liquid(self._document.blocks):
                 data["render_with_liquid"] = False

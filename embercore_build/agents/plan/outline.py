@@ -11,6 +11,7 @@ from embercore_build.agents import briefing
 from embercore_build.agents.plan.request import PlanRequest
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.write.copy_fields import object_schema
+from embercore_build.campaign.plan.kinds import ASSEMBLY, COPY, kind_of
 from embercore_build.campaign.plan.model import Constraints, Plan, Step
 from embercore_build.checks.suggested_facts import links_in
 from embercore_build.llm.model import Request, UnusableReply
@@ -71,7 +72,6 @@ _WORDS_OF_CHANGE = re.compile(
 )
 _OF_WORKFLOW = {"launch-announcement": ["email", "blog post"], "weekly-newsletter": ["newsletter"]}
 _TONES = ("casual", "professional", "playful", "inspirational")
-_WITH_A_BUTTON = ("email-html", "landing-page", "newsletter-html")
 # Each takes the embedded model a minute or more to write.
 _MOST_PIECES = 3
 _LONGEST_AUDIENCE = 120
@@ -113,7 +113,7 @@ def plan_from_outline(reply: str, request: PlanRequest) -> Plan:
     return Plan(
         steps=tuple(
             step
-            if step.agent == "Hephaestus"
+            if kind_of(step).assembles
             else replace(step, audience=audience, tone=tone, prompt=f"{step.prompt} {wish}".strip())
             for step in steps[: request.max_steps]
         )
@@ -158,21 +158,22 @@ def _audience(text: str) -> str | None:
 
 def _steps(picked: list[str], request: PlanRequest) -> list[Step]:
     pieces = [PIECES[name] for name in picked]
-    if "Apollo" not in request.agents:
+    if not request.may_use(COPY):
         prompt = f"Find the one message that matters most, and outline: {', '.join(picked)}."
         pieces = [Piece("strategy", "", prompt, Constraints(max_words=150), "document", "", "")]
-    writer = "Apollo" if "Apollo" in request.agents else "Athena"
+    writer = "Apollo" if request.may_use(COPY) else "Athena"
     steps = [
         Step(name=piece.name, agent=writer, type=piece.type or None, prompt=piece.prompt, constraints=piece.constraints,
              checkpoint=True)
         for piece in pieces
     ]  # fmt: skip
-    made = {piece.deliverable: piece.deliverable_type for piece in pieces if "Hephaestus" in request.agents}
+    made = {piece.deliverable: piece.deliverable_type for piece in pieces if request.may_use(ASSEMBLY)}
     for name, kind in made.items():
         sources = tuple(piece.name for piece in pieces if piece.deliverable == name)
-        has_button = kind in _WITH_A_BUTTON or "ad-copy" in sources
+        types = [request.catalog.copy(piece.type) for piece in pieces if piece.deliverable == name]
+        has_button = any(type.has_button or type.is_ad for type in types)
         content = _button_link(request) if has_button else {}
-        outputs = ("blog.md", "blog.html") if kind == "blog-post" else ()
+        outputs = (f"{name}.md", f"{name}.html") if "site-post" in request.catalog.deliverable(kind).traits else ()
         steps.append(
             Step(name=name, agent="Hephaestus", type=kind or None, depends_on=sources, content=content, outputs=outputs)
         )

@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from embercore_build.campaign.catalog.catalog import Catalog
 from embercore_build.campaign.plan.format import PLAN
 from embercore_build.campaign.plan.model import Plan
 from embercore_build.campaign.plan.reader import read_plan
@@ -28,7 +29,7 @@ _NOTHING: tuple[Any, ...] = (None, "", "null", "none", "~", [], {})
 _MOST_MISTAKES_TOLD = 12
 
 
-def plan_in(reply: str) -> Plan:
+def plan_in(reply: str, catalog: Catalog) -> Plan:
     """The first valid plan. Raises UnusableReply with the mistakes of the first one found, if none is valid."""
     complaints = []
     for read, source in _candidates(reply):
@@ -36,7 +37,7 @@ def plan_in(reply: str) -> Plan:
             data = _plan_data(read(source))
             if data is None:
                 continue
-            plan, findings = read_plan(strict_yaml.dump(data).encode(errors="replace").decode())
+            plan, findings = read_plan(strict_yaml.dump(data).encode(errors="replace").decode(), catalog=catalog)
         except CampaignError as error:
             findings = list(error.findings)
         except (ValueError, RecursionError):

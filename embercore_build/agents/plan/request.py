@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
+from embercore_build.campaign.plan.kinds import KINDS, StepKind
 from embercore_build.campaign.plan.model import AGENTS, Plan
 from embercore_build.errors import CampaignError, suggest
 
@@ -26,6 +28,10 @@ class PlanRequest:
     rejected: Plan | None = None
     feedback: tuple[str, ...] = ()
     prompt_overrides: Mapping[str, str] = field(default_factory=dict)
+    catalog: Catalog = BUNDLED
+
+    def may_use(self, kind: StepKind) -> bool:
+        return any(KINDS[agent] is kind for agent in self.agents)
 
 
 def chosen_agents(given: str | Iterable[str]) -> tuple[str, ...]:
@@ -36,6 +42,6 @@ def chosen_agents(given: str | Iterable[str]) -> tuple[str, ...]:
         if name.capitalize() not in AGENTS:
             raise CampaignError.at("unknown-agent", f'There is no agent "{name}".{suggest(name, AGENTS)}')
     agents = tuple(agent for agent in AGENTS if not typed or agent in map(str.capitalize, typed))
-    if not {"Athena", "Apollo"} & set(agents):
+    if not any(KINDS[agent].is_writing for agent in agents):
         raise CampaignError.at("bad-usage", "These agents write nothing. Add Apollo for copy, or Athena for strategy.")
     return agents

@@ -43,7 +43,7 @@ class Layout:
 
     def __init__(self, source: str, earlier: EarlierTranslation | None, standard: Standard) -> None:
         self._is_html = standard.constraints.format == "html"
-        self._is_list = standard.type == "headline"
+        self._is_list = standard.copy_type.is_headlines
         self.displaces_edits = False
         texts = (source, earlier.source, earlier.unedited, earlier.present) if earlier else (source, "", "", "")
         drafts = [parse_draft(text, standard.file) for text in texts]

@@ -14,12 +14,11 @@ from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import EarlierTranslation, WritingRequest, Written
 from embercore_build.agents.translate import verbatim
 from embercore_build.agents.translate.carry_over import Layout, Piece, Texts
-from embercore_build.agents.write.copy_fields import object_schema, platform_of
+from embercore_build.agents.write.copy_fields import object_schema, written_for
 from embercore_build.agents.write.copy_replies import as_text, has_comments, one_line, read_object, text_over, tidy
 from embercore_build.agents.write.repair import OVER_LIMIT, best_of, worth_repairing
+from embercore_build.campaign.catalog.platforms import limit_for, limit_of
 from embercore_build.campaign.draft import Draft, parse_draft
-from embercore_build.checks.lengths import limit_of
-from embercore_build.checks.passages import AD_LIMITS
 from embercore_build.checks.run import check_draft
 from embercore_build.errors import CampaignError, Finding, ModelError
 from embercore_build.llm.model import Model, Request, UnusableReply
@@ -39,7 +38,6 @@ _NOT_REPAIRED = (
     "missing-field",
     "empty-value",
 )
-_AD_LIMITS = AD_LIMITS | dict.fromkeys(("variants", "body"), "meta_primary_text")
 
 
 def translate(
@@ -100,7 +98,7 @@ class _Job:
         self.wanted = [
             piece for piece in self.paths if (piece.present is None or is_rejected) and verbatim.has_words(piece.source)
         ]
-        self.platform = platform_of(self.standard, parse_draft(source, self.standard.file).fields.get("platform"))
+        self.platform = written_for(self.standard, parse_draft(source, self.standard.file).fields.get("platform"))
 
     def run(self, model: Model) -> _Attempt:
         texts: dict[Piece, str] = {}
@@ -186,12 +184,12 @@ class _Job:
         return {name: facts[name] for name in names if tidy(facts[name], self.standard) == f"${{{name}}}"}
 
     def _note(self, piece: Piece) -> str:
-        field = self.paths[piece].partition(".")[0]
-        if self.standard.type == "ad" and field in _AD_LIMITS:
-            return f"at most {limit_of(_AD_LIMITS[field], self.standard.rules.limits)} characters"
-        if self.standard.type == "social":
-            return f"its post may have at most {limit_of(self.platform, self.standard.rules.limits)} characters"
-        return ""
+        type, limits = self.standard.copy_type, self.standard.rules.limits
+        name = self.paths[piece].partition(".")[0]
+        if type.is_posts:
+            return f"its post may have at most {limit_of(self.platform, limits)} characters"
+        field = type.fields.get("body" if name == "variants" else name)
+        return f"at most {limit_for(field.limit, None, limits)} characters" if field and field.limit else ""
 
     def _sample(self) -> str:
         """Some of the translation that stays, so that new pieces use its terms and its form of address."""

@@ -6,21 +6,19 @@ import difflib
 from collections.abc import Sequence
 
 from embercore_build.agents import briefing
-from embercore_build.agents.prompt_files import own_prompt_file, prompt_text
-from embercore_build.agents.requests import Revision, WritingRequest, Written
+from embercore_build.agents.prompt_files import advice_for, prompt_text
+from embercore_build.agents.requests import Change, Revision, WritingRequest, Written
 from embercore_build.agents.write.copy_fields import (
-    GOOGLE_FIELDS,
-    META_FIELDS,
-    Field,
+    Asked,
     describe,
     fields_of,
-    platform_of,
+    for_other_network,
     schema_of,
+    written_for,
 )
 from embercore_build.agents.write.copy_replies import as_reply, read_copy, readable, text_over, tidy
 from embercore_build.agents.write.repair import Attempt, best_of, repair_draft
 from embercore_build.campaign.draft import Draft, parse_draft
-from embercore_build.campaign.plan.model import COPY_TYPES
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks.run import impossible
 from embercore_build.checks.standard import Standard
@@ -43,8 +41,8 @@ def write_draft(request: WritingRequest, model: Model, escalation: Model | None 
 def first_request(request: WritingRequest, *, small: bool) -> Request:
     standard, present = request.standard, _present(request)
     fields = _fields(request, small)
-    advice = prompt_text(own_prompt_file(standard.agent, standard.type), request.prompt_overrides, small=small)
-    shown = as_reply(present, fields, standard.type) if present else ""
+    advice = advice_for(standard, request.prompt_overrides, small=small)
+    shown = as_reply(present, fields, standard.copy_type) if present else ""
     prompt = briefing.join(
         f"Step: {request.name}",
         briefing.step_material(request, small=small),
@@ -96,14 +94,14 @@ def _present(request: WritingRequest) -> Draft | None:
 
 def _platform(request: WritingRequest) -> str:
     present = _present(request)
-    return platform_of(request.standard, present.fields.get("platform") if present else None)
+    return written_for(request.standard, present.fields.get("platform") if present else None)
 
 
-def _fields(request: WritingRequest, small: bool) -> tuple[Field, ...]:
+def _fields(request: WritingRequest, small: bool) -> tuple[Asked, ...]:
     return fields_of(request.standard, _platform(request), small=small, revising=_present(request) is not None)
 
 
-def _answer_rule(request: WritingRequest, fields: Sequence[Field], small: bool) -> str:
+def _answer_rule(request: WritingRequest, fields: Sequence[Asked], small: bool) -> str:
     if fields:
         return f"Answer {'in JSON' if small else 'with one JSON object'} with these fields:\n{describe(fields)}"
     has_length = request.constraints.min_words or request.constraints.max_words or request.revision
@@ -112,7 +110,11 @@ def _answer_rule(request: WritingRequest, fields: Sequence[Field], small: bool) 
 
 
 def _revision_prompt(request: WritingRequest, revision: Revision, shown: str, small: bool) -> str:
-    changes = f"What changed since it was written:\n{briefing.bullets(revision.changes)}" if revision.changes else ""
+    changes = (
+        f"What changed since it was written:\n{briefing.bullets(map(str, revision.changes))}"
+        if revision.changes
+        else ""
+    )
     difference = _difference(revision.earlier_brief, request.brief) if revision.earlier_brief is not None else ""
     return briefing.join(
         prompt_text("revise.md", request.prompt_overrides, small=small),
@@ -136,11 +138,11 @@ def _difference(earlier: str, present: str) -> str:
     return "\n".join(lines)
 
 
-def _completed(written: Draft, request: WritingRequest, asked: Sequence[Field], small: bool) -> Draft:
+def _completed(written: Draft, request: WritingRequest, asked: Sequence[Asked], small: bool) -> Draft:
     """Adds what is not the model's to decide: the plan's own choices, and the fields that people added."""
     standard, present = request.standard, _present(request)
     fields: dict[str, Data] = {}
-    if standard.type == "social" and standard.constraints.platform:
+    if standard.copy_type.is_posts and standard.constraints.platform:
         fields["platform"] = _platform(request)
     kept = _still_wanted(present, request) if present else {}
     fields = {**fields, **kept, **written.fields, **fields}
@@ -150,13 +152,13 @@ def _completed(written: Draft, request: WritingRequest, asked: Sequence[Field], 
         rewritten = written.fields.get("variants")
         rewritten = rewritten if isinstance(rewritten, dict) else {}
         fields["variants"] = {label: rewritten.get(label, text) for label, text in variants.items()}
-    if standard.type in ("email", "landing-page", "newsletter"):
+    if standard.copy_type.has_button:
         if standard.constraints.cta_text and "cta_text" not in written.fields:
             fields["cta_text"] = tidy(standard.constraints.cta_text, standard)
         if small and not present and "cta_text" in fields and (link := _only_link(standard)):
             fields["cta_url"] = link
     body, link = written.body, _only_link(standard)
-    if small and not present and standard.type == "social" and link and link not in body:
+    if small and not present and standard.copy_type.is_posts and link and link not in body:
         body = body if _platform(request) == "instagram" else f"{body} {link}"
     return Draft(fields, body)
 
@@ -164,9 +166,11 @@ def _completed(written: Draft, request: WritingRequest, asked: Sequence[Field], 
 def _still_wanted(present: Draft, request: WritingRequest) -> dict[str, Data]:
     """The present fields, but for those of a type or an ad network that the step no longer has."""
     assert request.revision
-    unwanted = set({"google": META_FIELDS, "meta": GOOGLE_FIELDS}.get(_platform(request), ()))
-    if "type changed" in request.revision.changes:
-        every = {field.name for type in COPY_TYPES for field in fields_of(Standard(type=type), "x", small=False)}
+    unwanted = set(for_other_network(_platform(request)) if request.standard.copy_type.is_ad else ())
+    if Change("type") in request.revision.changes:
+        catalog = request.standard.catalog
+        types = map(catalog.copy, catalog.copy_names)
+        every = {name for type in types for name, field in type.fields.items() if field.ask}
         unwanted |= {*every, "platform"} - {field.name for field in _fields(request, small=False)}
     return {name: value for name, value in present.fields.items() if name not in unwanted}
 
@@ -181,7 +185,7 @@ def _is_new_link(link: Data | None, request: WritingRequest) -> bool:
         return link in tidy(text or "", request.standard)
 
     is_new_in_brief = revision.earlier_brief is not None and not names_it(revision.earlier_brief)
-    is_new_in_prompt = "prompt changed" in revision.changes and names_it(request.prompt)
+    is_new_in_prompt = Change("prompt") in revision.changes and names_it(request.prompt)
     return names_it(revision.feedback) or is_new_in_prompt or (is_new_in_brief and names_it(request.brief))
 
 

@@ -16,7 +16,7 @@ _LINK = re.compile(r"!?\[([^\[\]\n]{1,300}+)\]\(([^()\s]{1,2000}+)\)")
 
 def format_of(standard: Standard) -> str:
     """Posts and ads are plain whatever the plan says, because no platform renders markup."""
-    return "plain" if standard.type in ("social", "ad") else standard.constraints.format or "markdown"
+    return "plain" if standard.copy_type.has_platform else standard.constraints.format or "markdown"
 
 
 def in_format(body: str, standard: Standard) -> str:

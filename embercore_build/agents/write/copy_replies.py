@@ -10,7 +10,8 @@ from typing import Any
 from embercore_build.agents import briefing
 from embercore_build.agents.translate import verbatim
 from embercore_build.agents.write.body_formats import in_format
-from embercore_build.agents.write.copy_fields import BODY_PARTS, VARIANT_LABELS, Field
+from embercore_build.agents.write.copy_fields import BODY_PARTS, VARIANT_LABELS, Asked
+from embercore_build.campaign.catalog.types import CopyType
 from embercore_build.campaign.draft import Draft, parse_draft, split_front_matter
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks.facts import to_placeholders
@@ -36,7 +37,7 @@ def read_object(reply: str) -> dict[str, Any]:
     return data
 
 
-def read_copy(reply: str, fields: Sequence[Field], standard: Standard) -> Draft:
+def read_copy(reply: str, fields: Sequence[Asked], standard: Standard) -> Draft:
     """Fields that the reply leaves empty are left out."""
     if not fields:
         return readable(Draft({}, tidy_body(reply, standard)))
@@ -45,17 +46,23 @@ def read_copy(reply: str, fields: Sequence[Field], standard: Standard) -> Draft:
         data = inner
     found: dict[str, Data] = {}
     for field in fields:
-        if field.name not in BODY_PARTS and (value := _field_value(data.get(field.name), field)):
+        is_of_the_body = field.name == "body" or (
+            field.name in BODY_PARTS and field.name not in standard.copy_type.sent
+        )
+        if not is_of_the_body and (value := _field_value(data.get(field.name), field)):
             found[field.name] = value
-        elif field.is_essential and field.name not in BODY_PARTS:
+        elif field.is_essential and not is_of_the_body:
             raise UnusableReply(f'the reply has no "{field.name}"')
-    if variants := {label: found.pop(label) for label in VARIANT_LABELS if label in found}:
+    if variants := {
+        label: found.pop(label) for label in VARIANT_LABELS if label in found and label not in standard.copy_type.sent
+    }:
         found["variants"] = variants
     # A small model may answer with the bare price, which is no paragraph.
     if not verbatim.has_words(tidy(as_text(data.get("what_it_costs")), standard)):
         data.pop("what_it_costs", None)
-    has_body = any(field.name in BODY_PARTS for field in fields)
-    body = body_of(data, standard.type) if has_body else ""
+    data = {key: value for key, value in data.items() if key not in found}
+    has_body = any(field.name in BODY_PARTS and field.name not in found for field in fields)
+    body = body_of(data, standard.copy_type) if has_body else ""
     if has_body and not body:
         raise UnusableReply('the reply has no "body"')
     for repeated in (found.get("title"), found.get("headline")):
@@ -64,27 +71,27 @@ def read_copy(reply: str, fields: Sequence[Field], standard: Standard) -> Draft:
     return readable(Draft(draft.fields, tidy_body(body, standard)))
 
 
-def body_of(data: Mapping[str, Any], type: str | None) -> str:
-    names = ("body", "headlines") if type == "headline" else ("body", "posts", "post", "intro", "content", "text")
+def body_of(data: Mapping[str, Any], type: CopyType) -> str:
+    names = ("body", "headlines") if type.is_headlines else ("body", "posts", "post", "intro", "content", "text")
     value = next((data[name] for name in names if data.get(name)), "")
-    if type == "headline":
+    if type.is_headlines:
         return "\n".join(f"- {line}" for line in as_lines(value))
     parts = [text for item in (value if isinstance(value, list) else [value]) if (text := as_text(item))]
-    if type == "social":
+    if type.is_posts:
         return "\n\n---\n\n".join(parts)
     for heading, text in _pairs(data.get("sections"), ("heading", "text")):
         parts.append(f"## {one_line(heading).lstrip('# ')}\n\n{text}" if heading else text)
     return briefing.join(*dict.fromkeys([*parts, as_text(data.get("what_it_costs"))]))
 
 
-def as_reply(draft: Draft, fields: Sequence[Field], type: str | None) -> str:
+def as_reply(draft: Draft, fields: Sequence[Asked], type: CopyType) -> str:
     """The draft as the model would have answered it."""
     if not fields:
         return draft.body
     variants = draft.fields.get("variants")
     variants = variants if isinstance(variants, dict) else {}
     known: dict[str, object] = {**variants, **draft.fields}
-    known["body"] = as_lines(draft.body) if type == "headline" else draft.body
+    known["body"] = as_lines(draft.body) if type.is_headlines else draft.body
     known["variants"] = [{"label": label, "text": text} for label, text in variants.items()]
     answer = {field.name: known.get(field.name, [] if field.count else "") for field in fields}
     return json.dumps(answer, ensure_ascii=False, indent=1)
@@ -161,7 +168,7 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if is_quoted else text
 
 
-def _field_value(value: object, field: Field) -> Data:
+def _field_value(value: object, field: Asked) -> Data:
     if field.count is None:
         text = one_line(as_text(value))
         # With no link to give, models write "N/A", "#" or a description.

@@ -27,7 +27,7 @@ from embercore_build.agents.write.small_repairs import shortened, without_banned
 from embercore_build.campaign.draft import Draft
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
-from embercore_build.errors import BudgetReached, Finding, ModelError, ModelUnavailable
+from embercore_build.errors import BudgetReached, Detail, Finding, ModelError, ModelUnavailable, detail_of
 from embercore_build.llm.model import Model, Request, UnusableReply
 
 REPAIRS = 2
@@ -36,7 +36,6 @@ _TOO_LONG = (*OVER_LIMIT, "too-many-words")
 # Rewording a text that is there cannot clear these.
 _FOR_A_PERSON = ("unknown-platform", "bad-field", "missing-field", "empty-value")
 _SECTION = re.compile(r"^## |<h2", re.MULTILINE)
-_DISTANCE = re.compile(r": (?:cut|add) at least (\d+)")
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,7 @@ class Attempt:
     @property
     def rank(self) -> tuple[int, ...]:
         """Of two attempts with as many faults, the one nearer to its lengths is better."""
-        distances = (_DISTANCE.search(finding.message) for finding in self.findings)
-        return *self.faults, sum(int(distance[1]) for distance in distances if distance)
+        return *self.faults, sum(detail_of(finding).off_by for finding in self.findings)
 
 
 class _Scored(Protocol):
@@ -103,7 +101,7 @@ def repair_draft(draft: Draft, request: WritingRequest, model: Model) -> Attempt
     def checked(draft: Draft) -> Attempt:
         findings = check_draft(draft.to_text(), standard)
         ours = (finding for finding in findings if finding.code not in _FOR_A_PERSON)
-        return Attempt(draft, tuple(finding for finding in ours if finding.message not in accepted))
+        return Attempt(draft, tuple(finding for finding in ours if detail_of(finding) not in accepted))
 
     best, done = checked(draft), 0
     while worth_repairing(best.faults, done, small=model.is_small):
@@ -118,12 +116,12 @@ def repair_draft(draft: Draft, request: WritingRequest, model: Model) -> Attempt
     return best
 
 
-def _accepted_claims(request: WritingRequest) -> set[str]:
+def _accepted_claims(request: WritingRequest) -> set[Detail]:
     """A claim that a person left in the text is not ours to remove when they ask for something else."""
     if request.revision is None or request.revision.changes:
         return set()
     findings = check_draft(request.revision.text, request.standard)
-    return {finding.message for finding in findings if finding.code.startswith("unsourced")}
+    return {detail_of(finding) for finding in findings if finding.code.startswith("unsourced")}
 
 
 @dataclass(frozen=True)
@@ -164,7 +162,7 @@ def _place_of(finding: Finding, texts: Sequence[tuple[str, str, int]]) -> tuple[
             if first <= (finding.line or 0) <= first + text.count("\n"):
                 return path, text
     descriptions = [entry for entry in texts if entry[0].startswith("descriptions.")]
-    is_for_google = descriptions and (texts[-1][0] != "body" or "Google" in finding.message)
+    is_for_google = descriptions and (texts[-1][0] != "body" or detail_of(finding).network == "google")
     path, text, _ = min(descriptions, key=lambda entry: len(entry[1])) if is_for_google else texts[-1]
     return path, text
 
@@ -247,7 +245,7 @@ def _read_fixes(data: Mapping[str, Any], parts: Mapping[str, _Part], standard: S
         if isinstance(part.text, list):
             fixes[part.path] = [tidy(line, standard) for line in as_lines(value)]
         elif part.path == "body":
-            fixes["body"] = tidy_body(body_of(data, standard.type), standard)
+            fixes["body"] = tidy_body(body_of(data, standard.copy_type), standard)
         else:
             is_prose = part.path.startswith("variants.") or "\n" in part.text or part.path.endswith(".answer")
             fixes[part.path] = tidy(as_text(value) if is_prose else one_line(as_text(value)), standard)

@@ -9,8 +9,9 @@ from typing import Any
 
 from embercore_build import limits
 from embercore_build.campaign.brand.model import BRAND, BrandKit, BrandRules
+from embercore_build.campaign.catalog.catalog import Catalog
+from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES, PLATFORMS
 from embercore_build.campaign.location import Location, yaml_file
-from embercore_build.campaign.plan.model import COPY_TYPES, PLATFORM_ALIASES, PLATFORMS
 from embercore_build.campaign.readers.shapes import Fields, read_document
 from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.disk import files
@@ -19,7 +20,9 @@ from embercore_build.errors import CampaignError, Finding, suggest
 _KIT_KEYS = {field.name for field in dataclasses.fields(BrandKit)}
 
 
-def read_brand(location: Location, workspace: Fields, findings: list[Finding]) -> tuple[BrandKit, BrandRules]:
+def read_brand(
+    location: Location, workspace: Fields, catalog: Catalog, findings: list[Finding]
+) -> tuple[BrandKit, BrandRules]:
     values: dict[str, Any] = {}
     places: dict[str, tuple[str, int]] = {}
     for path, fields in _layers(location, workspace, findings):
@@ -29,7 +32,7 @@ def read_brand(location: Location, workspace: Fields, findings: list[Finding]) -
         if "voice" in fields:
             values["voice"] = _voice(location, path, fields, findings)
         if "required" in fields:
-            values["required"] = _required(fields, location.shown(path), findings)
+            values["required"] = _required(fields, location.shown(path), catalog, findings)
     glossary = values.get("glossary", {})
     rules = BrandRules(
         voice=values.get("voice", ""),
@@ -68,7 +71,7 @@ def _voice(location: Location, path: Path, fields: Fields, findings: list[Findin
     place = location.shown(path), fields.lines["voice"]
     for name in voice.get("samples", ()):
         try:
-            sample = files.read_text(location.boundary.resolve(path.parent, name, *place), name)
+            sample = files.read_text(location.boundary.resolve(path.parent, name, *place), name, location.assumed)
         except CampaignError as error:
             findings += error.findings
             continue
@@ -84,11 +87,11 @@ def _platform(typed: str) -> str:
     return PLATFORM_ALIASES.get(typed.casefold(), typed.casefold())
 
 
-def _required(fields: Fields, file: str, findings: list[Finding]) -> dict[str, tuple[str, ...]]:
+def _required(fields: Fields, file: str, catalog: Catalog, findings: list[Finding]) -> dict[str, tuple[str, ...]]:
     if isinstance(fields["required"], tuple):
         return {"all": fields["required"]}
     required = {}
-    choices = ("all", *COPY_TYPES, *PLATFORMS)
+    choices = ("all", *catalog.copy_names, *PLATFORMS)
     for typed, texts in list(fields["required"].items())[: limits.FINDINGS_IN_A_FILE]:
         required[_platform(typed)] = texts
         if _platform(typed) not in choices:

@@ -12,17 +12,20 @@ from typing import Any
 
 from embercore_build import limits
 from embercore_build.campaign.brief import Brief
+from embercore_build.campaign.catalog.catalog import Catalog
 from embercore_build.campaign.catalog.deliverables import infer_type
+from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES, PLATFORMS
+from embercore_build.campaign.catalog.types import DOCUMENT, FREE_MARKDOWN, CopyType, DeliverableType
 from embercore_build.campaign.plan import graph, names
 from embercore_build.campaign.plan.format import LOCALE_PATTERN
 from embercore_build.campaign.plan.instances import InstanceReader
-from embercore_build.campaign.plan.model import PLATFORM_ALIASES, PLATFORMS, Plan, Step, is_writing, key_line
+from embercore_build.campaign.plan.kinds import TRANSLATION, StepKind, kind_of
+from embercore_build.campaign.plan.model import Plan, Step, key_line
 from embercore_build.campaign.plan.rules import followed_by, step_graph
 from embercore_build.campaign.readers.spreadsheet import column_name
 from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.text import placeholders
 
-_COLLECTIONS = ("campaign-kit", "social-pack")
 _MOST_UNKNOWN_NAMES = 20
 # Each placeholder counts as this many characters, because filling it in takes time however short its value.
 _PLACEHOLDER_WEIGHT = 50
@@ -33,6 +36,10 @@ class ExpandedStep(Step):
     """A step with its inputs filled in. `depends_on` holds the names of other expanded steps."""
 
     slug: str
+    kind: StepKind
+    # What its `type` stands for. The other of the two is the nameless one.
+    copy_type: CopyType = FREE_MARKDOWN
+    deliverable: DeliverableType = DOCUMENT
     # The step as the plan has it.
     planned: Step
     # The instance's key and its own inputs, under `for_each`.
@@ -68,7 +75,10 @@ def names_used(step: Step) -> frozenset[str]:
 
 
 class Expansion:
-    def __init__(self, plan: Plan, file: str, brief: Brief, inputs: Mapping[str, str], reader: InstanceReader) -> None:
+    def __init__(
+        self, plan: Plan, file: str, brief: Brief, inputs: Mapping[str, str], reader: InstanceReader, catalog: Catalog
+    ) -> None:
+        self._catalog = catalog
         self._file, self._brief, self._inputs, self._reader = file, brief, inputs, reader
         self.findings: list[Finding] = []
         self.steps: dict[str, ExpandedStep] = {}
@@ -165,23 +175,24 @@ class Expansion:
 
     def _add_instance(self, slug: str, step: Step, key: str | None, values: Mapping[str, str], is_filled: bool) -> None:
         # One email cannot be in three languages, so only steps that collect things get translations unasked.
-        collects = step.agent in ("Hermes", "Hestia") or step.type in _COLLECTIONS
+        kind, catalog = kind_of(step), self._catalog
+        collects = catalog.deliverable(step.type).collects if kind.assembles else not kind.is_writing
         depends_on = self._dependencies(slug, key, collects)
         upstream = [self.steps[name] for name in depends_on]
         self._spend(
             links=sum(
-                1 if is_writing(other) else 1 + len(other.feeds) + len(other.makers) * (other.agent == "Hermes")
+                1 if other.kind.is_writing else 1 + len(other.feeds) + len(other.makers) * (other.kind.joins)
                 for other in upstream
             )
         )
-        if step.agent == "Hephaestus" and not collects:
+        if kind.assembles and not collects:
             # A deliverable that names its own copy beside a Hermes step that joins it only waits for that step.
             named = set(depends_on)
-            upstream = [other for other in upstream if other.agent != "Hermes" or named.isdisjoint(other.feeds)]
-        feeds = _unique(name for other in upstream for name in ((other.name,) if is_writing(other) else other.feeds))
-        makers = _unique(
-            name for other in upstream for name in (other.makers if other.agent == "Hermes" else (other.name,))
+            upstream = [other for other in upstream if not other.kind.joins or named.isdisjoint(other.feeds)]
+        feeds = _unique(
+            name for other in upstream for name in ((other.name,) if other.kind.is_writing else other.feeds)
         )
+        makers = _unique(name for other in upstream for name in (other.makers if other.kind.joins else (other.name,)))
         fields = {**vars(step), **(self._filled(step, _over(values, self._inputs)) if is_filled else {})}
         if step.context:
             fields["context"] = self._reader.context(step, fields["context"])
@@ -195,11 +206,14 @@ class Expansion:
                 path if values.keys() & placeholders.names_in(typed) else _for_instance(path, key)
                 for typed, path in pairs
             )
-        if step.agent == "Hephaestus" and not step.type:
-            fields["type"] = infer_type(fields["template"], [self.steps[name].type for name in makers])
+        if kind.assembles and not step.type:
+            fields["type"] = infer_type(catalog, fields["template"], [self.steps[name].type for name in makers])
         instance = ExpandedStep(
             **{**fields, "depends_on": depends_on},
             slug=slug if key is None else f"{slug}/{key}",
+            kind=kind,
+            copy_type=catalog.copy(step.type if kind.is_writing else None),
+            deliverable=catalog.deliverable(fields["type"] if kind.assembles else None),
             planned=step,
             key=key,
             values=values,
@@ -227,6 +241,7 @@ class Expansion:
             key=key,
             locale=locale,
             values={**source.values, "locale": locale},
+            kind=TRANSLATION,
             translation_of=source.name,
             depends_on=(source.name,),
             feeds=(source.name,),
@@ -270,14 +285,14 @@ class Expansion:
         if given and "${" not in given and not re.fullmatch(LOCALE_PATTERN, given):
             message = f'The locale "{given[:40]}" should be a language code such as en-US or de.'
             self._report(step, "locale" if step.locale else "for_each", "wrong-value", message)
-        if given or is_writing(step):
+        if given or kind_of(step).is_writing:
             return given or self._brief.locale
         upstream = [self.steps[name] for name in feeds]
-        locales = {other.locale for other in upstream if other.agent == "Apollo"}
+        locales = {other.locale for other in upstream if other.kind.is_copy}
         return locales.pop() if len(locales) == 1 else self._brief.locale
 
     def _with_platform(self, step: Step, constraints: Any, values: Mapping[str, str]) -> Any:
-        given = constraints.platform or (values.get("platform") if step.type in ("social", "ad") else None)
+        given = constraints.platform or (values.get("platform") if self._catalog.copy(step.type).has_platform else None)
         if not given or "${" in given:
             return constraints
         platform = PLATFORM_ALIASES.get(given.casefold(), given.casefold())

@@ -7,6 +7,9 @@ from typing import Any
 from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from embercore_build import limits
+from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
+from embercore_build.campaign.catalog.formats import DELIVERABLE_FORMATS
+from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES, PLATFORMS
 from embercore_build.campaign.plan import model as plan
 from embercore_build.campaign.readers.shapes import (
     Choice,
@@ -97,7 +100,7 @@ _CONSTRAINTS = Object(
     {
         "min_words": Key(Number(), "The fewest words."),
         "max_words": Key(Number(), "The most words."),
-        "platform": Key(_Platform(plan.PLATFORMS, plan.PLATFORM_ALIASES), "Whose limits a post or an ad must keep."),
+        "platform": Key(_Platform(PLATFORMS, PLATFORM_ALIASES), "Whose limits a post or an ad must keep."),
         "format": Key(Choice(plan.COPY_FORMATS, {"plaintext": "plain"}), "How the body is written."),
         "keywords": Key(_TEXTS, "Words that the copy should contain."),
         "cta_text": Key(Text(), "The call to action, word for word."),
@@ -122,7 +125,7 @@ STEP = Object(
     {
         "name": Key(Text(), "Its slug names the step's files.", ("id",), required=True),
         "agent": Key(Choice(plan.AGENTS), f"One of {', '.join(plan.AGENTS)}.", required=True),
-        "type": Key(Choice(tuple(dict.fromkeys(plan.COPY_TYPES + plan.DELIVERABLE_TYPES))), "What it makes."),
+        "type": Key(Choice(BUNDLED.names), "What it makes."),
         "prompt": Key(Text(lines=True), "What to write. On other steps, a description.", ("action",)),
         "depends_on": Key(_TEXTS, "The steps that it builds on."),
         "checkpoint": Key(Flag(), "Wait for a person's approval."),
@@ -143,7 +146,7 @@ STEP = Object(
         "context": Key(_TEXTS, "Files or globs for the model to draw on."),
         "translate": Key(ListOf(LOCALE, commas="split"), "Locales to translate the approved copy into."),
         "template": Key(Text(), "A bundled template, or a file in templates/."),
-        "format": Key(Choice(plan.DELIVERABLE_FORMATS, {"plain": "plaintext"}), "The format of the result."),
+        "format": Key(Choice(DELIVERABLE_FORMATS, {"plain": "plaintext"}), "The format of the result."),
         "assembly": Key(Choice(("deterministic", "template", "llm")), "With llm, a model chooses the layout."),
         "assets": Key(ListOf(Either(_ASSET, Text())), "Images, logos and attachments."),
         "content": Key(MapOf(Text()), "Adds to, or overrides, what the dependencies supply."),
@@ -194,3 +197,11 @@ PLAN = Object(
         **dict.fromkeys(("agent", "prompt", "tone", "audience", "depends_on"), "It belongs on a step: indent it."),
     },
 )
+
+
+def plan_shape(catalog: Catalog) -> Object:
+    """PLAN, with this catalog's types to choose from."""
+    if catalog is BUNDLED:
+        return PLAN
+    steps = _Steps(STEP.with_shapes(type=Choice(catalog.names)))
+    return PLAN.with_shapes(steps=steps, checkpoints=steps)

@@ -6,12 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 AGENTS = ("Athena", "Apollo", "Hephaestus", "Hermes", "Hestia")
-COPY_TYPES = ("blog", "email", "social", "headline", "ad", "landing-page", "newsletter")
-DELIVERABLE_TYPES = ("email-html", "blog-post", "social-pack", "campaign-kit", "landing-page", "newsletter-html")
 COPY_FORMATS = ("markdown", "html", "plain")
-DELIVERABLE_FORMATS = ("html", "markdown", "plaintext", "json")
-PLATFORMS = ("x", "bluesky", "mastodon", "threads", "linkedin", "instagram", "facebook", "google", "meta")
-PLATFORM_ALIASES = {"twitter": "x", "google-ads": "google", "meta-ads": "meta"}
 WORKFLOWS = ("launch-announcement", "weekly-newsletter", "custom")
 
 
@@ -76,14 +71,6 @@ class Step:
     config: Mapping[str, bool] = field(default_factory=dict)
     # Where each key stands in the plan file; "" is the step itself.
     lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
-
-
-def is_writing(step: Step) -> bool:
-    return step.agent in ("Athena", "Apollo")
-
-
-def has_draft(step: Step) -> bool:
-    return is_writing(step) or step.assembly == "llm"
 
 
 def key_line(step: Step, key: str = "") -> int | None:

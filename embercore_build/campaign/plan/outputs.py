@@ -6,7 +6,8 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
-from embercore_build.campaign.catalog.deliverables import planned_outputs
+from embercore_build.campaign.catalog.deliverables import Output, resolve_outputs
+from embercore_build.campaign.catalog.types import DOCUMENT
 from embercore_build.campaign.plan import names
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.plan.model import key_line
@@ -17,16 +18,20 @@ _ARCHIVE_EXTENSIONS = (".zip", ".json", ".md")
 
 def outputs_of(step: ExpandedStep) -> tuple[str, ...]:
     """Paths under out/, the main one first; a folder ends in "/". Raises ValueError for what makes no sense."""
-    if step.agent == "Hephaestus":
-        return planned_outputs(step.slug, step.type, step.template, step.format, step.outputs)
-    if step.agent == "Hestia":
+    if step.kind.assembles:
+        return _paths(resolve_outputs(step.slug, step.deliverable, step.template, step.format, step.outputs))
+    if not step.kind.has_text:
         for path in step.outputs:
             if not path.casefold().endswith(_ARCHIVE_EXTENSIONS):
                 raise ValueError(f'Hestia cannot make "{path}". End it in .zip, or in .json or .md for the list alone.')
         return step.outputs or (f"{step.slug}.zip",)
     if step.outputs:
-        return planned_outputs(step.slug, None, None, None, step.outputs)
-    return () if step.agent == "Hermes" and not step.checkpoint else (f"{step.slug}.md",)
+        return _paths(resolve_outputs(step.slug, DOCUMENT, None, None, step.outputs))
+    return () if step.kind.joins and not step.checkpoint else (f"{step.slug}.md",)
+
+
+def _paths(outputs: Iterable[Output]) -> tuple[str, ...]:
+    return tuple(output.path for output in outputs)
 
 
 def output_mistakes(steps: Iterable[ExpandedStep], file: str, faulty_lines: Collection[int] = ()) -> Iterator[Finding]:

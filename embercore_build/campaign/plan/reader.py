@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from embercore_build.campaign.plan.format import PLAN
+from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
+from embercore_build.campaign.plan.format import plan_shape
+from embercore_build.campaign.plan.kinds import JOIN, KINDS
 from embercore_build.campaign.plan.model import Asset, Constraints, Input, Plan, Price, Step
 from embercore_build.campaign.plan.rules import plan_mistakes
 from embercore_build.campaign.readers.shapes import Fields, read_document
@@ -13,10 +15,10 @@ from embercore_build.errors import Finding, has_errors
 from embercore_build.text.plain import normalise
 
 
-def read_plan(text: str, file: str = "plan.yaml") -> tuple[Plan, list[Finding]]:
+def read_plan(text: str, file: str = "plan.yaml", catalog: Catalog = BUNDLED) -> tuple[Plan, list[Finding]]:
     """As much of the plan as can be read, and its findings. Raises CampaignError if it is not YAML at all."""
     document = Document(normalise(text), file)
-    fields = read_document(document, PLAN, "the plan")
+    fields = read_document(document, plan_shape(catalog), "the plan")
     findings = document.findings
     if "steps" in fields and "checkpoints" in fields:
         message = '"steps" and "checkpoints" are two spellings of the same list. Keep one.'
@@ -32,7 +34,7 @@ def read_plan(text: str, file: str = "plan.yaml") -> tuple[Plan, list[Finding]]:
     )
     # If no step could be read, the findings say why already.
     if plan.steps or not (has_errors(findings) and (not fields or {"steps", "checkpoints"} & fields.lines.keys())):
-        findings += plan_mistakes(plan, file)
+        findings += plan_mistakes(plan, file, catalog)
     return plan, sorted(findings, key=lambda finding: finding.line or 0)
 
 
@@ -54,7 +56,7 @@ def _step(entry: Fields, gated: bool) -> Step:
     values: dict[str, Any] = {"agent": "", "checkpoint": gated or bool(entry.get("approvers")), **entry}
     lines = {"": entry.line, **entry.lines}
     constraints = dict(entry.get("constraints", {}))
-    if values["agent"] in ("Athena", "Apollo") and values.get("format") in ("markdown", "html", "plaintext"):
+    if KINDS.get(values["agent"], JOIN).is_writing and values.get("format") in ("markdown", "html", "plaintext"):
         constraints.setdefault("format", values.pop("format").removesuffix("text"))
     if constraints or "constraints" in entry:
         values["constraints"] = Constraints(**constraints)

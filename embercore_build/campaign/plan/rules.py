@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 
 from embercore_build import limits
+from embercore_build.campaign.catalog.catalog import Catalog
 from embercore_build.campaign.plan import graph, names
-from embercore_build.campaign.plan.model import AGENTS, COPY_TYPES, DELIVERABLE_TYPES, Plan, Step, is_writing, key_line
+from embercore_build.campaign.plan.kinds import KINDS, kind_of
+from embercore_build.campaign.plan.model import AGENTS, Plan, Step, key_line
 from embercore_build.errors import Finding, suggest
 from embercore_build.text.placeholders import NAME, why_not_a_placeholder
 
-_WRITING_KEYS = ("manual", "escalate", "reviewer", "tone", "audience", "constraints", "context")
-_ASSEMBLY_KEYS = ("template", "format", "assembly", "assets", "content", "config")
 _BLANK_STEP = Step(name="", agent="")
-_TYPES = {"Athena": COPY_TYPES, "Apollo": COPY_TYPES, "Hephaestus": DELIVERABLE_TYPES}
+_KINDS_KEYS = tuple(dict.fromkeys(key for kind in KINDS.values() for key in kind.keys))
 # Finding the nearest name reads every name, so a plan with thousands of mistakes gets only so many suggestions.
 _MOST_SUGGESTIONS = 10
 _MOST_NAMES_COMPARED = 2000
@@ -22,7 +22,7 @@ _MOST_NAMES_COMPARED = 2000
 Mistake = tuple[str, str, str]  # the key, the code, the message
 
 
-def plan_mistakes(plan: Plan, file: str) -> list[Finding]:
+def plan_mistakes(plan: Plan, file: str, catalog: Catalog) -> list[Finding]:
     if not plan.steps:
         message = 'The plan has no steps. Add one under "steps:", such as "- {name: post, agent: Apollo}".'
         return [Finding("error", "empty-plan", message, file, 1)]
@@ -32,7 +32,7 @@ def plan_mistakes(plan: Plan, file: str) -> list[Finding]:
     findings = [*_input_mistakes(plan, file)]
     by_slug: dict[str, Step] = {}
     for step in plan.steps:
-        for key, code, message in (*_name_mistakes(step, by_slug), *_key_mistakes(step)):
+        for key, code, message in (*_name_mistakes(step, by_slug), *_key_mistakes(step, catalog)):
             findings.append(Finding("error", code, message, file, key_line(step, key)))
     return [*findings, *_dependency_mistakes(plan, by_slug, file)]
 
@@ -79,26 +79,26 @@ def _name_mistakes(step: Step, by_slug: dict[str, Step]) -> Iterator[Mistake]:
     by_slug.setdefault(file_name, step)
 
 
-def _key_mistakes(step: Step) -> Iterator[Mistake]:
+def _key_mistakes(step: Step, catalog: Catalog) -> Iterator[Mistake]:
     if step.agent not in AGENTS:
         if not step.lines:
             yield "agent", "unknown-agent", f'Unknown agent "{step.agent}".{suggest(step.agent, AGENTS)}'
         return
-    types = _TYPES.get(step.agent, ())
-    if step.type and step.type not in types:
+    kind, copy, deliverable = kind_of(step), catalog.copy(step.type), catalog.deliverable(step.type)
+    if step.type and not (copy.name if kind.is_writing else kind.assembles and deliverable.name):
+        types = catalog.copy_names if kind.is_writing else catalog.deliverable_names if kind.assembles else ()
         advice = suggest(step.type, types) or " Remove it, or change the agent."
-        if step.agent == "Hephaestus" and step.type in COPY_TYPES:
+        if kind.assembles and copy.name:
             advice = f" That is copy, which Apollo writes. Choose from: {', '.join(types)}."
         yield "type", "unknown-type", f'{step.agent} has no type "{step.type}".{advice}'
-    for keys, applies, whom in (
-        (_WRITING_KEYS, is_writing(step), "Athena and Apollo steps"),
-        (_ASSEMBLY_KEYS, step.agent == "Hephaestus", "Hephaestus steps"),
-        (("translate",), step.agent == "Apollo", "Apollo steps"),
-    ):
-        for key in () if applies else keys:
-            if getattr(step, key) != getattr(_BLANK_STEP, key):
-                message = f'"{key}" has no effect on "{step.name}": it is for {whom}. Move or remove it.'
-                yield key, "misplaced-key", message
+    for key in _KINDS_KEYS:
+        if key not in kind.keys and getattr(step, key) != getattr(_BLANK_STEP, key):
+            whom = " and ".join(agent for agent, other in KINDS.items() if key in other.keys)
+            yield (
+                key,
+                "misplaced-key",
+                f'"{key}" has no effect on "{step.name}": it is for {whom} steps. Move or remove it.',
+            )
     if step.approvers and not step.checkpoint:
         yield "approvers", "misplaced-key", f'"{step.name}" has approvers but no checkpoint. Set "checkpoint: true".'
 

@@ -25,7 +25,7 @@ def read_named_file(location: Location, name: str, file: str, line: int | None) 
     if os.path.isdir(path):
         message = f'"{name}" is a folder. Name a file in it, or use a glob such as {name.rstrip("/")}/*.md.'
         raise CampaignError.at("missing-file", message, file, line)
-    text = files.read_text(path, name)
+    text = files.read_text(path, name, location.assumed)
     if text is None:
         beside = [entry.name for entry in files.list_folder(path.parent)]
         advice = suggest(path.name, beside[:1000], list_up_to=0) or " Paths start from the campaign's folder."

@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
@@ -135,6 +135,8 @@ class Choice:
 
     words: tuple[str, ...]
     aliases: Mapping[str, str] = field(default_factory=dict)
+    # What a value is, where its key does not say.
+    noun: str = ""
 
     def read(self, node: Node, document: Document, name: str) -> str | None:
         if not isinstance(node, ScalarNode):
@@ -143,6 +145,7 @@ class Choice:
         typed = bare_word(node.value).casefold().replace(" ", "-").replace("_", "-")
         word = next((word for word in self.words if word.casefold() == typed), self.aliases.get(typed))
         if word is None:
+            name = self.noun or name
             message = f'Unknown {name} "{node.value[:60]}".{suggest(typed, self.words, list_up_to=20)}'
             document.report(node, f"unknown-{name}", message)
         return word
@@ -219,6 +222,11 @@ class Object:
         nested = ((name, key.shape) for name, key in keys.items() if isinstance(key.shape, Object))
         self._hints = {inner: f'It belongs under "{name}:".' for name, shape in nested for inner in shape.keys}
         self._hints |= hints or {}
+
+    def with_shapes(self, **shapes: Shape) -> Object:
+        return Object(
+            {name: replace(key, shape=shapes.get(name, key.shape)) for name, key in self.keys.items()}, self._hints
+        )
 
     def nearest(self, typed: str, cutoff: float) -> str | None:
         """The key that this is a spelling or a misspelling of."""

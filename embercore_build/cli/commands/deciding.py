@@ -137,6 +137,8 @@ def reject(
     if (remember and not message.strip()) or (not remember and (supersedes or workspace)):
         raise click.UsageError("--remember needs -m TEXT, and --supersedes and --workspace need --remember.")
     location = _plan_location(invocation, steps, everything) if plan else invocation.campaign()
+    if remember:
+        deciding.remember(location, message, supersedes, shared=workspace, only_check=True)
     if plan:
         decided = deciding.decide_on_plan(location, approved=False, feedback=message)
     else:

@@ -19,7 +19,7 @@ from embercore_build.cli.common import (
     model_option,
     provider_option,
 )
-from embercore_build.errors import EmbercoreError, Finding
+from embercore_build.errors import EmbercoreError, Finding, detail_of
 from embercore_build.report.commands import command_for
 from embercore_build.text.printable import safe
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from embercore_build.engine.options import Options
 
 USUAL_CAP_USD = 1.0
+_CAP = "watch's spending cap"
 _MOST_NAMES = 3
 _MOST_FINDINGS = 50
 
@@ -61,7 +62,7 @@ def watch(
     from embercore_build.llm.model import Usage
     from embercore_build.servers.preview import serving
 
-    cap = Budget(USUAL_CAP_USD if max_cost is None else max_cost, "watch's spending cap")
+    cap = Budget(USUAL_CAP_USD if max_cost is None else max_cost, _CAP)
     options = Options(model=model, provider=provider, no_model=no_model, max_cost=cap.limit_usd, shared_cap=cap)
     spent = Usage()
     with watching(invocation.campaign(path)) as watched, serving(watched, port) as address, suppress(KeyboardInterrupt):
@@ -132,9 +133,7 @@ def _show(invocation: Invocation, build: Build) -> None:
 
 def _after_failure(build: Build) -> str:
     (run,) = build.runs
-    if any(
-        finding.code in ("budget-reached", "unknown-price") and "watch's" in finding.message for finding in run.findings
-    ):
+    if any(detail_of(finding).cap == _CAP for finding in run.findings):
         by_hand = command_for(run.location, "build")
         return f"The preview goes on. This cap lasts until watch stops, and does not apply to: {by_hand}"
     return "Nothing is tried again until you save a change."

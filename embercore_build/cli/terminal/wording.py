@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.cli.common import coloured
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
@@ -114,7 +113,7 @@ def _for_one(run: Run, outcome: Outcome) -> Iterator[str]:
         yield f"Compare {draft} with {from_here(location, location.offer(step.slug))}."
         yield f"  Keep yours: {command_for(location, 'keep', step.name)}"
         yield f"  Take the new: {command_for(location, 'keep', step.name, '--new')}"
-    elif outcome.needs == "feedback" and is_writing(step) and not step.manual:
+    elif outcome.needs == "feedback" and step.kind.is_writing and not step.manual:
         yield f"Edit {draft}, or say what to change: {command_for(location, 'reject', step.name, '-m', 'FEEDBACK')}"
     elif outcome.needs == "feedback":
         slugs = [run.campaign.steps[name].slug for name in step.feeds[:3]] or [step.slug]
@@ -122,7 +121,7 @@ def _for_one(run: Run, outcome: Outcome) -> Iterator[str]:
         yield f"Edit {drafts}, or approve it after all: {command_for(location, 'approve', step.name)}"
     else:
         pending = outcome.entry.pending[0] if outcome.entry and outcome.entry.pending else "pending/"
-        text = draft if is_writing(step) else from_here(location, location.out(pending))
+        text = draft if step.kind.is_writing else from_here(location, location.out(pending))
         role = ("--as", "ROLE") if step.approvers else ()
         yield f"Read {text}, then: {command_for(location, 'approve', step.name, *role)}"
         checkpoint = from_here(location, location.checkpoint(step.slug))

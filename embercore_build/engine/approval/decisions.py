@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.checks.facts import spelled_out
 from embercore_build.engine.approval import gates
 from embercore_build.engine.desk import Desk
@@ -43,7 +42,7 @@ def _refusal(message: str) -> CampaignError:
 def as_it_is_now(desk: Desk, seen: Outcome) -> Outcome | None:
     """What a decision would be about: the draft on disk, or what a dry run made. None if there is nothing yet."""
     step = seen.step
-    if not is_writing(step):
+    if not step.kind.is_writing:
         return seen if seen.content else None
     if not desk.draft_of(step.name).strip():
         return None
@@ -120,7 +119,7 @@ def _rejection(content: str, feedback: str, signature: Signature) -> Decision:
 
 def _checkpoint(desk: Desk, outcome: Outcome) -> Checkpoint:
     step, files = outcome.step, desk.files[outcome.step.name]
-    if is_writing(step):
+    if step.kind.is_writing:
         gates.notice_approval(files, step, [desk.values(step)])
     gates.note_what_is_asked(desk, outcome)
     checkpoint = gates.checkpoint_for(files, step, outcome.content)
@@ -140,7 +139,7 @@ def decide_on_plan(files: StepFiles, signature: Signature, *, approved: bool, fe
 def keep(desk: Desk, step: ExpandedStep) -> str:
     """Count the hand edit, else the last approved text, else the present draft as up to date. Says which it was."""
     files = desk.files[step.name]
-    if is_writing(step):
+    if step.kind.is_writing:
         gates.notice_approval(files, step, [desk.values(step)])
     record, text = files.record, present_text(files)
     if text is None:
@@ -186,7 +185,7 @@ def take_new(desk: Desk, step: ExpandedStep) -> None:
     offer = record.offer or version_of(desk, step, copy or "", desk.recipe(step))
     if copy is not None and offer_copy_is_edited(files):
         offer = replace(offer, text=copy, edited=True, unedited=offer.unedited or (offer.text if offer.source else ""))
-    if is_writing(step):
+    if step.kind.is_writing:
         gates.notice_approval(files, step, [desk.values(step)])
     _displace(files, files.record, files.draft or "", offer)
 

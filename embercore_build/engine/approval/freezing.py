@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import cast
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.facts import values_used
 from embercore_build.engine.drafts.freshness import last_approved
 from embercore_build.engine.run import Run
 from embercore_build.errors import CampaignError
+from embercore_build.store.records import Frozen
 from embercore_build.text.plain import digest
 
 
 def with_their_copy(desk: Desk, steps: list[ExpandedStep]) -> list[ExpandedStep]:
     """A deliverable is frozen with its copy, but not with notes that other editions build on too."""
-    feeds = (desk.campaign.steps[name] for step in steps if not is_writing(step) for name in step.feeds)
-    own = (feed for feed in feeds if feed.agent == "Apollo" or feed.key is not None)
+    feeds = (desk.campaign.steps[name] for step in steps if not step.kind.is_writing for name in step.feeds)
+    own = (feed for feed in feeds if feed.kind.is_copy or feed.key is not None)
     return list({step.name: step for step in (*own, *steps)}.values())
 
 
@@ -37,7 +38,7 @@ def _is_as_sent(seen: Run, step: ExpandedStep) -> bool:
     outcome, files = seen.outcomes[step.name], seen.desk.files[step.name]
     if outcome.flow == "go" or files.record.frozen:
         return True
-    if is_writing(step):
+    if step.kind.is_writing:
         return bool(outcome.fact_changes) and outcome.state == "waiting" and last_approved(files) is not None
     earlier = seen.out.entries.get(step.name)
     is_held_by_its_copy = outcome.state == "blocked" and outcome.held_by in step.feeds
@@ -50,17 +51,17 @@ def freeze(desk: Desk, seen: Run, step: ExpandedStep) -> None:
         return
     draft, earlier = desk.draft_of(step.name), seen.out.entries.get(step.name)
     facts = desk.facts(step)
-    sent_with: Mapping[str, str] = {} if is_writing(step) or earlier is None else earlier.facts
+    sent_with: Mapping[str, str] = {} if step.kind.is_writing or earlier is None else earlier.facts
     changes = (change for name in (step.name, *step.feeds) for change in seen.outcomes[name].fact_changes)
     before = {**sent_with, **{change.name: change.before for change in changes}}
-    frozen = {
-        "draft": digest(draft),
-        "facts": {name: before.get(name, value) for name, value in facts.items()},
-        "inputs": values_used(draft, desk.inputs(step)),
-        "content": dict(step.content),
-        "approval": seen.outcomes[step.name].approval,
-    }
-    files.save_record(replace(files.record, frozen={key: value for key, value in frozen.items() if value}))
+    frozen = Frozen(
+        draft=digest(draft),
+        facts={name: before.get(name, value) for name, value in facts.items()},
+        inputs=values_used(draft, desk.inputs(step)),
+        content=dict(step.content),
+        approval=seen.outcomes[step.name].approval,
+    )
+    files.save_record(replace(files.record, frozen=cast(Frozen, {k: value for k, value in frozen.items() if value})))
 
 
 def thaw(desk: Desk, step: ExpandedStep) -> None:

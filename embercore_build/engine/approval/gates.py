@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 from embercore_build.campaign.formatting import other_formattings
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import recipe as recipes
 from embercore_build.engine.drafts.facts import finished_or_as_is, values_used
@@ -21,7 +19,7 @@ from embercore_build.errors import Finding
 from embercore_build.store.checkpoints import Checkpoint, Decision
 from embercore_build.store.hestia import StepFiles
 from embercore_build.store.out import PENDING
-from embercore_build.store.records import Version
+from embercore_build.store.records import Review, Version
 from embercore_build.text.plain import digest
 
 
@@ -33,7 +31,7 @@ def instructions(location: Location, step: ExpandedStep) -> list[str]:
     if step.approvers:
         deciding = "# Each role under approvers sets its own line to approved. To reject, set status and give feedback."
         name += " --as ROLE"
-    if not is_writing(step):
+    if not step.kind.is_writing:
         return [f"# Read what {step.name} has in {pending}.", deciding]
     return [
         f"# Read {location.draft(step.slug)} (with facts filled in: {pending}{step.slug}.md).",
@@ -52,7 +50,7 @@ def plan_instructions(location: Location) -> list[str]:
 def is_gated(desk: Desk, outcome: Outcome) -> bool:
     """A reviewing model's block, or a person's rejection, gates a step that has no checkpoint in the plan."""
     step, files = outcome.step, desk.files[outcome.step.name]
-    if step.checkpoint or (step.reviewer and (review_of(desk, outcome) or {}).get("verdict") == "block"):
+    if step.checkpoint or (step.reviewer and (review := review_of(desk, outcome)) and review["verdict"] == "block"):
         return True
     return _says_what_was_rejected(files, outcome.unfilled or "") or was_rejected(files, outcome.content)
 
@@ -65,7 +63,7 @@ def _says_what_was_rejected(files: StepFiles, text: str) -> bool:
     return rejected in map(digest, other_formattings(text)) if kept is None else says_the_same(kept, text)
 
 
-def review_of(desk: Desk, outcome: Outcome) -> dict[str, Any] | None:
+def review_of(desk: Desk, outcome: Outcome) -> Review | None:
     """The stored review of this text, however it was formatted then."""
     step, record = outcome.step, desk.files[outcome.step.name].record
     alike = (text for text in known_texts(record) if says_the_same(text, outcome.unfilled or ""))
@@ -76,10 +74,10 @@ def review_of(desk: Desk, outcome: Outcome) -> dict[str, Any] | None:
 def remember_rejection(files: StepFiles, outcome: Outcome) -> None:
     """With no checkpoint in the plan, a fact's new value would otherwise let the rejected words through."""
     wording = digest(outcome.unfilled or "")
-    if is_writing(outcome.step) and not outcome.step.checkpoint and wording != files.record.rejected_wording:
+    if outcome.step.kind.is_writing and not outcome.step.checkpoint and wording != files.record.rejected_wording:
         note_presented(files, outcome.unfilled or "", for_good=True)
         files.save_record(replace(files.record, rejected_wording=wording))
-    elif outcome.identity and outcome.step.agent != "Hermes" and not is_writing(outcome.step):
+    elif outcome.identity and not outcome.step.kind.joins and not outcome.step.kind.is_writing:
         _seal(files, outcome)
 
 
@@ -87,7 +85,7 @@ def note_what_is_asked(desk: Desk, outcome: Outcome) -> None:
     """Before the checkpoint turns to this content: keep the drafts that it is made of."""
     step, checkpoint = outcome.step, desk.files[outcome.step.name].checkpoint
     if checkpoint is None or checkpoint.decision.content != outcome.content:
-        for name in [step.name] if is_writing(step) else step.feeds:
+        for name in [step.name] if step.kind.is_writing else step.feeds:
             note_presented(desk.files[name], desk.settled(name))
 
 
@@ -141,7 +139,7 @@ def reopen(files: StepFiles, step: ExpandedStep, content: str, reason: str) -> N
 
 
 def remember_approval(files: StepFiles, outcome: Outcome) -> None:
-    if outcome.step.agent in ("Hephaestus", "Hestia"):
+    if not outcome.step.kind.has_text:
         _seal(files, outcome)
         if files.draft is not None:
             remember_text(files, files.draft, {})

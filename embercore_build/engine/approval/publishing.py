@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.engine.approval import gates
 from embercore_build.engine.drafts import facts
 from embercore_build.engine.drafts.formatted import says_the_same
@@ -48,7 +47,7 @@ def _why_reopened(run: Run, outcome: Outcome) -> str:
     written = files.record.written
     if outcome.fact_changes:
         return facts.describe(outcome.fact_changes)
-    if not is_writing(step):
+    if not step.kind.is_writing:
         return "what it is made from changed"
     if outcome.state == "built" and outcome.reason:
         return outcome.reason
@@ -69,7 +68,9 @@ def _why_waiting(run: Run, outcome: Outcome) -> str:
     assert checkpoint is not None
     if outcome.gate == "rejected":
         return (
-            "rejected; give feedback or edit the draft" if is_writing(step) else "rejected; change what it is made from"
+            "rejected; give feedback or edit the draft"
+            if step.kind.is_writing
+            else "rejected; change what it is made from"
         )
     awaited = checkpoint.decision.awaited(step.approvers)
     why = facts.describe(outcome.fact_changes) if outcome.fact_changes else checkpoint.reason
@@ -77,9 +78,9 @@ def _why_waiting(run: Run, outcome: Outcome) -> str:
 
 
 def _edit_belongs(run: Run, step: ExpandedStep) -> str:
-    writers = [step] if is_writing(step) else [run.campaign.steps[name] for name in step.feeds[:3]]
+    writers = [step] if step.kind.is_writing else [run.campaign.steps[name] for name in step.feeds[:3]]
     places = [run.location.draft(writer.slug) for writer in writers]
-    return " or ".join(places if is_writing(step) else [*places, "brand.yaml", "templates/"])
+    return " or ".join(places if step.kind.is_writing else [*places, "brand.yaml", "templates/"])
 
 
 def _write(run: Run, step: ExpandedStep, contents: dict[str, bytes]) -> bool:
@@ -96,7 +97,7 @@ def _entry(run: Run, outcome: Outcome, made: Made) -> Entry:
         content=outcome.content,
         made_from=made.made_from,
         sources=made.sources,
-        findings=[asdict(finding) for finding in made.findings],
+        findings=made.findings,
         metadata=outcome.metadata,
         unfilled=digest(outcome.unfilled or "") if outcome.facts else "",
         facts=outcome.facts,
@@ -126,6 +127,6 @@ def _why_published(outcome: Outcome, earlier: Entry | None, is_missing: bool) ->
         return "new in out/"
     if earlier.content == outcome.content:
         return "its files were missing from out/" if is_missing else "it is formatted anew"
-    if not is_writing(outcome.step):
+    if not outcome.step.kind.is_writing:
         return "its copy, template or brand changed"
     return facts.describe(outcome.fact_changes) if outcome.fact_changes else "the draft changed"

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan import names
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import has_draft, is_writing
 from embercore_build.engine.approval import gates
 from embercore_build.engine.build import execute
 from embercore_build.engine.desk import Desk
@@ -29,7 +28,7 @@ class Content(NamedTuple):
 def contents_of(campaign: Campaign) -> dict[str, list[Content]]:
     """By slug, for each gated step with no text of its own: its content now, and past what waits above it."""
     found: dict[str, list[Content]] = {}
-    gated = [step for step in campaign.steps.values() if step.checkpoint and not is_writing(step)]
+    gated = [step for step in campaign.steps.values() if step.checkpoint and not step.kind.is_writing]
     for run in (_look(campaign, False), _look(campaign, True)) if gated else ():
         for step in gated:
             found.setdefault(step.slug, []).append(Content(run.outcomes[step.name].content, _words(run.desk, step)))
@@ -54,7 +53,7 @@ def carry_over(campaign: Campaign, before: Mapping[str, list[Content]], moved: C
     """`before` is `contents_of` the campaign as it was, by the new slugs."""
     desk = Desk(campaign, writable=True)
     for step in campaign.steps.values():
-        if rekeyed and step.slug in moved and has_draft(step):
+        if rekeyed and step.slug in moved and step.kind.has_draft:
             _take_the_new_key(desk, step)
     by_slug = {step.slug: step for step in campaign.steps.values()}
     left = {slug: contents for slug, contents in before.items() if slug in by_slug}

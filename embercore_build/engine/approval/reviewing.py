@@ -11,6 +11,7 @@ from embercore_build.engine.models import stored_name
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run, Steps
 from embercore_build.errors import Finding
+from embercore_build.store.records import Review, ReviewFinding
 from embercore_build.text.plain import digest
 
 CODE = "review"
@@ -29,7 +30,9 @@ def add_findings(run: Run, outcome: Outcome) -> bool:
     if review and "facts" not in review:
         # Format 1 did not note what a review was given. It stands until the facts next change.
         files = run.desk.files[step.name]
-        reviews = {content: {"facts": facts, **each} for content, each in files.record.reviews.items()}
+        reviews = {
+            content: each | {"facts": each.get("facts", facts)} for content, each in files.record.reviews.items()
+        }
         files.save_record(replace(files.record, reviews=reviews))
     elif review and review["facts"] != facts:
         return False
@@ -58,8 +61,8 @@ def have_reviewed(run: Run, outcome: Outcome) -> Steps[None]:
     # The checkpoint first: with the verdict alone on disk, an earlier approval would let the text through.
     if result.verdict == "block":
         gates.reopen(files, step, outcome.content, BLOCKED)
-    findings = [{"severity": f.severity, "message": f.message, "line": f.line} for f in result.findings]
-    stored = {
+    findings = [ReviewFinding(severity=f.severity, message=f.message, line=f.line) for f in result.findings]
+    stored: Review = {
         "model": stored_name(session.name),
         "verdict": result.verdict,
         "findings": findings,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from embercore_build.agents.assemble.assembly import is_setting
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.engine.run import Run
 
 
@@ -12,7 +11,7 @@ def signed_steps(run: Run) -> set[str]:
     """Resting on an approval is not enough: text that a model wrote from approved text has been read by nobody."""
     approved = [o.step for o in run.outcomes.values() if o.gate == "approved" and o.flow == "go"]
     signed = {step.name for step in approved}
-    signed.update(name for step in approved if step.agent == "Hermes" for name in (*step.feeds, *step.makers))
+    signed.update(name for step in approved if step.kind.joins for name in (*step.feeds, *step.makers))
     for name, step in run.campaign.steps.items() if signed else ():
         parts = _parts(run, step)
         if parts and signed.issuperset(parts) and all(map(is_setting, step.content)):
@@ -21,9 +20,9 @@ def signed_steps(run: Run) -> set[str]:
 
 
 def _parts(run: Run, step: ExpandedStep) -> list[str]:
-    if is_writing(step):
+    if step.kind.is_writing:
         return []
-    names = step.makers if step.agent != "Hephaestus" or step.type == "campaign-kit" else step.feeds
+    names = step.makers if not step.kind.assembles or step.deliverable.is_kit else step.feeds
     # A deliverable with a type leaves Athena's notes out, unless it has nothing else.
-    copy = [name for name in names if run.campaign.steps[name].agent != "Athena"]
+    copy = [name for name in names if not run.campaign.steps[name].kind.is_notes]
     return copy if copy and step.type else list(names)

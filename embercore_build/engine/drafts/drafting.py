@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from embercore_build.agents.requests import Written
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import offers
 from embercore_build.engine.drafts.freshness import (
@@ -45,9 +44,9 @@ def version_of(desk: Desk, step: ExpandedStep, text: str, recipe: Recipe) -> Ver
     version = Version(text=text, recipe=recipe.hashes, meanings=recipe.meanings)
     if step.translation_of:
         return replace(version, facts=desk.facts(step), source=desk.draft_of(step.translation_of))
-    if is_writing(step) and len(desk.brief) > _LONGEST_BRIEF_IN_A_RECORD:
+    if step.kind.is_writing and len(desk.brief) > _LONGEST_BRIEF_IN_A_RECORD:
         return replace(version, facts=desk.facts(step), brief_file=desk.hestia.keep_brief(desk.brief))
-    return replace(version, facts=desk.facts(step), brief=desk.brief) if is_writing(step) else version
+    return replace(version, facts=desk.facts(step), brief=desk.brief) if step.kind.is_writing else version
 
 
 def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
@@ -121,7 +120,7 @@ def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict
     model = run.models.writer(run.campaign, step)
     sessions = [run.models.session(run.campaign, model, attempt)]
     sessions[0].is_shared = run.shares_its_prompt(step, model)
-    stronger = run.campaign.models.escalation(step) if is_writing(step) else None
+    stronger = run.campaign.models.escalation(step) if step.kind.is_writing else None
     if stronger and (stronger := run.models.helper(run.campaign, stronger)) != model:
         sessions.append(run.models.session(run.campaign, stronger, attempt, announce=False))
     for session in sessions:
@@ -177,7 +176,7 @@ def _keep_offer(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict, 
 
 def _job(desk: Desk, step: ExpandedStep, verdict: Verdict, sessions: list[Session]) -> Job:
     model, escalation = sessions[0], (sessions[1] if len(sessions) > 1 else None)
-    if not is_writing(step):
+    if not step.kind.is_writing:
         from embercore_build.agents.assemble.layout import choose_layout
 
         assembly = desk.assembly_request(step, filled=False)

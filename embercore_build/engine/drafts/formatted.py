@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from embercore_build.campaign.formatting import evened, front_and_body, letters, meaning
-from embercore_build.campaign.plan.model import Step
+from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.checks.posts import plain_post, split_thread
 from embercore_build.store.hestia import StepFiles
 from embercore_build.store.records import Record
@@ -37,9 +37,9 @@ def says_the_same(one: str, other: str) -> bool:
     return one == other or (_letters(one) == _letters(other) and meaning(one) == meaning(other))
 
 
-def looks_the_same(one: str, other: str, step: Step) -> bool:
+def looks_the_same(one: str, other: str, step: ExpandedStep) -> bool:
     """Whether readers get the same from both."""
-    form = "post" if step.type in ("social", "ad") else step.constraints.format
+    form = "post" if step.copy_type.has_platform else step.constraints.format
     return one == other or (_letters(one) == _letters(other) and _look(one, form) == _look(other, form))
 
 

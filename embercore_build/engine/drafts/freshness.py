@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from embercore_build.agents.requests import Change
 from embercore_build.campaign.formatting import spaced_alike
 from embercore_build.engine.drafts import recipe as recipes
 from embercore_build.engine.drafts.facts import finished_or_as_is
@@ -29,7 +30,7 @@ Action = Literal[
 class Verdict:
     action: Action
     reason: str = ""
-    changes: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
     rejection: Decision | None = None
     starts_again: bool = False
 

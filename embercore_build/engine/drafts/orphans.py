@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import has_draft
 from embercore_build.disk import files
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.facts import finished_or_as_is
@@ -28,7 +27,7 @@ def renamed_by_hand(desk: Desk) -> Iterator[Finding]:
         advice = "Rename it." if is_missed else "Put what you want to keep there, and delete this one."
         message = f"This file is not read: embercore reads {proper}. {advice}"
         yield Finding("error" if is_missed else "warning", "misnamed-file", message, name, 1)
-    drafted = [(step, desk.files[step.name]) for step in steps if has_draft(step)]
+    drafted = [(step, desk.files[step.name]) for step in steps if step.kind.has_draft]
     bare = [step for step, own in drafted if present_text(own) is None and not own.record.offer]
     yield from _left_by_the_plan(desk, bare)
     if strays.orphans:

@@ -10,16 +10,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from embercore_build.agents.prompt_files import prompt_files
+from embercore_build.agents.requests import Change
+from embercore_build.campaign.catalog.platforms import USUAL_PLATFORM
 from embercore_build.campaign.formatting import meaning, other_formattings
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan.expansion import ExpandedStep, names_used
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.store.records import Version
 from embercore_build.text import placeholders
 from embercore_build.text.plain import digest
 
 Hashes = Mapping[str, str]
 BRIEF = "brief.md"
+DRAFT = "draft"
 INPUT = "the input "
 _DRAFTS = "drafts/"
 _CONTEXT = "context "
@@ -44,7 +46,7 @@ class Recipe:
     def is_among(self, fingerprints: Sequence[str]) -> bool:
         return bool(fingerprints) and any(f in fingerprints for f in fingerprints_of(self.hashes, self.meanings))
 
-    def changes_since(self, version: Version) -> tuple[str, ...]:
+    def changes_since(self, version: Version) -> tuple[Change, ...]:
         """What differs from the recipe of that text, formatting aside. Nothing, if it is up to date."""
         before = version.recipe
         if _is_same(before, self.hashes):
@@ -52,7 +54,7 @@ class Recipe:
         after = {name: self._as_in(version, name) for name in self.hashes}
         changed = [] if _is_same(before, after) else [n for n in {**after, **before} if before.get(n) != after.get(n)]
         changed.sort(key=lambda name: name != BRIEF)
-        return tuple(f"{name.removeprefix(_CONTEXT)} changed" for name in changed)
+        return tuple(map(_change_of, changed))
 
     def _as_in(self, version: Version, name: str) -> str:
         """The hash that the version has for this ingredient, if that says the same."""
@@ -95,16 +97,15 @@ def _ingredients(campaign: Campaign, step: ExpandedStep, drafts: Mapping[str, st
     yield "model", campaign.models.named_in_plan(step)
     for name in step.feeds:
         yield f"{_DRAFTS}{campaign.steps[name].slug}.md", drafts[name]
-    translates = step.translation_of is not None
-    own_prompts = prompt_files(step.agent, step.type, translation=translates) if is_writing(step) else ("layout.md",)
-    for name in own_prompts:
+    for name in prompt_files(step.kind, step.type):
         yield f"templates/prompts/{name}", campaign.prompt_overrides.get(name)
-    if translates:
+    if step.translation_of:
         return
+    yield f"templates/types/{step.type}.yaml", step.copy_type.ingredient
     planned = step.planned
     yield "agent", step.agent
     yield "prompt", planned.prompt
-    if not is_writing(step):
+    if not step.kind.is_writing:
         yield "content", json.dumps(dict(step.content), sort_keys=True) if step.content else None
         yield "assets", "\n".join(asset.path for asset in step.assets)
         return
@@ -143,8 +144,14 @@ def unnamed_inputs(campaign: Campaign, step: ExpandedStep) -> dict[str, str]:
 
 
 def guides_of(campaign: Campaign, step: ExpandedStep) -> dict[str, str]:
-    platform = step.constraints.platform or ("x" if step.type == "social" else None)
+    platform = step.constraints.platform or (USUAL_PLATFORM if step.copy_type.is_posts else None)
     return {name: campaign.guides[name] for name in (step.type, platform) if name and name in campaign.guides}
+
+
+def _change_of(name: str) -> Change:
+    if name.startswith(_DRAFTS):
+        return Change(DRAFT, name)
+    return Change("context", name.removeprefix(_CONTEXT)) if name.startswith(_CONTEXT) else Change(name)
 
 
 def _key(name: str) -> str:
@@ -165,6 +172,6 @@ def _is_same(one: Hashes, other: Hashes) -> bool:
     return one == other or _fingerprint(one) == _fingerprint(other)
 
 
-def in_short(reasons: tuple[str, ...]) -> str:
+def in_short(reasons: tuple[str | Change, ...]) -> str:
     more = len(reasons) - _MOST_CHANGES_SHOWN
-    return ", ".join(reasons[:_MOST_CHANGES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    return ", ".join(map(str, reasons[:_MOST_CHANGES_SHOWN])) + (f" and {more} more" if more > 0 else "")

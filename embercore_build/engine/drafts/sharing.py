@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.freshness import decide
 
@@ -22,8 +21,8 @@ def sharing_steps(
             above or decide(desk.files[step.name], desk.recipe(step), redo=step.name in redo).action == "write"
         )
         depth[step.name] = above + bool(is_due)
-        if is_due and is_writing(step) and (step.reviewer or not reviewing):
-            platform = step.constraints.platform if step.type == "ad" else None
+        if is_due and step.kind.is_writing and (step.reviewer or not reviewing):
+            platform = step.constraints.platform if step.copy_type.is_ad else None
             call = step.reviewer if reviewing else (step.model, step.type, platform, step.translation_of)
             alike.setdefault((call, *desk.facts(step).items()), []).append(step.name)
     staggered = (names for names in alike.values() if len(names) > jobs or len({depth[name] for name in names}) > 1)

@@ -72,7 +72,7 @@ def _metadata(desk: Desk, outcome: Outcome) -> dict[str, object]:
 def finish_files(run: Run, outcome: Outcome) -> Made:
     """A Hephaestus or Hestia step's files."""
     step = outcome.step
-    made = making.deliverable(run, step) if step.agent == "Hephaestus" else making.archive(run, step)
+    made = making.deliverable(run, step) if step.kind.assembles else making.archive(run, step)
     outcome.findings += [found for found in making.placed(run, step, made.findings) if found.code not in step.ignore]
     outcome.findings += findings_on_content(run, step)
     outcome.identity, outcome.exact_identity = made.identity, made.exact_identity
@@ -100,7 +100,7 @@ def only_facts_changed(run: Run, outcome: Outcome) -> tuple[FactChange, ...]:
         before = entry.facts if entry and entry.facts and entry.unfilled == digest(unfilled) else None
     if before is None or before == outcome.facts:
         return ()
-    if step.agent != "Hermes":
+    if not step.kind.joins:
         return fact_changes(unfilled, before, outcome.facts)
     changes: list[FactChange] = []
     for feed in map(run.outcomes.__getitem__, step.feeds):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing
 from embercore_build.campaign.plan.outputs import outputs_of
 from embercore_build.engine.approval import gates
 from embercore_build.engine.desk import Desk
@@ -18,7 +17,7 @@ def join(desk: Desk, outcome: Outcome, outcomes: Mapping[str, Outcome]) -> None:
     """The step's text. `outcomes` are needed only for the deliverables that it joins."""
     step, steps = outcome.step, desk.campaign.steps
     values = {name: desk.values(steps[name]) for name in step.feeds}
-    made = [outcomes[name] for name in step.makers if not is_writing(steps[name])]
+    made = [outcomes[name] for name in step.makers if not steps[name].kind.is_writing]
 
     def joined(drafts: Mapping[str, str], *, filled: bool = True, exact: bool = False) -> str:
         texts = (f"## {n}\n\n{finished_or_as_is(text, values[n]) if filled else text}" for n, text in drafts.items())
@@ -39,7 +38,7 @@ def join(desk: Desk, outcome: Outcome, outcomes: Mapping[str, Outcome]) -> None:
 
 def covered_by(desk: Desk, step: ExpandedStep) -> list[ExpandedStep]:
     """The writing steps on which this step's checkpoint is the only decision."""
-    feeds = (desk.campaign.steps[name] for name in step.feeds if step.agent == "Hermes")
+    feeds = (desk.campaign.steps[name] for name in step.feeds if step.kind.joins)
     return [feed for feed in feeds if not feed.checkpoint]
 
 
@@ -55,7 +54,7 @@ def notice_approvals(desk: Desk) -> None:
     steps = desk.campaign.steps
     for step in steps.values():
         checkpoint = desk.files[step.name].checkpoint
-        if step.agent == "Hermes" and checkpoint and all(is_writing(steps[name]) for name in step.makers):
+        if step.kind.joins and checkpoint and all(steps[name].kind.is_writing for name in step.makers):
             outcome = Outcome(step)
             join(desk, outcome, {})
             if checkpoint.decision.approves(outcome.content, step.approvers):

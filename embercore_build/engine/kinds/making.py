@@ -11,7 +11,7 @@ from typing import Any
 from embercore_build.agents.assemble.assembly import Assembled, AssemblyRequest, Product
 from embercore_build.campaign.plan import graph
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.model import is_writing, key_line
+from embercore_build.campaign.plan.model import key_line
 from embercore_build.campaign.plan.outputs import outputs_of
 from embercore_build.campaign.sources import Sources
 from embercore_build.disk import files, resources
@@ -38,7 +38,7 @@ class Made:
 @cache
 def release_digest() -> str:
     """Changes when embercore could render the same request differently."""
-    folders = (resources.TEMPLATES / name for name in ("deliverables", "pages"))
+    folders = (resources.TEMPLATES / name for name in ("deliverables", "pages", "types"))
     contents = [files.read_bytes(folder / name, name) or b"" for folder in folders for name in files.walk(folder)]
     return digest(b"".join([__version__.encode(), *contents]).replace(b"\r\n", b"\n"))
 
@@ -62,7 +62,7 @@ def _made(run: Run, step: ExpandedStep, given: Any, settled: Any, make: Callable
         found = run.out.intact(entry.pending or entry.files)
         if found is not None:
             contents = {path.removeprefix(PENDING): data for path, data in found.items()}
-            return made(contents, (Finding(**finding) for finding in entry.findings), entry.sources)
+            return made(contents, entry.findings, entry.sources)
     sources = run.campaign.sources()
     assembled = make(sources)
     return made(dict(assembled.files), assembled.findings, dict(sorted(sources.used.items())))
@@ -86,7 +86,7 @@ def text_files(run: Run, outcome: Outcome) -> Made:
     others = tuple(path for path in paths if not path.casefold().endswith((".md", ".markdown")))
     if not others:
         return Made(dict.fromkeys(paths, data))
-    writers = [step] if is_writing(step) else [run.campaign.steps[name] for name in step.feeds]
+    writers = [step] if step.kind.is_writing else [run.campaign.steps[name] for name in step.feeds]
     request = AssemblyRequest(
         name=step.name,
         slug=step.slug,
@@ -130,7 +130,7 @@ def _identities(run: Run, step: ExpandedStep, *, exact: bool) -> list[Any]:
 
 def deliverable(run: Run, step: ExpandedStep) -> Made:
     request = run.desk.assembly_request(step)
-    is_kit = step.type == "campaign-kit"
+    is_kit = step.deliverable.is_kit
 
     def make(sources: Sources) -> Assembled:
         return _assemble(replace(request, products=_products(run, step)) if is_kit else request, sources)

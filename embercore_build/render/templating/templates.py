@@ -17,7 +17,8 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from embercore_build import limits
-from embercore_build.campaign.catalog.deliverables import BUNDLED_TEMPLATES, EXTENSIONS, template_format, template_stem
+from embercore_build.campaign.catalog.catalog import bundled_templates
+from embercore_build.campaign.catalog.formats import EXTENSIONS, template_format, template_stem
 from embercore_build.campaign.sources import Sources
 from embercore_build.disk import resources
 from embercore_build.errors import EmbercoreError, StepError, suggest
@@ -93,13 +94,17 @@ class Templates(BaseLoader):
         return self.find(f"{template_stem(template)}.{EXTENSIONS.get(format, format)}")
 
     def not_found(self, template: str, formats: list[str]) -> StepError:
-        own = [name for name in (self._sources.template_names() if self._sources else ()) if "prompts/" not in name]
+        own = [
+            name
+            for name in (self._sources.template_names() if self._sources else ())
+            if not name.startswith(("prompts/", "types/"))
+        ]
         stem = posixpath.basename(template_stem(template))
         for name in own:
             if posixpath.basename(template_stem(name)) == stem and template_format(name) not in formats:
                 message = f"templates/{name} does not make {' or '.join(formats)}, which this step asks for."
                 return StepError.at("unknown-template", f'{message} Write "template: {name}", or change the outputs.')
-        hint = suggest(template, [*BUNDLED_TEMPLATES, *own])
+        hint = suggest(template, [*bundled_templates(), *own])
         return StepError.at("unknown-template", f'There is no template "{template}" in templates/.{hint}')
 
     def load(self, environment: Environment, name: str, globals: MutableMapping[str, Any] | None = None) -> Template:

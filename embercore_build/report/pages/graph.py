@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 
 from embercore_build.report.model import StepOverview
 from embercore_build.report.pages.markup import Html, count, el
-from embercore_build.report.pages.parts import STATES, group_name, grouped, kind_of, tally
+from embercore_build.report.pages.parts import STATES, group_name, grouped, tally
 
 MOST_COLUMNS = 8
 MOST_ROWS = 10
@@ -130,7 +130,7 @@ def _box(node: _Node, anchors: Mapping[str, str]) -> Html:
     if len(node.names) > 1:
         title, detail = count(total, "step"), f"from {node.names[0]}"
     else:
-        title, detail = node.names[0], kind_of(first) if total == 1 else count(total, "instance")
+        title, detail = node.names[0], first.label if total == 1 else count(total, "instance")
     status = STATES[state] if number == total else f"{number:,} {state}"
     x, y = node.left, node.middle - _HEIGHT // 2
     return el(

@@ -16,8 +16,6 @@ from embercore_build.report.pages.parts import (
     approval_of,
     findings_list,
     group_name,
-    is_deliverable,
-    kind_of,
     marks,
     state_badge,
     state_of,
@@ -39,7 +37,7 @@ def index_page(overview: Overview, read: Read, *, live: bool = False) -> str:
     for step in steps:
         anchors.setdefault(group_name(step.name), anchors[step.name])
     previewer = Previewer(overview, read, live)
-    made = [step for step in steps if is_deliverable(step) and step.files]
+    made = [step for step in steps if not step.kind.has_text and step.files]
     written = [step for step in steps if _has_copy(step) and (previewer.may_show(step) or step.files)]
     findings = [*overview.findings, *(finding for step in steps for finding in _placed(step))]
     sections: dict[str, Child] = {
@@ -79,7 +77,7 @@ def error_page(findings: Iterable[Finding]) -> str:
 
 def _has_copy(step: StepOverview) -> bool:
     # A joining step repeats its dependencies, which is only worth reading when it is what waits.
-    return not is_deliverable(step) and (step.agent != "Hermes" or step.state == "waiting")
+    return step.kind.has_text and (not step.kind.joins or step.state == "waiting")
 
 
 def _placed(step: StepOverview) -> Iterable[Finding]:
@@ -133,7 +131,7 @@ def _sample(steps: Sequence[StepOverview], live: bool) -> list[StepOverview]:
 
 
 def _card(step: StepOverview, previewer: Previewer) -> Html:
-    about = " · ".join(filter(None, (kind_of(step), step.locale, approval_of(step))))
+    about = " · ".join(filter(None, (step.label, step.locale, approval_of(step))))
     title = el("div", el("h3", step.name), el("p.label", about))
     files = () if step.preview and not previewer.live else step.files
     more = el("span.label", f"and {len(files) - _MOST_FILES:,} more") if len(files) > _MOST_FILES else None

@@ -14,38 +14,6 @@ STATES = {"failed": "Failed", "waiting": "Waiting", "stale": "Stale", "blocked":
 PENDING = "pending/"
 _MOST_PLACES = 5
 
-_KINDS = {
-    "blog": "Blog copy",
-    "email": "Email copy",
-    "social": "Social copy",
-    "headline": "Headlines",
-    "ad": "Ad copy",
-    "landing-page": "Page copy",
-    "newsletter": "Newsletter copy",
-    "Athena": "Strategy",
-    "Apollo": "Copy",
-    "Hephaestus": "Document",
-    "Hermes": "Joined text",
-    "Hestia": "Archive",
-}
-_DELIVERABLES = {
-    "email-html": "Email",
-    "newsletter-html": "Newsletter",
-    "landing-page": "Landing page",
-    "blog-post": "Blog post",
-    "social-pack": "Social pack",
-    "campaign-kit": "Campaign kit",
-}
-
-
-def is_deliverable(step: StepOverview) -> bool:
-    return step.agent in ("Hephaestus", "Hestia")
-
-
-def kind_of(step: StepOverview) -> str:
-    kinds = _DELIVERABLES if is_deliverable(step) else _KINDS
-    return kinds.get(step.type or "") or _KINDS.get(step.agent, step.agent)
-
 
 def state_of(step: StepOverview) -> str:
     """Always a key of STATES, so it is safe as a class name."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from embercore_build.campaign.catalog.platforms import AD_LIMITS, SOCIAL_PLATFORMS, limit_key, limit_of
 from embercore_build.campaign.draft import Draft
-from embercore_build.checks.lengths import SOCIAL_PLATFORMS, limit_key, limit_of, post_length
-from embercore_build.checks.passages import AD_LIMITS
+from embercore_build.checks.lengths import post_length
 from embercore_build.checks.posts import plain_post, thread_posts
 from embercore_build.report.model import Overview, StepOverview
 from embercore_build.report.pages.markup import Child, Html, el

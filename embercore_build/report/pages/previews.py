@@ -9,22 +9,19 @@ from dataclasses import dataclass
 from html import unescape
 from urllib.parse import unquote
 
-from embercore_build.campaign.catalog.deliverables import EMAIL_TYPES
+from embercore_build.campaign.catalog.platforms import AD_LIMITS
 from embercore_build.campaign.draft import Draft
 from embercore_build.report.model import Overview, StepOverview
 from embercore_build.report.pages.frames import InertPage, frame, make_inert
 from embercore_build.report.pages.images import Images, Read, extension, is_image, link_to
 from embercore_build.report.pages.markup import Child, Html, count, el, join
-from embercore_build.report.pages.parts import PENDING, is_deliverable
+from embercore_build.report.pages.parts import PENDING
 from embercore_build.report.pages.prose import as_typed, joined_sections, label_of, prose, read_draft
 
 LARGEST_PREVIEW_BYTES = 400_000
 _MOST_PICTURES = 6
 _MOST_PARTS = 24
-_SHOWN_AS_CARDS = {
-    "social": ("platform", "variants"),
-    "ad": ("platform", "variants", "headlines", "descriptions", "paths", "meta_headline", "meta_description"),
-}
+_ON_A_POST_CARD = ("platform", "variants")
 _PREHEADER = re.compile(r"""preheader[^<>]{0,600}+>([^<]{1,600}+)|display:\s?none[^<>]{0,600}+>([^<]{1,600}+)""")
 
 
@@ -57,7 +54,7 @@ class Previewer:
 
     def preview(self, step: StepOverview) -> Child:
         text, files = self._text_of(step), self._files_of(step)
-        if text is not None and step.agent == "Hermes":
+        if text is not None and step.kind.joins:
             sections = joined_sections(text, self._steps)
             if len(sections) > _MOST_PARTS:
                 return el("p.footnote", f"It joins {len(sections):,} texts, too many to preview here. Open the file.")
@@ -65,11 +62,11 @@ class Previewer:
                 [el("h4.part", name or step.name), self._copy(self._steps.get(name, step), part)]
                 for name, part in sections
             ]
-        if text is not None and not is_deliverable(step):
+        if text is not None and step.kind.has_text:
             offer = step.offered_text if self.live else None
             offered = [el("h4.part", "New text on offer"), self._copy(step, offer)] if offer is not None else None
             return [self._copy(step, text), offered]
-        if step.type == "social-pack" and (cards := self._pack(step)):
+        if step.deliverable.is_pack and (cards := self._pack(step)):
             return el("div.posts", cards)
         pictures = [path for path in files if is_image(path)][:_MOST_PICTURES]
         main = next((path for path in files if extension(path) in ("html", "htm", "md", "txt", "json", "csv")), None)
@@ -95,21 +92,21 @@ class Previewer:
         draft = read_draft(text)
         if draft is None:
             return _sheet(step, as_typed(text))
-        if step.type in _SHOWN_AS_CARDS:
+        if step.copy_type.has_platform:
             cards = el("div.posts", self._cards(step, draft, variants=True))
-            others = _fields(draft, leave_out=_SHOWN_AS_CARDS[step.type])
+            others = _fields(draft, leave_out=(*_ON_A_POST_CARD, *(AD_LIMITS if step.copy_type.is_ad else ())))
             return [cards, _sheet(step, others) if others else None]
         return _sheet(step, _fields(draft), prose(draft.body, step.format, self._images.seen_from(path)))
 
     def _cards(self, step: StepOverview, draft: Draft, *, variants: bool) -> Iterator[Html]:
         from embercore_build.report.pages.posts import ad_cards, post_cards
 
-        return (ad_cards if step.type == "ad" else post_cards)(step, draft, self.overview, variants=variants)
+        return (ad_cards if step.copy_type.is_ad else post_cards)(step, draft, self.overview, variants=variants)
 
     def _pack(self, pack: StepOverview) -> list[Html]:
-        sources = [step for step in self._copy_behind(pack) if step.agent != "Athena"]
+        sources = [step for step in self._copy_behind(pack) if not step.kind.is_notes]
         # An outdated pack was made from other words than its steps hold now.
-        if pack.outdated or len(sources) > _MOST_PARTS or any(step.type not in _SHOWN_AS_CARDS for step in sources):
+        if pack.outdated or len(sources) > _MOST_PARTS or any(not step.copy_type.has_platform for step in sources):
             return []
         drafts = [(step, read_draft(self._text_of(step) or "")) for step in sources]
         return [card for step, draft in drafts if draft for card in self._cards(step, draft, variants=False)]
@@ -120,7 +117,7 @@ class Previewer:
         for name in names:
             if name not in seen and (source := self._steps.get(name)):
                 seen.add(name)
-                if source.agent == "Hermes":
+                if source.kind.joins:
                     names += source.depends_on
                 else:
                     yield source
@@ -138,7 +135,7 @@ class Previewer:
             return make_inert(data.decode("utf-8-sig", "replace"), self._images.seen_from(inner)).html
 
         page = make_inert(html, self._images.seen_from(path), inner_page)
-        is_email = step.type in EMAIL_TYPES
+        is_email = step.deliverable.is_email
         top = self._inbox_row(page) if is_email else el("p.tab", page.title or path, dir="auto")
         desktop = frame(page, "desktop" if is_email else "wide", f"{step.name} at desktop width")
         phone = frame(page, "phone", f"{step.name} at phone width")

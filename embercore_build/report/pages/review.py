@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from embercore_build.campaign.catalog.deliverables import EMAIL_TYPES
 from embercore_build.report.model import Overview, StepOverview
 from embercore_build.report.pages.frames import frame, make_inert
 from embercore_build.report.pages.images import Images, Read, extension, is_image
 from embercore_build.report.pages.markup import SELF_CONTAINED, Child, Html, count, document, el, wordmark
-from embercore_build.report.pages.parts import PENDING, findings_list, is_deliverable, kind_of
+from embercore_build.report.pages.parts import PENDING, findings_list
 from embercore_build.report.pages.prose import as_typed, joined_sections, label_of, prose, read_draft
 from embercore_build.report.pages.redline import legend, redline
 from embercore_build.report.pages.wording import wording_of
@@ -33,7 +32,7 @@ def _cover(overview: Overview, waiting: list[StepOverview]) -> Html:
         el(
             "li",
             el("span.number", str(number)),
-            el("div", el("a", step.name, href=f"#item-{number}"), el("p.label", kind_of(step))),
+            el("div", el("a", step.name, href=f"#item-{number}"), el("p.label", step.label)),
             el("div", el("p", _standing(step)), el("p.label", _findings_count(step))),
         )
         for number, step in enumerate(waiting, 1)
@@ -96,7 +95,7 @@ def _item(step: StepOverview, number: int, total: int, reader: _Reader) -> Html:
         "article.card.paper",
         el(
             "div.masthead",
-            el("p.eyebrow", f"Item {number:,} of {total:,} · {kind_of(step)}"),
+            el("p.eyebrow", f"Item {number:,} of {total:,} · {step.label}"),
             el("span.badge.waiting", _standing(step)),
         ),
         el("h2", step.name),
@@ -141,7 +140,7 @@ class _Reader:
     def whole(self, step: StepOverview) -> Child:
         if step.text is None:
             return self._files(step)
-        if step.agent != "Hermes":
+        if not step.kind.joins:
             return _part("Full text", self.text(step.text, step.format))
         return [self._joined(name, text) for name, text in joined_sections(step.text, self._steps)]
 
@@ -150,7 +149,7 @@ class _Reader:
         if source is None:
             return _part("Full text", self.text(text, None))
         content = [self.text(text, source.format), findings_list(source.findings)]
-        return [_part(f"{name} · {kind_of(source)}", content), self._files(source) if is_deliverable(source) else None]
+        return [_part(f"{name} · {source.label}", content), self._files(source) if not source.kind.has_text else None]
 
     def text(self, text: str, format: str | None, path: str = "") -> Html | None:
         draft = read_draft(text)
@@ -188,7 +187,7 @@ class _Reader:
         if kind in _TEXT_FILES:
             return _part(name, self.text(text, None, path) if kind == "md" else as_typed(text))
         fields, body = wording_of(text)
-        if is_deliverable(step) and step.type in EMAIL_TYPES:
+        if step.deliverable.is_email:
             fields = {"Subject" if label == "Title" else label: value for label, value in fields.items()}
         return _part(name, [self._look(path, text), _fields([*fields.items(), ("Wording", body)])])
 

@@ -13,7 +13,6 @@ from embercore_build.report.pages.parts import (
     STATES,
     approval_of,
     grouped,
-    kind_of,
     marks,
     state_badge,
     state_of,
@@ -41,7 +40,7 @@ def step_list(steps: Sequence[StepOverview], anchors: Mapping[str, str], *, live
         if members[0].name == name and len(members) == 1:
             return rows(members)
         content = rows(sorted(members, key=_urgency)) if len(members) <= _UNFOLDED else by_state(members)
-        return _fold(name, f"{kind_of(members[0])} · {count(len(members), 'instance')}", members, content)
+        return _fold(name, f"{members[0].label} · {count(len(members), 'instance')}", members, content)
 
     groups = grouped(steps)
     if len(groups) <= _UNFOLDED:
@@ -66,7 +65,7 @@ def _row(step: StepOverview, anchor: str, live: bool) -> Html:
     main = step.files[0] if step.files and (live or not step.preview) else None
     return el(
         "li.step",
-        el("div", el("b", step.name), el("p.label", f"{kind_of(step)} · {step.agent}")),
+        el("div", el("b", step.name), el("p.label", f"{step.label} · {step.agent}")),
         el("div.tally", state_badge(state_of(step)), marks(step)),
         el(
             "div.why",

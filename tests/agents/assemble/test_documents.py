@@ -10,7 +10,8 @@ import yaml
 from lxml import html as lxml_html
 from markdown_it import MarkdownIt
 
-from embercore_build.campaign.catalog.deliverables import WARNING_CODES, infer_type, planned_outputs
+from embercore_build.campaign.catalog.catalog import BUNDLED
+from embercore_build.campaign.catalog.deliverables import WARNING_CODES, infer_type, resolve_outputs
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.errors import StepError
 from tests.support.deliverables import (
@@ -120,6 +121,10 @@ def test_html_and_scripts_in_markdown_stay_text(type):
     trusting.validateLink = lambda url: True
     assert_harmless(trusting.render(text_of(made, "a.md").split("---\n", 2)[2]))
     assert "unsafe-link" in codes(made)
+
+
+def planned_outputs(slug, type, *more):
+    return tuple(output.path for output in resolve_outputs(slug, BUNDLED.deliverable(type), *more))
 
 
 def test_html_copy_keeps_only_what_is_allowed():
@@ -232,7 +237,7 @@ def test_an_image_that_is_missing_or_is_no_image_fails_the_step(tmp_path, path, 
     ],
 )
 def test_the_type_comes_from_the_template_or_the_dependencies(template, dependencies, type):
-    assert infer_type(template, dependencies) == type
+    assert infer_type(BUNDLED, template, dependencies) == type
 
 
 def test_outputs_are_known_before_rendering():

@@ -11,7 +11,8 @@ from embercore_build.agents.plan.athena import draw_up
 from embercore_build.agents.plan.outline import PIECES
 from embercore_build.agents.plan.request import PlanRequest
 from embercore_build.campaign.location import Location
-from embercore_build.campaign.plan.model import AGENTS, WORKFLOWS, Plan, is_writing
+from embercore_build.campaign.plan.kinds import kind_of
+from embercore_build.campaign.plan.model import AGENTS, WORKFLOWS, Plan
 from embercore_build.engine.options import Options, Reporter
 from tests.support.planning import PARAGRAPH
 from tests.support.scripted import Scripted
@@ -40,7 +41,7 @@ def test_every_outline_makes_a_plan_that_the_loader_takes(tmp_path):
     def check(audience, pieces, **options):
         model = Scripted(OUTLINE | {"audience": audience, "pieces": pieces}, is_small=True)
         plan = draw_up(PlanRequest(brief=PARAGRAPH, **options), model, proposer.mistakes_in)
-        writing = list(filter(is_writing, plan.steps))
+        writing = [step for step in plan.steps if kind_of(step).is_writing]
         assert 1 <= len(writing) <= 3
         assert all(step.checkpoint for step in writing)
 
@@ -61,7 +62,7 @@ def test_every_outline_makes_a_plan_that_the_loader_takes(tmp_path):
 )
 def test_feedback_that_names_pieces_is_followed(feedback, types):
     revised = planned(replace(LAUNCH, rejected=planned(LAUNCH), feedback=(feedback,)))
-    assert [step.type for step in revised.steps if is_writing(step)] == types
+    assert [step.type for step in revised.steps if kind_of(step).is_writing] == types
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,9 @@ def test_feedback_that_names_pieces_is_followed(feedback, types):
     ],
 )
 def test_the_model_chooses_pieces_only_where_a_person_names_none(brief, wish, names):
-    assert [step.name for step in planned(PlanRequest(brief=brief, wish=wish)).steps if is_writing(step)] == names
+    assert [
+        step.name for step in planned(PlanRequest(brief=brief, wish=wish)).steps if kind_of(step).is_writing
+    ] == names
 
 
 def test_a_button_gets_the_briefs_link_unless_a_fact_has_one():

@@ -2,12 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from embercore_build.agents.prompt_files import prompt_files, prompt_text
-from embercore_build.agents.requests import Material, Revision, WritingRequest
+from embercore_build.agents.prompt_files import advice_for, prompt_files, prompt_text
+from embercore_build.agents.requests import Change, Material, Revision, WritingRequest
 from embercore_build.agents.write.apollo import first_request, write_draft
 from embercore_build.campaign.brand.model import BrandRules
+from embercore_build.campaign.catalog.catalog import BUNDLED
 from embercore_build.campaign.draft import parse_draft
-from embercore_build.campaign.plan.model import COPY_TYPES, Constraints
+from embercore_build.campaign.plan.kinds import TRANSLATION
+from embercore_build.campaign.plan.model import Constraints
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import BudgetReached, ModelError, ModelUnavailable, StepError
@@ -37,7 +39,7 @@ def by_the_schema(asked):
 
 
 @pytest.mark.parametrize("small", [False, True])
-@pytest.mark.parametrize("type", [*COPY_TYPES, None])
+@pytest.mark.parametrize("type", [*BUNDLED.copy_names, None])
 def test_any_answer_that_fits_the_schema_is_a_sound_draft_and_can_be_revised(type, small):
     request = request_for(type)
     first = write_draft(request, Scripted(by_the_schema, is_small=small)).text
@@ -158,12 +160,11 @@ def test_an_override_replaces_the_advice_and_keeps_the_material_and_the_format(s
     assert BRIEF in asked.system
 
 
-def test_every_prompt_file_is_bundled_in_both_sizes():
-    names = {
-        name for type in (*COPY_TYPES, None) for agent in ("Apollo", "Athena") for name in prompt_files(agent, type)
-    }
-    for name in names | set(prompt_files("Apollo", "email", translation=True)):
-        assert 0 < len(prompt_text(name, {}, small=True)) < len(prompt_text(name, {}, small=False))
+def test_every_type_and_every_prompt_file_has_its_words_in_both_sizes():
+    standards = [Standard(agent="Athena"), Standard(), *(Standard(type=type) for type in BUNDLED.copy_names)]
+    for small in (False, True):
+        assert all(advice_for(standard, {}, small=small) for standard in standards)
+        assert all(prompt_text(name, {}, small=small) for name in (*prompt_files(TRANSLATION, None), "revise.md"))
 
 
 def test_a_small_model_is_shown_the_opening_of_long_material():
@@ -278,14 +279,14 @@ def test_feedback_can_change_the_link():
 
 
 def test_a_revision_is_told_what_changed_in_the_brief():
-    revision = Revision(text=EDITED, changes=("brief.md changed",), earlier_brief=f"{BRIEF}\nFor Mac.")
+    revision = Revision(text=EDITED, changes=(Change("brief.md"),), earlier_brief=f"{BRIEF}\nFor Mac.")
     prompt = first_request(request_for(brief=f"{BRIEF}\nFor Linux.", revision=revision), small=False).prompt
     assert "Removed: For Mac.\nAdded: For Linux." in prompt
     assert "brief.md changed" in prompt
 
 
 def test_a_new_type_drops_the_old_types_fields_and_keeps_a_persons():
-    request = request_for("blog", revision=Revision(text=EDITED, changes=("type changed",)))
+    request = request_for("blog", revision=Revision(text=EDITED, changes=(Change("type"),)))
     assert draft_of(request, {"title": "Paid", "body": "Hello."}).fields == {"segment": "early", "title": "Paid"}
 
 

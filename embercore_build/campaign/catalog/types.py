@@ -1,0 +1,123 @@
+"""Types of copy and of deliverable, as their files declare them. Code asks a type, and never compares its name."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+# What Python does for a type that names it. docs/types.md explains each.
+COPY_TRAITS = ("posts", "ad-networks", "headlines", "call-to-action", "article", "edition", "sourced-quotations")
+DELIVERABLE_TRAITS = ("email", "letter", "digest", "cards", "site-post")
+BUILDERS = ("prose", "social", "kit", "join")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ask:
+    """How a model is asked for a field: as a text, with `count` as a list of texts, with `each` too of pairs."""
+
+    words: str
+    count: tuple[int, int] | None = None
+    each: tuple[str, str] | None = None
+    # For a small model: the list grows with min_words, and other words for English and for a platform with long posts.
+    grows: bool = False
+    english: str = ""
+    long: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field:
+    name: str
+    # None for a field that only a small model writes, or only a full one.
+    ask: Ask | None = None
+    small: Ask | None = None
+    required: bool = False
+    # In characters: a number, the name of a limit in the table of platforms, or "platform" for the post's own.
+    limit: int | str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CopyType:
+    """With no name it is free Markdown."""
+
+    name: str | None = None
+    label: str = ""
+    noun: str = "free Markdown"
+    prompt: str = ""
+    fields: Mapping[str, Field] = field(default_factory=dict)
+    small_order: tuple[str, ...] = ()
+    # The fields that a word count is about.
+    counted: tuple[str, ...] = ("body",)
+    traits: frozenset[str] = frozenset()
+    deliverable: str | None = None
+    # For a campaign's own type: all in its file that shapes the text. It is an ingredient of the recipe.
+    ingredient: str = ""
+
+    @cached_property
+    def sent(self) -> tuple[str, ...]:
+        """The fields of a draft that go out."""
+        return tuple(name for name, each in self.fields.items() if each.ask and name != "variants")
+
+    @property
+    def is_posts(self) -> bool:
+        return "posts" in self.traits
+
+    @property
+    def is_ad(self) -> bool:
+        return "ad-networks" in self.traits
+
+    @property
+    def is_headlines(self) -> bool:
+        return "headlines" in self.traits
+
+    @property
+    def has_platform(self) -> bool:
+        return self.is_posts or self.is_ad
+
+    @property
+    def has_button(self) -> bool:
+        return "cta_text" in self.fields
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DeliverableType:
+    """With no name it is a plain join of its pieces, or whatever the step's own template makes."""
+
+    name: str | None = None
+    label: str = ""
+    # The key in labels.yaml that names it on a kit's cover.
+    caption: str = ""
+    builder: str = "join"
+    template: str | None = None
+    # Further templates that make this type, each with its format.
+    other_templates: Mapping[str, str] = field(default_factory=dict)
+    # What it makes unless the step says otherwise, the main one first.
+    formats: tuple[str, ...] = ("markdown",)
+    traits: frozenset[str] = frozenset()
+    # For a campaign's own type: all in its file that shapes the files.
+    ingredient: str = ""
+
+    @property
+    def is_email(self) -> bool:
+        return "email" in self.traits
+
+    @property
+    def is_pack(self) -> bool:
+        return self.builder == "social"
+
+    @property
+    def is_kit(self) -> bool:
+        return self.builder == "kit"
+
+    @property
+    def collects(self) -> bool:
+        """Whether it takes every instance and translation of what it depends on."""
+        return self.is_pack or self.is_kit
+
+    @property
+    def has_blocks(self) -> bool:
+        return self.builder in ("prose", "join")
+
+
+FREE_MARKDOWN = CopyType()
+DOCUMENT = DeliverableType()

@@ -1,0 +1,5 @@
+label: Campaign kit
+builder: kit
+template: kit-cover
+formats: [html]
+caption: campaign_kit
