@@ -20,10 +20,11 @@ if TYPE_CHECKING:
         StepError,
     )
     from embercore_build.library.apollo import Apollo, CopyRequest, CopyResult, Variant
-    from embercore_build.library.athena import Athena, parse_plan, to_yaml, validate_plan
+    from embercore_build.library.athena import Athena
     from embercore_build.library.hephaestus import BuildResult, Hephaestus
     from embercore_build.library.hermes import CheckpointHandler, ExecResult, Hermes, StepResult
     from embercore_build.library.hestia import Artifact, Checkpoint, Hestia, RunState, SavedPlan, SavedRun
+    from embercore_build.library.plans import parse_plan, to_yaml, validate_plan
     from embercore_build.version import __version__ as __version__
 
 __all__ = [
@@ -68,7 +69,8 @@ __all__ = [
 
 _MODULES = {
     "library.apollo": "Apollo CopyRequest CopyResult Variant",
-    "library.athena": "Athena parse_plan to_yaml validate_plan",
+    "library.athena": "Athena",
+    "library.plans": "parse_plan to_yaml validate_plan",
     "agents.assemble.assembly": "BuildConfig BuildRequest",
     "library.hephaestus": "BuildResult Hephaestus",
     "library.hermes": "CheckpointHandler ExecResult Hermes StepResult",

@@ -90,6 +90,11 @@ def has_errors(findings: Iterable[Finding]) -> bool:
     return any(finding.severity == "error" for finding in findings)
 
 
+def fails_a_step(finding: Finding) -> bool:
+    """What a reviewing model finds is for a person to weigh."""
+    return finding.severity == "error" and finding.code != "review"
+
+
 def suggest(word: str, choices: Iterable[str], *, list_up_to: int = 12) -> str:
     """A sentence to append to a message: the nearest choice, or else all of them when they are few."""
     import difflib
@@ -101,3 +106,8 @@ def suggest(word: str, choices: Iterable[str], *, list_up_to: int = 12) -> str:
     if 0 < len(by_folded) <= list_up_to:
         return f" Choose from: {', '.join(by_folded.values())}."
     return ""
+
+
+def bad_request(message: str) -> CampaignError:
+    """A call to the library that cannot be carried out as it was made."""
+    return CampaignError(message, [Finding("error", "bad-request", message)])

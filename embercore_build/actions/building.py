@@ -13,50 +13,51 @@ from embercore_build.campaign.loader import load_campaign
 from embercore_build.campaign.location import Location, Target
 from embercore_build.campaign.plan.reader import read_plan
 from embercore_build.disk import files
-from embercore_build.engine.build import execute
-from embercore_build.engine.closing import status_of
+from embercore_build.engine.build import execute, open_run
 from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
+from embercore_build.engine.reporting import report_of
 from embercore_build.engine.run import Run
 from embercore_build.engine.run_log import new_run_id
-from embercore_build.errors import CampaignError, EmbercoreError
+from embercore_build.errors import CampaignError, EmbercoreError, Finding
 from embercore_build.llm.model import Usage
+from embercore_build.report.model import BuildReport
 from embercore_build.store.lock import locked
-
-_WORST_FIRST = ("failed", "stale", "paused", "completed")
 
 
 @dataclass
-class Build:
-    target: Target
-    options: Options
+class Runs:
+    """What a build leaves behind, for the actions that go on from it. Everyone else gets its report."""
+
     runs: list[Run] = field(default_factory=list)
-    # Among several campaigns, those that could not be read.
-    broken: dict[Location, EmbercoreError] = field(default_factory=dict)
+    broken: dict[Location, tuple[Finding, ...]] = field(default_factory=dict)
     interrupted: bool = False
 
-    @property
-    def status(self) -> str:
-        found = {*map(status_of, self.runs), *(["failed"] if self.broken or self.interrupted else [])}
-        return next(status for status in _WORST_FIRST if status in found or status == "completed")
 
-    @property
-    def usage(self) -> Usage:
-        return sum((run.log.usage for run in self.runs), Usage())
+def build(
+    target: Target, options: Options, reporter: Reporter | None = None, *, forecasts: bool = False
+) -> BuildReport:
+    """Raises CampaignError for bad usage, or if the one campaign asked for is bad."""
+    result = run_all(target, options, reporter)
+    return BuildReport(
+        target=target,
+        campaigns=tuple(report_of(run, forecasts=forecasts) for run in result.runs),
+        broken=result.broken,
+        is_dry_run=options.dry_run,
+        interrupted=result.interrupted,
+        usage=sum((run.log.usage for run in result.runs), Usage()),
+        run_id=next((run.log.run_id for run in result.runs if run.log.run_id), None),
+    )
 
-    @property
-    def run_id(self) -> str | None:
-        return next((run.log.run_id for run in self.runs if run.log.run_id), None)
 
-
-def build(target: Target, options: Options, reporter: Reporter | None = None, run_id: str | None = None) -> Build:
-    """Raises CampaignError for bad usage, or if the one campaign asked for is bad. `run_id` continues that run."""
+def run_all(target: Target, options: Options, reporter: Reporter | None = None, run_id: str | None = None) -> Runs:
+    """`run_id` continues that run."""
     reporter = reporter or Reporter()
     if options.frozen and options.redo:
         raise CampaignError.at("bad-usage", "--frozen calls no model, so it cannot --redo. Leave one of them out.")
     is_for_one = options.steps or options.redo or options.inputs or not (target.in_workspace or options.dry_run)
     locations = (target.one(),) if is_for_one else target.locations
-    result, models, run_id = Build(target, options), Models(options, reporter), run_id or new_run_id()
+    result, models, run_id = Runs(), Models(options, reporter), run_id or new_run_id()
     with ExitStack() as locks:
         for location in locations:
             try:
@@ -64,20 +65,24 @@ def build(target: Target, options: Options, reporter: Reporter | None = None, ru
                     waiting = f"Another embercore command is working on {location.folder.name}. Waiting for it."
                     locks.enter_context(locked(location, partial(reporter.notice, waiting)))
                 inputs = _from_the_campaign(location, options.inputs)
-                result.runs.append(Run(load_campaign(location, inputs), options, reporter, models, run_id))
+                result.runs.append(open_run(load_campaign(location, inputs), options, reporter, models, run_id))
                 if inputs and options.commits:
                     _save_inputs(location, inputs)
             except EmbercoreError as error:
                 if target.is_single or is_for_one:
                     raise
-                result.broken[location] = error
+                result.broken[location] = error.findings
         result.interrupted = not execute(result.runs)
     return result
 
 
-def look(target: Target, options: Options | None = None) -> Build:
+def look(target: Target, options: Options | None = None) -> BuildReport:
     """What a build would do. It changes no file and calls no model."""
     return build(target, replace(options or Options(), dry_run=True))
+
+
+def dry_run(location: Location, options: Options | None = None) -> Run:
+    return run_all(only(location), replace(options or Options(), dry_run=True)).runs[0]
 
 
 def only(location: Location) -> Target:

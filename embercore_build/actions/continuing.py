@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from embercore_build.actions.building import build, only
+from embercore_build.actions.building import only, run_all
 from embercore_build.campaign.location import Location
-from embercore_build.engine.closing import status_of
 from embercore_build.engine.options import Options
-from embercore_build.engine.run import Run
+from embercore_build.engine.reporting import report_of, status_of
 from embercore_build.llm.model import Usage
+from embercore_build.report.model import Report
 from embercore_build.store.history import History, LoggedStep
 
 
@@ -21,21 +21,24 @@ class ContinuedRun:
         self.usage = Usage()
         self.status = "paused"
         self.steps = {step.name: step for step in History(location).steps(run_id)} if run_id else {}
+        # What --redo asked for, and a checkpoint has held back so far.
+        self.redo: tuple[str, ...] = ()
         self._budgets: list[float | None] = []
 
-    def build(self, options: Options) -> Run:
-        result = build(only(self.location), replace(options, max_cost=self._left(options)), run_id=self.id)
+    def build(self, options: Options) -> Report:
+        result = run_all(only(self.location), replace(options, max_cost=self._left(options)), run_id=self.id)
         if result.interrupted:
             raise KeyboardInterrupt
         (run,) = result.runs
         run.log.start()
-        self.id, self.usage = run.log.run_id or "", self.usage + result.usage
+        self.id, self.usage = run.log.run_id or "", self.usage + run.log.usage
         self.status = "paused" if status_of(run) == "stale" else status_of(run)
         self._budgets = [run.campaign.plan.budget, run.campaign.models.workspace.budget]
         now = (LoggedStep(o.step.name, o.step.agent, o.state, o.reason, o.elapsed) for o in run.selected_outcomes())
         self.steps = {step.name: self._with_earlier(step) for step in now}
         run.log.history.finish(self.id, self.status, list(self.steps.values()), [])
-        return run
+        self.redo = tuple(sorted(run.redo))
+        return report_of(run)
 
     def _left(self, options: Options) -> float | None:
         """Each build would otherwise start with the whole of every cap."""

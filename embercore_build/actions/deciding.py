@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import getpass
 import subprocess
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from embercore_build.actions.building import look, only
+from embercore_build.actions.building import dry_run
 from embercore_build.actions.planning.plan_files import PlanFile
 from embercore_build.campaign import memory
 from embercore_build.campaign.draft import parse_draft
@@ -17,11 +17,11 @@ from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.disk import files
 from embercore_build.engine.approval import decisions, freezing
+from embercore_build.engine.approval.covering import notice_approvals
 from embercore_build.engine.approval.decisions import Signature
 from embercore_build.engine.approval.showing import Unseen, unseen_in
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.freshness import decide, is_edited, last_approved, present_text
-from embercore_build.engine.kinds import joins
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
 from embercore_build.errors import CampaignError, EmbercoreError, Finding
@@ -75,41 +75,47 @@ def _unless_saved_meanwhile() -> Iterator[None]:
 def _opened(location: Location) -> Iterator[tuple[Desk, Run]]:
     """The campaign's files under its lock, and what a build would make of each step."""
     with locked(location), _unless_saved_meanwhile():
-        (seen,) = look(only(location)).runs
+        seen = dry_run(location)
         desk = Desk(seen.campaign, writable=True)
-        joins.notice_approvals(desk)
+        notice_approvals(desk)
         yield desk, seen
 
 
-def _undecided(desk: Desk, seen: Mapping[str, Outcome], *, on_a_page: bool = False) -> list[Outcome]:
+def _undecided(seen: Run, *, on_a_page: bool = False) -> list[Outcome]:
     def is_readable(outcome: Outcome) -> bool:
         # A deliverable that no build has put in out/pending/ is one that nobody can have read there.
-        return outcome.text is not None or not outcome.is_newly_pending or on_a_page
+        return outcome.finished.text is not None or not outcome.is_newly_pending or on_a_page
 
-    present = [(o, decisions.as_it_is_now(desk, o)) for o in seen.values() if o.is_undecided and is_readable(o)]
-    return [now for o, now in present if now and now.content == o.content]
+    present = [
+        (o, decisions.as_it_is_now(seen, name))
+        for name, o in seen.outcomes.items()
+        if o.is_undecided and is_readable(o)
+    ]
+    return [now for o, now in present if now and now.finished.content == o.finished.content]
 
 
 def _to_decide_on(
-    desk: Desk, seen: Mapping[str, Outcome], patterns: Sequence[str] | None, shown: str | None, *, rejecting: bool
+    desk: Desk, seen: Run, patterns: Sequence[str] | None, shown: str | None, *, rejecting: bool
 ) -> list[Outcome]:
     """With no patterns: all up-to-date text that has no decision yet, held or not."""
     if patterns is None:
-        return _undecided(desk, seen)
+        return _undecided(seen)
     found: dict[str, Outcome] = {}
     for pattern in patterns:
         steps = desk.named([pattern])
-        has_gate = [s for s in steps if s.checkpoint or seen[s.name].gate or desk.files[s.name].checkpoint]
+        has_gate = [s for s in steps if s.checkpoint or seen.outcomes[s.name].gate or desk.files[s.name].checkpoint]
         eligible = has_gate or ([step for step in steps if step.kind.is_writing] if rejecting else [])
         if not eligible:
             raise _refusal(
                 f'"{pattern}" has no checkpoint, so there is nothing to decide. Add "checkpoint: true" to gate it.'
             )
-        ready = [now for step in eligible if (now := decisions.as_it_is_now(desk, seen[step.name]))]
+        ready = [now for step in eligible if (now := decisions.as_it_is_now(seen, step.name))]
         if not ready:
-            raise _refusal(f'"{pattern}" has nothing to read yet ({seen[eligible[0].name].reason}). Build first.')
+            raise _refusal(
+                f'"{pattern}" has nothing to read yet ({seen.outcomes[eligible[0].name].reason}). Build first.'
+            )
         found |= {outcome.step.name: outcome for outcome in ready}
-    if shown and any(outcome.content != shown for outcome in found.values()):
+    if shown and any(outcome.finished.content != shown for outcome in found.values()):
         raise CampaignError.at(
             "changed-meanwhile", "The text changed after it was shown, so nothing was decided. Read it again."
         )
@@ -119,7 +125,7 @@ def _to_decide_on(
 def approve(location: Location, patterns: Sequence[str], role: str | None = None, shown: str | None = None) -> Decided:
     """`shown` is the content hash that the person read: any other content is refused."""
     with _opened(location) as (desk, seen):
-        outcomes = _to_decide_on(desk, seen.outcomes, patterns, shown, rejecting=False)
+        outcomes = _to_decide_on(desk, seen, patterns, shown, rejecting=False)
         return _approve(desk, seen, outcomes, role, Decided())
 
 
@@ -135,7 +141,7 @@ def approve_all(
     while True:
         decided = Decided()
         with _opened(location) as (desk, seen):
-            undecided = _undecided(desk, seen.outcomes, on_a_page=only_shown)
+            undecided = _undecided(seen, on_a_page=only_shown)
             outcomes = [outcome for outcome in undecided if _is_for(outcome.step, role)]
             for step in (o.step for o in undecided if o.step.approvers and not _is_for(o.step, role)):
                 decided.messages.append(f"Left {step.name} for {' and '.join(step.approvers)}: use --as ROLE.")
@@ -163,14 +169,14 @@ def _approve(
         decision = decisions.approve(desk, outcome, signature)
         still = _still(seen.outcomes[step.name], decision.awaited(step.approvers))
         decided.add(step, f"Approved {step.name}{f' as {role}' if role else ''}.{still}")
-        decided.messages += [f"  text {short(outcome.content)}: {_opening(desk, outcome)}"] if lists else []
+        decided.messages += [f"  text {short(outcome.finished.content)}: {_opening(desk, outcome)}"] if lists else []
         decided.findings += [finding for finding in outcome.findings if finding.severity == "error"]
     return decided
 
 
 def _opening(desk: Desk, outcome: Outcome) -> str:
     if outcome.step.kind.is_writing:
-        texts = (text.lstrip("# ") for _, text, _ in parse_draft(outcome.text or "").texts() if text)
+        texts = (text.lstrip("# ") for _, text, _ in parse_draft(outcome.finished.text or "").texts() if text)
         return f'"{excerpt(" / ".join(texts), 80)}"'
     return ", ".join(map(desk.location.out, outcome.entry.pending[:3] if outcome.entry else ()))
 
@@ -195,7 +201,7 @@ def reject(
 ) -> Decided:
     decided, signature, feedback = Decided(), signature_at(location, role), normalise(feedback).strip()
     with _opened(location) as (desk, seen):
-        outcomes = _to_decide_on(desk, seen.outcomes, patterns, shown, rejecting=True)
+        outcomes = _to_decide_on(desk, seen, patterns, shown, rejecting=True)
         outcomes = [o for o in outcomes if patterns or not role or _is_for(o.step, role)]
         for outcome in outcomes:
             decisions.role_of(outcome.step, role, required=False)

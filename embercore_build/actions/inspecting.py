@@ -2,33 +2,59 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from embercore_build.actions.building import dry_run
+from embercore_build.actions.questions import output_of
 from embercore_build.campaign.loader import Campaign
+from embercore_build.campaign.location import Location
 from embercore_build.engine import forecast
-from embercore_build.engine.kinds import finishing
-from embercore_build.engine.preflight import as_errors
-from embercore_build.engine.run import Run
+from embercore_build.engine.approval import decisions, gates
+from embercore_build.engine.options import Options
+from embercore_build.engine.reporting import report_of
 from embercore_build.errors import CampaignError
 from embercore_build.llm.model import Request
+from embercore_build.report.model import StepReport
 
 
-def check_every_draft(run: Run) -> None:
-    """Add the findings on drafts and content that the dry run did not reach, because they are stale or held."""
-    for name, step in run.campaign.steps.items():
-        outcome = run.outcomes[name]
-        if step.kind.is_writing and run.desk.files[name].draft is not None and outcome.needs != "draft":
-            found = finishing.findings_on(run.desk, step) if not outcome.metadata else []
-        else:
-            found = finishing.findings_on_content(run, step)
-        outcome.findings = list(dict.fromkeys([*outcome.findings, *found]))
-        if run.options.strict:
-            outcome.findings = list(dict.fromkeys(as_errors(outcome.findings)))
+@dataclass(frozen=True)
+class Reading:
+    """A step with its content as it is now, even if it is stale or held."""
+
+    step: StepReport
+    output: str
+    # Pending, approved, rejected or, with no gate, not-required.
+    status: str
+    feedback: str
+    approved_by: str
 
 
-def prompts(run: Run, patterns: tuple[str, ...]) -> dict[str, tuple[str | None, Request | None]]:
+def readings(location: Location, options: Options | None = None, pattern: str | None = None) -> list[Reading]:
+    """In dependency order. With no pattern, of every step."""
+    run = dry_run(location, options)
+    report = report_of(run)
+    found = []
+    for step in run.campaign.steps.values() if pattern is None else run.desk.named([pattern]):
+        now, shown = None, report.by_name[step.name]
+        with suppress(CampaignError):
+            now = decisions.as_it_is_now(run, step.name)
+        text, content = (now.finished.text, now.finished.content) if now else (None, None)
+        shown = replace(shown, text=text, content_hash=content)
+        stored = gates.checkpoint_for(run.desk.files[step.name], step, shown.content_hash or "")
+        status = gates.status_of(stored, step) if now and gates.is_gated(run.desk, now) else "not-required"
+        found.append(
+            Reading(shown, output_of(report, shown), status, stored.decision.feedback, stored.decision.approved_by)
+        )
+    return found
+
+
+def prompts(location: Location, options: Options) -> dict[str, tuple[str | None, Request | None]]:
     """By step: the model, and exactly what it would be sent first. For a fresh draft, that is a new start."""
-    steps = [step for step in run.desk.named(patterns) if step.kind.has_draft and not step.manual]
+    run = dry_run(location, options)
+    steps = [step for step in run.desk.named(options.steps) if step.kind.has_draft and not step.manual]
     if not steps:
-        raise CampaignError.at("bad-usage", f'No model writes "{patterns[0]}", so it has no prompt.')
+        raise CampaignError.at("bad-usage", f'No model writes "{options.steps[0]}", so it has no prompt.')
     return {
         step.name: (forecast.writer_of(run, step), forecast.request_of(run, step, run.outcomes[step.name].to_write))
         for step in steps

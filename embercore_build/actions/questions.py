@@ -1,91 +1,153 @@
-"""What waits for a decision, with the exact text to show, for callers that put the question in their own way."""
+"""What a report leaves for a person to answer, for `review`, MCP and the library to put in their own ways."""
 
 from __future__ import annotations
 
 import io
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from embercore_build.actions import deciding
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.model import Step
-from embercore_build.engine.approval import decisions
-from embercore_build.engine.outcome import Outcome
-from embercore_build.engine.run import Run
-from embercore_build.errors import CampaignError, Finding
+from embercore_build.engine.approval.decisions import role_among
+from embercore_build.errors import CampaignError, Finding, suggest
+from embercore_build.report.model import BuildReport, Report, StepReport
+from embercore_build.report.pages.images import extension
+from embercore_build.report.pages.wording import wording_of
 from embercore_build.store.hestia import PLAN_SLUG
+from embercore_build.store.out import PENDING
 from embercore_build.text.plain import digest
 
 # How a plan that waits for approval is put to someone who expects a step.
 THE_PLAN = Step(name=PLAN_SLUG, agent="Athena", checkpoint=True)
+_ASKED = ("decision", "feedback", "choice", "draft", "mending")
+_TEXT_FILES = ("md", "txt", "csv", "json")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Question:
-    location: Location
-    step: Step
-    text: str
-    # The hash that an answer is for.
-    content: str
-    # The roles that have yet to approve.
-    roles: tuple[str, ...] = ()
-    # For a deliverable: all the files that the decision covers.
-    files: tuple[str, ...] = ()
-    findings: tuple[Finding, ...] = ()
+    """The plan is asked about as a step of its own."""
+
+    report: Report
+    about: StepReport
+
+    @property
+    def location(self) -> Location:
+        return self.report.location
+
+    @property
+    def is_plan(self) -> bool:
+        return self.about.step is THE_PLAN
+
+    @property
+    def subject(self) -> tuple[Location, str]:
+        return self.location, self.about.slug
+
+    @property
+    def content(self) -> str:
+        """The hash of what is shown, which is all that an answer may approve."""
+        return self.about.content_hash or ""
+
+    @property
+    def _is_about_the_draft(self) -> bool:
+        return self.about.kind.is_writing or self.about.need in ("mending", "choice")
+
+    @property
+    def text(self) -> str | None:
+        return self.about.text or (self.about.draft if self._is_about_the_draft else None)
+
+    @property
+    def _covered(self) -> list[StepReport]:
+        """A joining step's approval covers the deliverables and the findings of all that it joins."""
+        return [self.about, *(self.report.by_name[name] for name in self.about.makers if self.about.kind.joins)]
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(dict.fromkeys(finding for step in self._covered for finding in step.findings))
+
+    @property
+    def files(self) -> list[str]:
+        """By path under out/: the deliverables that the decision covers."""
+        steps = () if self._is_about_the_draft else self._covered
+        return [path for step in steps if not step.kind.has_text for path in step.files]
+
+    @property
+    def editable(self) -> tuple[str, ...]:
+        """Where an edit belongs."""
+        sources = () if self._is_about_the_draft else map(self.report.by_name.__getitem__, self.about.feeds)
+        drafts = tuple(step.draft_file for step in (self.about, *sources) if step.draft_file)
+        return (*drafts, self.location.offer(self.about.slug)) if self.about.need == "choice" else drafts
+
+    def own_role(self, role: str | None) -> str | None:
+        """The role as this checkpoint spells it, if it is one of its approvers."""
+        return role_among(self.about.step.approvers, role)
 
     def answer(self, *, approved: bool, feedback: str = "", role: str | None = None) -> deciding.Decided:
         """Raises CampaignError with the code `changed-meanwhile` if the content is no longer what was shown."""
-        if self.step is THE_PLAN:
+        if self.is_plan:
             return deciding.decide_on_plan(self.location, approved=approved, feedback=feedback, shown=self.content)
         if approved:
-            return deciding.approve(self.location, [self.step.name], role, shown=self.content)
-        return deciding.reject(self.location, [self.step.name], feedback, role, shown=self.content)
+            return deciding.approve(self.location, [self.about.name], role, shown=self.content)
+        return deciding.reject(self.location, [self.about.name], feedback, role, shown=self.content)
 
 
-def about_the_plan(location: Location) -> Question:
+def questions_of(report: Report) -> Iterator[Question]:
+    """In dependency order, so that a text is settled before what is made from it."""
+    if report.plan_approval == "pending" and report.waits_for_its_plan:
+        yield Question(report, _the_plan(report.location))
+    yield from (Question(report, step) for step in report.selected if step.need in _ASKED)
+
+
+def approvals_of(report: Report) -> list[Question]:
+    """Those that a yes or a no answers. What was rejected is no open question."""
+    found = [question for question in questions_of(report) if question.about.need == "decision"]
+    return found[:1] if found and found[0].is_plan else found
+
+
+def _the_plan(location: Location) -> StepReport:
     text = location.read(location.plan_file.name) or ""
-    return Question(location=location, step=THE_PLAN, text=text, content=digest(text))
-
-
-def about(run: Run, outcome: Outcome) -> Question:
-    step, checkpoint = outcome.step, run.desk.files[outcome.step.name].checkpoint
-    pending = outcome.entry.pending if outcome.entry and outcome.text is None else ()
-    return Question(
-        location=run.location,
-        step=step,
-        text=output_of(run, outcome),
-        content=outcome.content,
-        roles=checkpoint.decision.awaited(step.approvers) if checkpoint else step.approvers,
-        files=tuple(run.location.out(path) for path in pending),
-        findings=tuple(outcome.findings),
+    return StepReport(
+        name="the plan",
+        agent=THE_PLAN.agent,
+        state="waiting",
+        reason="Athena wrote it, and nothing runs until it is approved",
+        need="decision",
+        text=text,
+        content_hash=digest(text),
+        draft_file=location.plan_file.name,
+        step=THE_PLAN,
+        slug=PLAN_SLUG,
     )
 
 
-def open_questions(run: Run) -> list[Question]:
-    """In dependency order. What was rejected is no open question."""
-    if run.plan_status == "pending" and not run.options.auto_approve:
-        return [about_the_plan(run.location)]
-    return [about(run, o) for o in run.selected_outcomes() if o.state == "waiting" and o.needs == "decision"]
+def refuse_unknown_role(build: BuildReport, role: str) -> None:
+    roles = [known for report in build.campaigns for step in report.steps for known in step.step.approvers]
+    if role_among(roles, role) is None:
+        advice = suggest(role, roles) or " Leave out --as."
+        raise CampaignError.at("bad-usage", f'No checkpoint has "{role}" among its approvers.{advice}')
 
 
-def as_it_is_now(run: Run, step: str) -> Outcome | None:
-    """With its content, even if it is stale or held. None if it has none yet, or its draft cannot be read."""
-    with suppress(CampaignError):
-        return decisions.as_it_is_now(run.desk, run.outcomes[step])
-    return None
-
-
-def output_of(run: Run, outcome: Outcome) -> str:
+def output_of(report: Report, step: StepReport) -> str:
     """A step's finished text, or else its main file. For an archive, the names of its files."""
-    if outcome.text is not None:
-        return outcome.text
-    entry = outcome.entry
-    paths = () if entry is None else entry.files if outcome.flow == "go" else entry.pending
+    if step.text is not None:
+        return step.text
+    paths = step.progress.outputs or [path for path in step.files if path.startswith(PENDING)]
     if not paths:
         return ""
-    data = run.out.read(paths[0]) or b""
+    data = report.read(paths[0]) or b""
     if not paths[0].casefold().endswith(".zip"):
         return data.decode("utf-8", "replace")
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return "".join(f"{name}\n" for name in archive.namelist())
+
+
+def words_in(path: str, data: bytes | None) -> str | None:
+    """A file's wording, if it has any."""
+    if data is None or extension(path) not in ("html", "htm", *_TEXT_FILES):
+        return None
+    text = data.decode("utf-8-sig", "replace")
+    if extension(path) in _TEXT_FILES:
+        return text
+    fields, body = wording_of(text)
+    return "".join(f"{label}: {value}\n" for label, value in fields.items()) + f"\n{body}"

@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from embercore_build.campaign.loader import Campaign
 from embercore_build.engine import closing
 from embercore_build.engine.approval import gates
+from embercore_build.engine.approval.covering import notice_approvals
 from embercore_build.engine.hermes import Scheduler, Task
+from embercore_build.engine.models import Models
+from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.run import Run
 from embercore_build.engine.step import run_step
 from embercore_build.errors import CampaignError
@@ -16,6 +20,13 @@ from embercore_build.errors import CampaignError
 # A step with no model call counts for little in the length of a chain.
 _WEIGHT_WITHOUT_MODEL = 0.01
 _MOST_PASSES = 5
+
+
+def open_run(campaign: Campaign, options: Options, reporter: Reporter, models: Models, run_id: str) -> Run:
+    """Raises CampaignError if the campaign cannot be built."""
+    run = Run(campaign, options, reporter, models, run_id)
+    notice_approvals(run.desk)
+    return run
 
 
 def execute(runs: Sequence[Run]) -> bool:

@@ -7,32 +7,32 @@ from dataclasses import replace
 
 from embercore_build.campaign.plan.outputs import outputs_of
 from embercore_build.disk import files
+from embercore_build.engine.approval.covering import covered_by
 from embercore_build.engine.approval.showing import note_shown
 from embercore_build.engine.approval.signing import signed_steps
+from embercore_build.engine.drafts.facts import finished_or_as_is
 from embercore_build.engine.drafts.freshness import was_rejected
-from embercore_build.engine.kinds import joins
+from embercore_build.engine.kinds import writing
+from embercore_build.engine.kinds.assembling import findings_on_content
 from embercore_build.engine.kinds.making import release_digest
-from embercore_build.engine.outcome import Outcome
-from embercore_build.engine.reporting import overview_of
+from embercore_build.engine.outcome import Finished, Outcome
+from embercore_build.engine.preflight import as_errors
+from embercore_build.engine.reporting import report_of, status_of
 from embercore_build.engine.run import Run
-from embercore_build.errors import EmbercoreError, Finding, has_errors
+from embercore_build.errors import EmbercoreError, Finding, StepError
 from embercore_build.store.manifest import INDEX, NO_STEP, Entry
 from embercore_build.text.plain import digest
-
-
-def status_of(run: Run) -> str:
-    states = {run.outcomes[name].state for name in run.selected}
-    if "failed" in states or has_errors(run.findings) or (run.options.frozen and "stale" in states):
-        return "failed"
-    if "stale" in states:
-        return "stale"
-    return "paused" if states & {"waiting", "blocked"} else "completed"
 
 
 def close(run: Run, *, interrupted: bool = False) -> None:
     for name, step in run.campaign.steps.items():
         run.outcomes.setdefault(name, Outcome(step, "stale", "the build was interrupted"))
     entries = _entries(run)
+    for name, outcome in run.outcomes.items():
+        outcome = _checked(run, outcome) if run.options.checks_every_draft else outcome
+        run.outcomes[name] = (
+            outcome if outcome.entry is entries.get(name) else replace(outcome, entry=entries.get(name))
+        )
     if not run.options.dry_run:
         try:
             entries |= _index_entry(run)
@@ -47,6 +47,20 @@ def close(run: Run, *, interrupted: bool = False) -> None:
         _log(run, interrupted)
     # These come last: --strict leaves them warnings, and the index page is the same however a file was saved.
     run.findings += run.location.encoding_warnings()
+
+
+def _checked(run: Run, outcome: Outcome) -> Outcome:
+    """With the findings on a draft or on content that the run did not reach, because it is stale or held."""
+    step, found = outcome.step, findings_on_content(run, outcome.step)
+    has_draft = step.kind.is_writing and run.desk.files[step.name].draft is not None and outcome.needs != "draft"
+    if has_draft and not outcome.finished.metadata:
+        text = finished_or_as_is(run.desk.draft_of(step.name), run.desk.values(step))
+        try:
+            found = writing.checked(run, step, Finished(text=text)).findings
+        except StepError as error:
+            found = error.findings
+    findings = (*outcome.findings, *found)
+    return replace(outcome, findings=tuple(dict.fromkeys(as_errors(findings) if run.options.strict else findings)))
 
 
 def _unlisted(run: Run) -> Iterator[Finding]:
@@ -67,19 +81,18 @@ def _entries(run: Run) -> dict[str, Entry]:
         if is_rejected or not on_rejected_text.isdisjoint(step.depends_on):
             on_rejected_text.add(name)
         kept = None if name in on_rejected_text else earlier
+        entry = outcome.entry
         if outcome.flow != "go":
-            outcome.entry = _held(run, outcome.entry, kept)
+            entry = _held(run, entry, kept)
         elif outcome.state == "stale" and name not in run.selected:
-            outcome.entry = _held(run, None, kept)
-        elif outcome.entry and name in signed:
-            outcome.entry = replace(outcome.entry, signed=True)
-        if outcome.entry:
-            entries[name] = outcome.entry
-        for feed in joins.covered_by(run.desk, step) if outcome.gate == "rejected" else ():
+            entry = _held(run, None, kept)
+        elif entry and name in signed:
+            entry = replace(entry, signed=True)
+        if entry:
+            entries[name] = entry
+        for feed in covered_by(run.desk, step) if outcome.gate == "rejected" else ():
             if feed.name in entries:
-                entries[feed.name] = run.outcomes[feed.name].entry = replace(
-                    entries[feed.name], approval="rejected", signed=False
-                )
+                entries[feed.name] = replace(entries[feed.name], approval="rejected", signed=False)
     return entries
 
 
@@ -101,14 +114,14 @@ def _held(run: Run, waiting: Entry | None, earlier: Entry | None) -> Entry | Non
 
 
 def _index_entry(run: Run) -> dict[str, Entry]:
-    overview = overview_of(run)
-    shown = [run.out.hashes[path] for step in overview.steps for path in step.files]
-    entry = Entry(files=(INDEX,), made_from=digest(repr((overview, shown, release_digest()))))
+    report = report_of(run)
+    shown = [run.out.hashes[path] for step in report.steps for path in step.files]
+    entry = Entry(files=(INDEX,), made_from=digest(repr((report, shown, release_digest()))))
     earlier = run.out.entries.get(NO_STEP)
     if earlier != entry or run.out.intact((INDEX,)) is None:
         from embercore_build.report.pages.index import index_page
 
-        page = index_page(overview, run.out.read).encode("utf-8", "replace")
+        page = index_page(report, report.read).encode("utf-8", "replace")
         try:
             run.out.write(NO_STEP, {INDEX: page}, "the drafts")
         except (EmbercoreError, files.ChangedMeanwhile) as error:

@@ -1,4 +1,4 @@
-"""A campaign with its stored files open, and the requests that the agents get from it."""
+"""A campaign with its stored files open: each step's draft, recipe and values, and the standard that it is held to."""
 
 from __future__ import annotations
 
@@ -7,9 +7,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from embercore_build.agents.assemble.assembly import AssemblyRequest, Piece
-from embercore_build.agents.requests import EarlierTranslation, Material, Revision, WritingRequest
-from embercore_build.campaign import memory
 from embercore_build.campaign.draft import finish
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan import names
@@ -18,7 +15,7 @@ from embercore_build.checks.standard import Standard
 from embercore_build.engine.drafts import recipe as recipes
 from embercore_build.engine.drafts.facts import finished_or_as_is, former_values, remembering
 from embercore_build.engine.drafts.formatted import known_texts, looks_the_same
-from embercore_build.engine.drafts.freshness import Verdict, present_text
+from embercore_build.engine.drafts.freshness import present_text
 from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.store.hestia import PLAN_SLUG, Hestia, StepFiles
 from embercore_build.store.records import Frozen
@@ -163,90 +160,3 @@ class Desk:
     def _is_by_a_person(self, name: str) -> bool:
         written = self.files[name].record.written
         return written is None or written.model is None
-
-    def writing_request(self, step: ExpandedStep, verdict: Verdict | None = None) -> WritingRequest:
-        campaign, record = self.campaign, self.files[step.name].record
-        inputs = recipes.unnamed_inputs(campaign, step).items()
-        text = present_text(self.files[step.name])
-        feedback = verdict.rejection.feedback if verdict and verdict.rejection else None
-        feedback = feedback and (memory.still_wanted(feedback, campaign.superseded) or feedback)
-        standing = filter(None, (memory.still_wanted(text, campaign.superseded) for text in record.feedback))
-        revision = None
-        if verdict and text and not verdict.starts_again:
-            earlier = self.hestia.brief_of(record.written) if record.written else ""
-            changed = earlier if earlier and earlier != self.brief else None
-            revision = Revision(text=text, changes=verdict.changes, earlier_brief=changed, feedback=feedback)
-        return WritingRequest(
-            name=step.name,
-            standard=self.standard(step),
-            brief=self.brief,
-            prompt=step.prompt,
-            tone=step.tone,
-            audience=step.audience,
-            context=(
-                *(Material(name, campaign.context[name]) for name in step.context),
-                *(Material(name, value) for name, value in inputs),
-            ),
-            upstream=tuple(Material(name, self.draft_of(name)) for name in step.feeds),
-            guides=tuple(Material(f"{name}.md", guide) for name, guide in recipes.guides_of(campaign, step).items()),
-            memory=campaign.memory,
-            earlier_feedback=(*standing, *([feedback] if feedback and not revision else [])),
-            revision=revision,
-            prompt_overrides=campaign.prompt_overrides,
-        )
-
-    def earlier_translation(self, step: ExpandedStep, verdict: Verdict) -> EarlierTranslation | None:
-        """What to carry over, unless more than the source has changed."""
-        written, present = self.files[step.name].record.written, present_text(self.files[step.name])
-        only_the_source = all(change.ingredient == recipes.DRAFT for change in verdict.changes)
-        if not (written and written.source and present and only_the_source) or verdict.starts_again:
-            return None
-        return EarlierTranslation(source=written.source, unedited=written.unedited or written.text, present=present)
-
-    def _piece_for(self, step: ExpandedStep, feed: ExpandedStep, filled: bool, settled: bool) -> Piece:
-        piece, draft = (
-            self.piece(feed, settled=settled),
-            self.settled(feed.name) if settled else self.draft_of(feed.name),
-        )
-        sent_with = {} if self.frozen(feed) else self.frozen(step).get("facts")
-        if filled and sent_with:
-            return replace(piece, text=finish(draft, {**self.values(feed), **sent_with}, piece.file))
-        return piece if filled else replace(piece, text=draft)
-
-    def piece(self, step: ExpandedStep, *, settled: bool = False) -> Piece:
-        return Piece(
-            step=step.name,
-            agent=step.agent,
-            type=step.type,
-            text=self.finished(step, self.settled(step.name) if settled else self.draft_of(step.name)),
-            file=self.location.draft(step.slug),
-            platform=step.constraints.platform,
-            locale=step.locale,
-            format=step.constraints.format,
-        )
-
-    def assembly_request(self, step: ExpandedStep, *, filled: bool = True, settled: bool = False) -> AssemblyRequest:
-        campaign = self.campaign
-        facts = self.facts(step) if filled else {}
-        content = self.files[step.name].record.frozen.get("content", step.content)
-        has_layout = filled and step.kind.has_draft
-        return AssemblyRequest(
-            name=step.name,
-            slug=step.slug,
-            campaign=campaign.name,
-            description=placeholders.fill(step.prompt, facts),
-            type=step.type,
-            pieces=tuple(self._piece_for(step, campaign.steps[name], filled, settled) for name in step.feeds),
-            content={key: placeholders.fill(text, facts) for key, text in content.items()},
-            facts=facts,
-            template=step.template,
-            format=step.format,
-            outputs=step.outputs,
-            assets=step.assets,
-            config=step.config,
-            brand=campaign.kit,
-            limits=campaign.rules.limits,
-            locale=step.locale,
-            layout=self.draft_of(step.name) if has_layout else None,
-            layout_file=self.location.draft(step.slug) if has_layout else None,
-        )

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.drafts.freshness import Verdict, is_edited
+from embercore_build.engine.kinds.work import work_of
+from embercore_build.engine.models import stored_name
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
 from embercore_build.errors import EmbercoreError, ModelUnavailable
 from embercore_build.llm.choice import is_local
 from embercore_build.llm.model import Request
+from embercore_build.report.model import Forecast, OtherModel, WouldWrite
 
 _REVIEW_TOKENS = 400
 
@@ -24,24 +28,42 @@ def writer_of(run: Run, step: ExpandedStep) -> str | None:
 
 def request_of(run: Run, step: ExpandedStep, verdict: Verdict | None) -> Request | None:
     """The first request; None for a translation that needs no call. With no verdict, that of a fresh start."""
-    desk, small = run.desk, is_local(writer_of(run, step) or "")
-    if not step.kind.is_writing:
-        from embercore_build.agents.assemble.layout import layout_request
-
-        feedback = verdict.rejection.feedback if verdict and verdict.rejection else None
-        return layout_request(desk.assembly_request(step, filled=False), feedback)
-    request = desk.writing_request(step, verdict)
-    if step.translation_of:
-        from embercore_build.agents.translate import translator
-
-        earlier = desk.earlier_translation(step, verdict) if verdict else None
-        return translator.first_request(request, desk.draft_of(step.translation_of), earlier, small=small)
-    from embercore_build.agents.write import apollo
-
-    return apollo.first_request(request, small=small)
+    call = work_of(step).call(run.desk, step, verdict)
+    return call.first_request(is_local(writer_of(run, step) or "")) if call else None
 
 
-def estimate(run: Run, outcome: Outcome) -> float | None:
+def forecast_of(run: Run) -> Forecast:
+    writes = []
+    for outcome in run.selected_outcomes():
+        if outcome.to_write or outcome.to_review:
+            step = outcome.step
+            reason = outcome.to_write.reason if outcome.to_write else outcome.reason
+            model = writer_of(run, step) if outcome.to_write else step.reviewer
+            after = outcome.held_by if outcome.state == "blocked" else None
+            writes.append(WouldWrite(step.name, reason, model, after, _estimate(run, outcome)))
+    return Forecast(tuple(writes), tuple(_would_reopen(run)))
+
+
+def other_models(run: Run) -> Iterator[OtherModel]:
+    """A change of model makes no draft stale, so a person is told which drafts another one wrote."""
+    others: dict[tuple[str, str], list[str]] = {}
+    writers: dict[str | None, str | None] = {}
+    for outcome in () if run.options.frozen else run.selected_outcomes():
+        step, record = outcome.step, run.desk.files[outcome.step.name].record
+        earlier = record.written and record.written.model
+        if not earlier or outcome.to_write or step.manual or record.frozen or run.campaign.models.escalation(step):
+            continue
+        named = run.campaign.models.for_step(step)
+        if named not in writers:
+            writers[named] = writer_of(run, step)
+        now = writers[named]
+        # Someone with no key is not nudged to swap a hosted model's text for the embedded one's.
+        if now and stored_name(now) != earlier and (now != "local" or run.options.model):
+            others.setdefault((earlier, now), []).append(step.name)
+    return (OtherModel(earlier, now, tuple(names)) for (earlier, now), names in others.items())
+
+
+def _estimate(run: Run, outcome: Outcome) -> float | None:
     """The cost of the calls that a step still needs, before any repair. None if a price is unknown."""
     from embercore_build.llm.prices import estimate_cost
 
@@ -62,7 +84,7 @@ def estimate(run: Run, outcome: Outcome) -> float | None:
     return None if None in costs else sum(cost or 0 for cost in costs)
 
 
-def would_reopen(run: Run) -> list[str]:
+def _would_reopen(run: Run) -> list[str]:
     """The steps whose approval stands in their checkpoint now, but would not after a build."""
     changing: set[str] = set()
     reopened = []

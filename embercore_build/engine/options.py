@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     import threading
 
     from embercore_build.campaign.location import Location
-    from embercore_build.engine.outcome import Outcome
     from embercore_build.llm.budget import Budget
+    from embercore_build.report.model import Progress
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +29,8 @@ class Options:
     auto_approve: bool = False
     strict: bool = False
     force: bool = False
+    # Also those that are stale or held.
+    checks_every_draft: bool = False
     max_cost: float | None = None
     # For a command that builds many times: the one account that `max_cost` is kept in.
     shared_cap: Budget | None = None
@@ -54,7 +56,7 @@ class Reporter:
     def started(self, location: Location, step: str, activity: str) -> None:
         pass
 
-    def finished(self, location: Location, outcome: Outcome) -> None:
+    def finished(self, location: Location, step: str, progress: Progress) -> None:
         pass
 
     def notice(self, message: str) -> None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.drafts.facts import FactChange
 from embercore_build.engine.drafts.freshness import Verdict
-from embercore_build.errors import Finding
+from embercore_build.errors import Finding, fails_a_step
 from embercore_build.store.manifest import Entry
 
 State = Literal["fresh", "built", "stale", "waiting", "blocked", "failed"]
@@ -16,15 +17,51 @@ State = Literal["fresh", "built", "stale", "waiting", "blocked", "failed"]
 Need = Literal["decision", "feedback", "choice", "draft"]
 
 
-@dataclass
+@dataclass(frozen=True)
+class Made:
+    """Files for out/. See Entry and Finished for the hashes."""
+
+    files: dict[str, bytes]
+    findings: tuple[Finding, ...] = ()
+    made_from: str = ""
+    sources: dict[str, str | None] = field(default_factory=dict)
+    identity: str = ""
+    exact_identity: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finished:
+    """What a step's work came to: a text or files, and the hash that an approval is for."""
+
+    content: str = ""
+    # The settled text before its facts were filled in, the text that ships, and those facts.
+    unfilled: str | None = None
+    text: str | None = None
+    facts: dict[str, str] = field(default_factory=dict)
+    # Only until they are in out/.
+    made: Made | None = None
+    # The hash of what people gave a deliverable. Unlike its bytes, it survives an upgrade.
+    identity: str = ""
+    # The same, of those files byte for byte. A decision in format 1 has this.
+    exact_identity: str = ""
+    # What a decision notes in the record, so that `content` is known again when only its hash would differ.
+    seal: dict[str, str] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict)
+    # Those of the findings that came from plug-ins, and the hash of what they hold for.
+    plugin_findings: tuple[Finding, ...] = ()
+    checked: str = ""
+
+
+@dataclass(frozen=True)
 class Outcome:
+    """Each stage of a step returns a new one."""
+
     step: ExpandedStep
     state: State = "blocked"
     reason: str = ""
     elapsed: float = 0.0
-    findings: list[Finding] = field(default_factory=list)
-    metadata: dict[str, Any] = field(default_factory=dict)
-
+    findings: tuple[Finding, ...] = ()
     # Dependents run now; or, in a dry run, would once a model has written; or wait for the step in `held_by`.
     flow: Literal["go", "later", "held"] = "held"
     held_by: str = ""
@@ -32,28 +69,17 @@ class Outcome:
     gates_above: frozenset[str] = frozenset()
     # What its files rest on: "not-required", "approved" or "unreviewed".
     approval: str = "not-required"
-
     # Set when a model has yet to write it, or to review it.
     to_write: Verdict | None = None
     to_review: bool = False
     needs: Need | None = None
+    finished: Finished = field(default_factory=Finished)
     # Its own checkpoint, if it has one: "pending", "approved", "rejected" or "unreviewed".
     gate: str | None = None
     # Whether what waits was not in out/pending/ before this build.
     is_newly_pending: bool = False
-
-    # The settled text before its facts were filled in, the text that ships, those facts, and the hash to approve.
-    unfilled: str | None = None
-    text: str | None = None
-    facts: dict[str, str] = field(default_factory=dict)
-    content: str = ""
-    # The hash of what people gave a deliverable. Unlike its bytes, it survives an upgrade.
-    identity: str = ""
-    # The same, of those files byte for byte. Decisions from before a formatter was told from an edit have this.
-    exact_identity: str = ""
     # Set when these are the only changes since the text was approved or, with no checkpoint, built.
     fact_changes: tuple[FactChange, ...] = ()
-
     # What it has in out/ after this build.
     entry: Entry | None = None
 
@@ -61,3 +87,10 @@ class Outcome:
     def is_undecided(self) -> bool:
         """Whether all that its text lacks is an approval, even if another step holds it for now."""
         return self.gate == "pending" and self.state != "failed" and self.needs != "choice"
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if fails_a_step(finding)]
+
+    def finding(self, more: Iterable[Finding]) -> Outcome:
+        return replace(self, findings=(*self.findings, *more))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from embercore_build.campaign import brief
@@ -12,6 +12,7 @@ from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.plan.model import key_line
 from embercore_build.checks.facts import spelled_out
 from embercore_build.checks.run import CODES, impossible
+from embercore_build.disk import plugins
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.orphans import renamed_by_hand
 from embercore_build.errors import CampaignError, Finding, has_errors, suggest
@@ -41,7 +42,7 @@ def inspect(desk: Desk, *, strict: bool) -> list[Finding]:
     return findings
 
 
-def as_errors(findings: list[Finding]) -> list[Finding]:
+def as_errors(findings: Iterable[Finding]) -> list[Finding]:
     return [replace(finding, severity="error") for finding in findings]
 
 
@@ -87,7 +88,8 @@ def _unknown_names(desk: Desk) -> Iterator[Finding]:
     codes = (*CODES, *WARNING_CODES, *_OTHER_CODES)
     for step in campaign.plan.steps:
         for code in step.ignore:
-            if code not in codes:
+            # A plug-in's codes are known only to itself.
+            if code not in codes and not plugins.installed(plugins.CHECKS):
                 message = f'No finding has the code "{code}", so this silences nothing.{suggest(code, codes)}'
                 yield Finding("warning", "unknown-code", message, campaign.plan_file, key_line(step, "ignore"))
     for name, place in campaign.rules.limit_places.items():

@@ -1,18 +1,31 @@
-"""A run's outcomes as the pages show them. Nothing here may differ between two builds of the same files."""
+"""From a run's outcomes to its report."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from embercore_build.engine.drafts import facts
+from embercore_build.engine.forecast import forecast_of, other_models
+from embercore_build.engine.options import Options
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
-from embercore_build.report.model import Overview, StepOverview
+from embercore_build.errors import has_errors
+from embercore_build.report import model
+from embercore_build.report.model import Forecast, Progress, Ran, Report, StepReport
 
 _MARKS = ("unreviewed", "rejected")
 
 
-def fact_summary(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
+def status_of(run: Run) -> str:
+    states = {run.outcomes[name].state for name in run.selected}
+    if "failed" in states or has_errors(run.findings) or (run.options.frozen and "stale" in states):
+        return "failed"
+    if "stale" in states:
+        return "stale"
+    return "paused" if states & {"waiting", "blocked"} else "completed"
+
+
+def _fact_summary(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
     """One line on the facts that changed, and on whether an approval would cover anything else."""
     outcomes = list(outcomes)
     changed = [
@@ -28,23 +41,68 @@ def fact_summary(outcomes: Iterable[Outcome]) -> tuple[str, ...]:
     return (facts.describe((change for o in own for change in o.fact_changes), others),) if own else ()
 
 
-def overview_of(run: Run) -> Overview:
+def report_of(run: Run, *, forecasts: bool = False) -> Report:
+    """With `forecasts`, also what a model would write and cost."""
     campaign = run.campaign
     outcomes = [run.outcomes[name] for name in campaign.steps]
-    return Overview(
+    return Report(
         name=campaign.name,
         description=campaign.plan.description,
-        steps=tuple(_step(run, outcome) for outcome in outcomes),
+        steps=tuple(step_report(run, outcome) for outcome in outcomes),
         brand=campaign.kit,
         plan_file=campaign.plan_file,
         plan_approval=run.plan_status,
         limits=campaign.rules.limits,
         findings=tuple(run.findings),
-        notes=(*fact_summary(o for o in outcomes if o.step.checkpoint), *campaign.notes),
+        notes=(*_fact_summary(o for o in outcomes if o.step.checkpoint), *campaign.notes),
+        location=run.location,
+        read=run.out.read,
+        ran=Ran(
+            status=status_of(run),
+            is_frozen=run.options.frozen,
+            auto_approves=run.options.auto_approve,
+            flags=tuple(_flags(run.options)),
+            remarks=campaign.notes,
+            new_facts=_fact_summary(run.selected_outcomes()),
+            other_models=tuple(other_models(run)),
+            forecast=forecast_of(run) if forecasts else Forecast(),
+        ),
     )
 
 
-def _step(run: Run, outcome: Outcome) -> StepOverview:
+def _flags(options: Options) -> Iterator[str]:
+    inputs = tuple(f"{name}={value}" for name, value in options.inputs.items())
+    for flag, values in (("--step", options.steps), ("--redo", options.redo), ("--input", inputs)):
+        yield from (word for value in values for word in (flag, value))
+
+
+def progress_of(run: Run, outcome: Outcome) -> Progress:
+    return Progress(
+        state=outcome.state,
+        reason=outcome.reason,
+        elapsed=outcome.elapsed,
+        has_findings=bool(outcome.findings),
+        is_selected=outcome.step.name in run.selected,
+        outputs=outcome.entry.files if outcome.entry and outcome.flow == "go" else (),
+        metadata=outcome.finished.metadata,
+        wants_a_model=bool(outcome.to_write or outcome.to_review),
+        has_only_new_facts=bool(outcome.fact_changes),
+        is_unreviewed=outcome.approval == "unreviewed",
+    )
+
+
+def _need(run: Run, outcome: Outcome, is_ready: bool, approval: str | None) -> model.Need | None:
+    if is_ready:
+        return "unreviewed" if approval == "unreviewed" else None
+    if outcome.state != "failed":
+        return "build" if outcome.state == "stale" else outcome.needs if outcome.state == "waiting" else None
+    draft = run.location.draft(outcome.step.slug)
+    if run.desk.files[outcome.step.name].draft is None or all(error.file != draft for error in outcome.errors):
+        return "failed"
+    return "choice" if outcome.needs == "choice" else "mending"
+
+
+def step_report(run: Run, outcome: Outcome) -> StepReport:
     step, entry, files = outcome.step, outcome.entry, run.desk.files[outcome.step.name]
     is_ready = outcome.flow == "go" and (outcome.state != "stale" or run.options.dry_run)
     decision = files.checkpoint.decision if files.checkpoint and outcome.gate else None
@@ -54,9 +112,9 @@ def _step(run: Run, outcome: Outcome) -> StepOverview:
     if decision and outcome.gate == "approved" and not signatures:
         signatures = [decision.approved_by]
     record = files.record
-    has_text = step.kind.is_writing or step.kind.joins
+    approval = outcome.gate or (entry.approval if is_ready and entry and entry.approval in _MARKS else None)
     offered = (files.offer_copy or (record.offer and record.offer.text)) if outcome.needs == "choice" else None
-    return StepOverview(
+    return StepReport(
         name=step.name,
         agent=step.agent,
         type=step.type,
@@ -67,7 +125,8 @@ def _step(run: Run, outcome: Outcome) -> StepOverview:
         state="ready" if is_ready else outcome.state,
         reason="" if is_ready else outcome.reason,
         depends_on=step.depends_on,
-        approval=outcome.gate or (entry.approval if is_ready and entry and entry.approval in _MARKS else None),
+        approval=approval,
+        need=_need(run, outcome, is_ready, approval),
         # "Name <address>, time": the pages show the name alone.
         approved_by=tuple(dict.fromkeys(name.partition(" <")[0] for name in signatures if name)),
         is_unsigned=bool(is_ready and entry and entry.files and entry.approval == "approved" and not entry.signed),
@@ -78,10 +137,20 @@ def _step(run: Run, outcome: Outcome) -> StepOverview:
         files=(entry.pending or entry.files) if entry else (),
         outdated=bool(entry and entry.outdated and not entry.pending),
         draft_file=run.location.draft(step.slug) if step.kind.has_draft else None,
-        text=outcome.text if has_text else None,
-        approved_text=_approved_text(run, outcome),
+        text=outcome.finished.text,
+        approved_text=None if outcome.gate == "approved" and outcome.needs is None else _approved_text(run, outcome),
         offered_text=facts.finished_or_as_is(offered, run.desk.values(step)) if offered else None,
-        content_hash=outcome.content or None,
+        content_hash=outcome.finished.content or None,
+        progress=progress_of(run, outcome),
+        step=step,
+        slug=step.slug,
+        feeds=step.feeds,
+        makers=step.makers,
+        gate=outcome.gate,
+        draft=files.draft,
+        offer_copy=files.offer_copy,
+        is_frozen=bool(record.frozen),
+        is_revised=run.desk.is_for_a_model(step),
     )
 
 

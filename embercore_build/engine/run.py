@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan import graph
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.disk import files
+from embercore_build.disk import files, plugins
 from embercore_build.engine import preflight
 from embercore_build.engine.approval import gates
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.sharing import sharing_steps
 from embercore_build.engine.hermes import Job
-from embercore_build.engine.kinds import joins
 from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.outcome import Outcome
@@ -51,6 +50,7 @@ class Run:
         self.findings: list[Finding] = preflight.inspect(self.desk, strict=options.strict) if is_guarded else []
         self.out = Out(campaign.location, writable=not options.dry_run, force=options.force)
         self.log = RunLog(campaign, options, run_id)
+        self.checks = list(plugins.installed(plugins.CHECKS).values())
         self.outcomes: dict[str, Outcome] = {}
         self.plan_status = gates.plan_status(self.desk.plan_files)
         decisions = ((name, own.checkpoint.decision) for name, own in self.desk.files.items() if own.checkpoint)
@@ -70,7 +70,6 @@ class Run:
         self._sharing: dict[bool, set[str]] = {}
         if (plan_gate := self.desk.plan_files.checkpoint) and plan_gate.is_torn:
             self.desk.plan_files.save_checkpoint(plan_gate, gates.plan_instructions(self.location))
-        joins.notice_approvals(self.desk)
 
     def selected_outcomes(self) -> list[Outcome]:
         """In dependency order."""

@@ -7,22 +7,21 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
 from embercore_build.actions.building import only
 from embercore_build.actions.continuing import ContinuedRun
 from embercore_build.actions.past import resumed
-from embercore_build.actions.questions import Question, open_questions, output_of
+from embercore_build.actions.questions import Question, approvals_of, output_of
 from embercore_build.campaign.location import Location, locate, plans_below
+from embercore_build.campaign.plan.expansion import as_planned
 from embercore_build.campaign.plan.model import Plan, Step
-from embercore_build.engine.approval.reviewing import fails_a_step
 from embercore_build.engine.options import Options
-from embercore_build.engine.outcome import Outcome
-from embercore_build.engine.run import Run
-from embercore_build.errors import CampaignError, EmbercoreError, Finding, StepError
-from embercore_build.library.hestia import Hestia, bad_request, folder_for, location_of, locations_in, run_in
+from embercore_build.errors import CampaignError, EmbercoreError, Finding, StepError, bad_request, fails_a_step
+from embercore_build.library.hestia import Hestia, folder_for, location_of, locations_in, run_in
+from embercore_build.report.model import Report, StepReport
 
 CheckpointHandler: TypeAlias = Callable[[Step, str], tuple[bool, str | None]]
 StepStatus = Literal["completed", "waiting", "skipped", "failed"]
@@ -146,27 +145,29 @@ class Hermes:
     def _execute(self, continued: ContinuedRun, options: Options, max_reviews: int) -> ExecResult:
         # How often each step may still be put to the handler. It only falls, so the loop ends.
         left: dict[str, int] = {}
-        run = continued.build(options)
+        report = continued.build(options)
         self._built[continued.id] = continued.location
         while self._handler:
-            questions = [found for found in open_questions(run) if left.setdefault(found.step.name, max_reviews)]
+            questions = [found for found in approvals_of(report) if left.setdefault(found.about.slug, max_reviews)]
             changed = False
             for question in questions:
                 is_answered = _ask(self._handler, question)
-                left[question.step.name] = left[question.step.name] - 1 if is_answered else 0
+                left[question.about.slug] = left[question.about.slug] - 1 if is_answered else 0
                 changed |= is_answered
             if not changed:
                 break
-            run = continued.build(replace(options, redo=tuple(sorted(run.redo)), inputs={}))
-        return _result(continued, run)
+            report = continued.build(replace(options, redo=continued.redo, inputs={}))
+        return _result(continued, report)
 
 
 def _ask(handler: CheckpointHandler, question: Question) -> bool:
     """Ask once, or once for each role. False if the handler left the step waiting, with nothing recorded."""
-    step = Step(**{entry.name: getattr(question.step, entry.name) for entry in fields(Step)})
+    step = as_planned(question.about.step)
     is_answered = False
-    for role in question.roles or (None,):
-        approved, feedback = _checked(handler(replace(step, approvers=(role,) if role else ()), question.text))
+    for role in question.about.awaited_roles or (None,):
+        approved, feedback = _checked(
+            handler(replace(step, approvers=(role,) if role else ()), output_of(question.report, question.about))
+        )
         if not (approved or feedback):
             continue
         try:
@@ -189,35 +190,32 @@ def _checked(answer: object) -> tuple[bool, str]:
     raise bad_request(f'A checkpoint handler returns (True, "") or (False, "feedback"), not {answer!r}.')
 
 
-def _result(continued: ContinuedRun, run: Run) -> ExecResult:
-    steps = tuple(
-        _step_result(run, outcome, continued.steps[outcome.step.name].elapsed) for outcome in run.selected_outcomes()
-    )
-    findings = (*run.findings, *(finding for step in steps for finding in step.findings))
+def _result(continued: ContinuedRun, report: Report) -> ExecResult:
+    steps = tuple(_step_result(report, step, continued.steps[step.name].elapsed) for step in report.selected)
+    findings = (*report.findings, *(finding for step in steps for finding in step.findings))
     return ExecResult(
         run_id=continued.id,
         status=continued.status,
         steps=steps,
         error=StepError.of(filter(fails_a_step, findings)) if continued.status == "failed" else None,
-        folder=run.location.folder,
+        folder=report.location.folder,
         calls=continued.usage.calls,
         cost_usd=continued.usage.cost_usd,
         findings=findings,
     )
 
 
-def _step_result(run: Run, outcome: Outcome, elapsed: float) -> StepResult:
-    status = _STATUSES.get(outcome.state, "skipped")
-    paths = outcome.entry.files if outcome.entry and status == "completed" else ()
+def _step_result(report: Report, step: StepReport, elapsed: float) -> StepResult:
+    status = _STATUSES.get(step.progress.state, "skipped")
     return StepResult(
-        step_id=outcome.step.name,
-        agent=outcome.step.agent,
+        step_id=step.name,
+        agent=step.agent,
         status=status,
-        output="" if status == "skipped" else output_of(run, outcome),
+        output="" if status == "skipped" else output_of(report, step),
         elapsed=elapsed,
-        reason=outcome.reason,
-        artifacts={path: run.out.read(path) or b"" for path in paths},
-        findings=tuple(outcome.findings),
+        reason=step.progress.reason,
+        artifacts={path: report.read(path) or b"" for path in step.progress.outputs if status == "completed"},
+        findings=step.findings,
     )
 
 

@@ -11,33 +11,22 @@ from datetime import datetime
 from pathlib import Path
 
 from embercore_build import limits
-from embercore_build.actions import deciding, starting
+from embercore_build.actions import deciding, starting, storing
 from embercore_build.actions.building import look, only
 from embercore_build.actions.continuing import ContinuedRun
+from embercore_build.actions.inspecting import Reading, readings
 from embercore_build.actions.past import PastRun, find_run, past_runs
-from embercore_build.actions.questions import about_the_plan, as_it_is_now, output_of
 from embercore_build.campaign import brief as briefs
-from embercore_build.campaign.loader import load_campaign
+from embercore_build.campaign.catalog.catalog import read_catalog
 from embercore_build.campaign.location import Location, Target, plans_below, yaml_file
 from embercore_build.campaign.plan import names
 from embercore_build.campaign.plan.model import Plan
 from embercore_build.campaign.plan.reader import read_plan
 from embercore_build.disk import files
-from embercore_build.engine.approval import gates
-from embercore_build.engine.desk import Desk
-from embercore_build.engine.drafts.freshness import is_edited
 from embercore_build.engine.options import Options
-from embercore_build.engine.outcome import Outcome
-from embercore_build.engine.run import Run
-from embercore_build.engine.run_log import new_run_id
-from embercore_build.errors import CampaignError, EmbercoreError, Finding, has_errors, suggest
-from embercore_build.library.athena import to_yaml
-from embercore_build.store import checkpoints
-from embercore_build.store.hestia import PLAN_SLUG, StepFiles
-from embercore_build.store.history import History
-from embercore_build.store.lock import local_folder, locked
-from embercore_build.store.out import Out
-from embercore_build.text.plain import digest, normalise, refuse_conflict_markers
+from embercore_build.errors import CampaignError, EmbercoreError, bad_request, has_errors, suggest
+from embercore_build.library.plans import to_yaml
+from embercore_build.text.plain import normalise, refuse_conflict_markers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +105,7 @@ class Hestia:
         if why := names.why_not_a_name(name):
             raise bad_request(f'"{name}" cannot name a plan: {why}.')
         texts = {briefs.FILE: _storable(brief, briefs.FILE), "plan.yaml": _storable(yaml_text, "plan.yaml")}
-        plan, findings = read_plan(yaml_text)
+        plan, findings = read_plan(yaml_text, catalog=read_catalog(Location(self.path / "plan.yaml"), []))
         findings += briefs.read_brief(texts[briefs.FILE])[1]
         if has_errors(findings):
             raise CampaignError.of(findings)
@@ -126,13 +115,8 @@ class Hestia:
             is_new = _claim(location.folder)
             if is_new or _holds(location, plan, brief):
                 break
-        with locked(location):
-            # The gate comes first, so that a crash cannot leave the plan without it.
-            if needs_approval:
-                _gate(location, texts["plan.yaml"])
-            for file, text in ({**starting.dot_files(), **texts} if is_new else {}).items():
-                if text:
-                    files.write_text(location.path(file), text, file, replacing=None)
+        new_files = {**starting.dot_files(), **texts} if is_new else {}
+        storing.save_new_campaign(location, new_files, gated_plan=texts["plan.yaml"] if needs_approval else None)
         return plan_id
 
     def list_plans(self, limit: int | None = None) -> list[SavedPlan]:
@@ -148,12 +132,8 @@ class Hestia:
 
     def start_run(self, plan_id: str) -> str:
         """A paused run in which nothing is built yet. `Hermes.resume_plan` builds it."""
-        location, run_id = self._location(plan_id), new_run_id()
-        local_folder(location)
-        history = History(location)
-        history.start(run_id, _name_of(location), {})
-        history.finish(run_id, "paused", [], [])
-        return run_id
+        location = self._location(plan_id)
+        return storing.start_run(location, _name_of(location))
 
     def list_runs(self, plan_id: str | None = None, limit: int | None = None) -> list[SavedRun]:
         """Newest first, the command line's included."""
@@ -178,29 +158,13 @@ class Hestia:
         past, text = run_in(locations_in(self), run_id), _storable(output, "output.md")
         if not text.strip():
             raise bad_request("output is empty, so there is nothing to record.")
-        with locked(past.location):
-            desk = Desk(load_campaign(past.location), writable=True)
-            step, *others = desk.named([step_id])
-            if others or not step.kind.is_writing:
-                raise bad_request(f'"{step_id}" is not one writing step, so it has no draft of its own.')
-            if step.agent.casefold() != agent.casefold():
-                raise bad_request(f'"{step.name}" belongs to {step.agent}, not to {agent}.')
-            draft, name = desk.files[step.name], past.location.draft(step.slug)
-            in_the_way = CampaignError.at("edited-draft", "This draft holds a hand edit. Edit it in place.", name)
-            if is_edited(draft) and draft.draft != text:
-                raise in_the_way
-            try:
-                draft.save_draft(text)
-            except files.ChangedMeanwhile as error:
-                raise in_the_way from error
+        storing.save_draft(past.location, step_id, agent, text)
         ContinuedRun(past.location, past.run.id).build(Options(no_model=True))
 
     def list_checkpoints(self, plan_id: str) -> list[Checkpoint]:
         """One for each step that has an output, in dependency order."""
         location = self._location(plan_id)
-        (run,) = look(only(location)).runs
-        outcomes = (as_it_is_now(run, name) for name in run.campaign.steps)
-        return [_checkpoint(self._id(location), run, outcome) for outcome in outcomes if outcome]
+        return [_checkpoint(self._id(location), each) for each in readings(location) if each.step.content_hash]
 
     def approve_checkpoint(self, checkpoint: Checkpoint, *, role: str | None = None) -> None:
         """Approve exactly that output. Raises CampaignError if it has changed since it was listed."""
@@ -214,18 +178,16 @@ class Hestia:
     def list_artifacts(self, plan_id: str) -> list[Artifact]:
         """What the last build left in out/, apart from what waits in pending/."""
         location = self._location(plan_id)
-        out = Out(location, writable=False)
         return [
             Artifact(
                 step_id=step,
                 path=location.path(location.out(path)),
-                hash=out.hashes[path],
+                hash=found,
                 approval=entry.approval,
                 outdated=entry.outdated,
                 signed=entry.signed,
             )
-            for step, entry in out.entries.items()
-            for path in (entry.files if step else ())
+            for step, path, found, entry in storing.artifacts_in(location)
         ]
 
     def _where(self, checkpoint: Checkpoint) -> Location:
@@ -256,7 +218,7 @@ class Hestia:
     def _saved(self, location: Location) -> SavedPlan:
         yaml_text = brief = ""
         try:
-            yaml_text, brief = about_the_plan(location).text, location.read(briefs.FILE) or ""
+            yaml_text, brief = _plan_text(location), location.read(briefs.FILE) or ""
             status = look(only(location)).status
         except EmbercoreError as error:
             # An input can still be given when the plan is executed.
@@ -270,10 +232,6 @@ class Hestia:
             yaml_text=yaml_text,
             brief=brief,
         )
-
-
-def bad_request(message: str) -> CampaignError:
-    return CampaignError(message, [Finding("error", "bad-request", message)])
 
 
 def locations_in(hestia: Hestia) -> tuple[Location, ...]:
@@ -301,7 +259,7 @@ def folder_for(hestia: Hestia, plan: Plan, brief: str | None) -> Location:
     """Where this plan is saved already, with its brief, drafts and gate; or else a new campaign."""
     text = to_yaml(plan)
     # As it reads back, since a Plan that was made in code may hold lists for tuples.
-    stored, _ = read_plan(text)
+    stored, _ = read_plan(text, catalog=read_catalog(Location(hestia.path / "plan.yaml"), []))
     _require_text(brief=brief or "")
     saved = [location for location in locations_in(hestia) if _holds(location, stored, brief)]
     if len(saved) > 1:
@@ -339,36 +297,29 @@ def _holds(location: Location, plan: Plan, brief: str | None) -> bool:
     with suppress(EmbercoreError):
         text = location.read(location.plan_file.name)
         has_brief = brief is None or (location.read(briefs.FILE) or "") == normalise(brief)
-        return text is not None and has_brief and read_plan(text)[0] == plan
+        return text is not None and has_brief and read_plan(text, catalog=read_catalog(location, []))[0] == plan
     return False
 
 
 def _name_of(location: Location) -> str:
     name = ""
     with suppress(EmbercoreError):
-        name = read_plan(about_the_plan(location).text)[0].name
+        name = read_plan(_plan_text(location))[0].name
     return name or (location.plan_file.stem if location.prefix else location.folder.name)
 
 
-def _gate(location: Location, text: str) -> None:
-    plan_files = StepFiles(location, PLAN_SLUG, writable=True)
-    plan_files.read_checkpoint()
-    if plan_files.checkpoint is None:
-        pending = checkpoints.Checkpoint(decision=checkpoints.Decision(content=digest(text)))
-        plan_files.save_checkpoint(pending, gates.plan_instructions(location))
+def _plan_text(location: Location) -> str:
+    return location.read(location.plan_file.name) or ""
 
 
-def _checkpoint(plan_id: str, run: Run, outcome: Outcome) -> Checkpoint:
-    step, step_files = outcome.step, run.desk.files[outcome.step.name]
-    stored = gates.checkpoint_for(step_files, step, outcome.content)
-    is_gated = gates.is_gated(run.desk, outcome)
+def _checkpoint(plan_id: str, reading: Reading) -> Checkpoint:
     return Checkpoint(
         plan_id=plan_id,
-        step_id=step.name,
-        agent=step.agent,
-        status=gates.status_of(stored, step) if is_gated else "not-required",
-        output=output_of(run, outcome),
-        content=outcome.content,
-        feedback=stored.decision.feedback,
-        approved_by=stored.decision.approved_by,
+        step_id=reading.step.name,
+        agent=reading.step.agent,
+        status=reading.status,
+        output=reading.output,
+        content=reading.step.content_hash or "",
+        feedback=reading.feedback,
+        approved_by=reading.approved_by,
     )

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from embercore_build.errors import CampaignError, suggest
+from embercore_build.llm.price_list import listed_providers
 from embercore_build.llm.settings import setting
 
 
@@ -92,8 +93,6 @@ def _full_name(name: str, provider: str) -> str:
     if not slash:
         message = f'Whose model is "{name}"? Write its provider first, as in openai/{name} or ollama/{name}.'
         raise CampaignError.at("unknown-provider", message)
-    from embercore_build.llm.prices import listed_providers
-
     if prefix not in listed_providers():
         message = f'There is no provider "{prefix}" (in the model "{name}").{suggest(prefix, PROVIDERS)}'
         raise CampaignError.at("unknown-provider", message)

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import functools
-import importlib.util
 import json
 import re
 import string
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from embercore_build.campaign.plan.model import Price
 from embercore_build.llm.choice import provider_of
 from embercore_build.llm.exchange import Reply
 from embercore_build.llm.model import Request
+from embercore_build.llm.price_list import price_list
 
 # Those that a plan or a workspace gives. They outrank the list.
 Prices = Mapping[str, Price]
@@ -37,32 +35,13 @@ class _Rates:
     cache_write: float
 
 
-@functools.cache
-def _price_list() -> dict[str, Any]:
-    package = importlib.util.find_spec("litellm")
-    try:
-        path = Path(package.origin or "" if package else "").with_name("model_prices_and_context_window_backup.json")
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError):
-        return {}  # every price is then unknown, which caps refuse
-
-
-def listed_providers() -> set[str]:
-    return {
-        provider
-        for name, entry in _price_list().items()
-        for provider in (name.partition("/")[0] if "/" in name else None, entry.get("litellm_provider"))
-        if provider
-    }
-
-
 def listing(name: str) -> Mapping[str, Any]:
     """What the list says of this very name. A name that only looks familiar gets nothing."""
     provider = provider_of(name)
     if provider in _FREE_PROVIDERS:
         return {}
-    bare = _price_list().get(name.partition("/")[2], {})
-    return _price_list().get(name) or (bare if bare.get("litellm_provider", "").startswith(provider) else {})
+    bare = price_list().get(name.partition("/")[2], {})
+    return price_list().get(name) or (bare if bare.get("litellm_provider", "").startswith(provider) else {})
 
 
 def thinks(name: str) -> bool:

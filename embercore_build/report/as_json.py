@@ -6,13 +6,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from embercore_build.errors import Finding
+from embercore_build.errors import Finding, fails_a_step
 
 if TYPE_CHECKING:
-    from embercore_build.actions.building import Build
-    from embercore_build.engine.outcome import Outcome
-    from embercore_build.engine.run import Run
     from embercore_build.llm.model import Usage
+    from embercore_build.report.model import BuildReport, Report, StepReport
 
 JSON_VERSION = 1
 
@@ -38,43 +36,59 @@ def spending_json(run_id: str | None, usage: Usage) -> dict[str, Any]:
     return {"run_id": run_id, "calls": usage.calls, "cost_usd": usage.cost_usd}
 
 
-def build_report(build: Build) -> dict[str, Any]:
+def build_json(build: BuildReport) -> dict[str, Any]:
     """Paths start at the folder that was built. The top-level findings include every step's."""
-    from embercore_build.engine.closing import status_of
-    from embercore_build.engine.reporting import fact_summary
-
     target = build.target
     findings: list[Finding] = []
     steps, campaigns, notes = [], [], []
-    for location, error in build.broken.items():
-        findings += _under(target.prefix(location), error.findings)
+    for location, errors in build.broken.items():
+        findings += _under(target.prefix(location), errors)
         campaigns.append({"name": None, "path": target.label(location), "status": "failed"})
-    for run in build.runs:
-        prefix, label = target.prefix(run.location), target.label(run.location)
-        outcomes = run.selected_outcomes()
-        findings += _under(prefix, [*run.findings, *(found for outcome in outcomes for found in outcome.findings)])
+    for report in build.campaigns:
+        prefix, label = target.prefix(report.location), target.label(report.location)
+        findings += _under(prefix, (*report.findings, *report.step_findings))
         where = {} if target.is_single else {"campaign": label}
-        steps += [{**_step_json(run, outcome, prefix), **where} for outcome in outcomes]
-        campaigns.append({"name": run.campaign.name, "path": label, "status": status_of(run)})
-        notes += [*fact_summary(outcomes), *run.campaign.notes]
-    report = empty_report(build.status, findings)
-    report |= {**spending_json(build.run_id, build.usage), "steps": steps, "notes": notes}
-    return report if target.is_single else {**report, "campaigns": campaigns}
+        steps += [{**_step_json(report, step, prefix), **where} for step in report.selected]
+        campaigns.append({"name": report.name, "path": label, "status": report.ran.status})
+        notes += [*report.ran.new_facts, *report.ran.remarks]
+    data = empty_report(build.status, findings)
+    data |= {**spending_json(build.run_id, build.usage), "steps": steps, "notes": notes}
+    return data if target.is_single else {**data, "campaigns": campaigns}
+
+
+def check_json(build: BuildReport) -> dict[str, Any]:
+    """An error fails `check` even in a draft that no build would reach."""
+    has_failed = any(fails_a_step(finding) for finding, _ in build.placed_findings())
+    return build_json(build) | ({"status": "failed"} if has_failed else {})
+
+
+def forecast_json(build: BuildReport) -> dict[str, Any]:
+    named, forecasts = build.target.labelled, [(report.location, report.ran.forecast) for report in build.campaigns]
+    writes = [(location, write) for location, forecast in forecasts for write in forecast.writes]
+    costs = [write.cost_usd for _, write in writes]
+    return {
+        "would_write": [
+            {"name": named(location, each.name), "reason": each.reason, "model": each.model, "after": each.after}
+            for location, each in writes
+        ],
+        "would_reopen": [named(location, name) for location, forecast in forecasts for name in forecast.reopens],
+        "estimated_cost_usd": None if None in costs else round(sum(cost or 0 for cost in costs), 6),
+    }
 
 
 def _under(prefix: str, findings: Iterable[Finding]) -> list[Finding]:
     return [replace(found, file=prefix + found.file) if found.file and prefix else found for found in findings]
 
 
-def _step_json(run: Run, outcome: Outcome, prefix: str) -> dict[str, Any]:
-    paths = outcome.entry.files if outcome.entry and outcome.flow == "go" else ()
+def _step_json(report: Report, step: StepReport, prefix: str) -> dict[str, Any]:
+    progress = step.progress
     return {
-        "name": outcome.step.name,
-        "agent": outcome.step.agent,
-        "state": outcome.state,
-        "reason": outcome.reason,
-        "elapsed": outcome.elapsed,
-        "outputs": [prefix + run.location.out(path) for path in paths],
-        "findings": [finding_json(finding) for finding in _under(prefix, outcome.findings)],
-        **({"metadata": outcome.metadata} if outcome.metadata else {}),
+        "name": step.name,
+        "agent": step.agent,
+        "state": progress.state,
+        "reason": progress.reason,
+        "elapsed": progress.elapsed,
+        "outputs": [prefix + report.location.out(path) for path in progress.outputs],
+        "findings": [finding_json(finding) for finding in _under(prefix, step.findings)],
+        **({"metadata": progress.metadata} if progress.metadata else {}),
     }

@@ -1,19 +1,52 @@
-"""A campaign at a glance, as plain data for the index and review pages."""
+"""What a build says. The terminal, JSON, annotations, pages, MCP and the library all read this, and nothing else.
+
+What differs between two builds of the same files is under `progress` and `ran`. Pages show neither, and no field with
+`repr=False`, so the repr of a report says whether a page must be made again.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
 from embercore_build.campaign.catalog.types import CopyType, DeliverableType
+from embercore_build.campaign.location import Location, Target
 from embercore_build.campaign.plan.kinds import KINDS, StepKind
+from embercore_build.campaign.plan.model import Step
 from embercore_build.errors import Finding
+from embercore_build.llm.model import Usage
+
+# What comes next: a person's decision, feedback, choice between two texts, draft or mending of one; mending elsewhere;
+# a build; or reading what --auto-approve let through.
+Need = Literal["decision", "feedback", "choice", "draft", "mending", "failed", "build", "unreviewed"]
+_WORST_FIRST = ("failed", "stale", "paused", "completed")
 
 
 @dataclass(frozen=True, kw_only=True)
-class StepOverview:
+class Progress:
+    """What this build did with a step."""
+
+    # fresh, built, stale, waiting, blocked or failed
+    state: str = "fresh"
+    reason: str = ""
+    elapsed: float = 0.0
+    has_findings: bool = False
+    is_selected: bool = True
+    # Its paths under out/, if it went through.
+    outputs: tuple[str, ...] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    wants_a_model: bool = False
+    has_only_new_facts: bool = False
+    is_unreviewed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepReport:
     name: str
     agent: str
     type: str | None = None
@@ -25,6 +58,7 @@ class StepOverview:
     # ready, stale, waiting, blocked or failed
     state: str
     reason: str = ""
+    need: Need | None = None
     depends_on: tuple[str, ...] = ()
     # None if the step has no checkpoint; else pending, approved, rejected or unreviewed.
     approval: str | None = None
@@ -49,6 +83,19 @@ class StepOverview:
     approved_text: str | None = None
     offered_text: str | None = None
     content_hash: str | None = None
+    progress: Progress = field(default_factory=Progress, repr=False)
+    # For those who ask a person about it: the step as planned, its files' name, and the steps that it is made of.
+    step: Step = field(default=Step(name="", agent=""), repr=False)
+    slug: str = field(default="", repr=False)
+    feeds: tuple[str, ...] = field(default=(), repr=False)
+    makers: tuple[str, ...] = field(default=(), repr=False)
+    # Its own checkpoint's status, and its texts as they are on disk.
+    gate: str | None = field(default=None, repr=False)
+    draft: str | None = field(default=None, repr=False)
+    offer_copy: str | None = field(default=None, repr=False)
+    is_frozen: bool = field(default=False, repr=False)
+    # Whether a model would answer feedback with a revision.
+    is_revised: bool = field(default=False, repr=False)
 
     @property
     def kind(self) -> StepKind:
@@ -67,13 +114,50 @@ class StepOverview:
         return self.deliverable.label or self.copy_type.label or self.kind.label
 
 
+class WouldWrite(NamedTuple):
+    name: str
+    reason: str
+    model: str | None
+    # The step that holds it for now.
+    after: str | None
+    cost_usd: float | None
+
+
+class Forecast(NamedTuple):
+    writes: tuple[WouldWrite, ...] = ()
+    reopens: tuple[str, ...] = ()
+
+
+class OtherModel(NamedTuple):
+    earlier: str
+    now: str
+    steps: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
-class Overview:
-    """Steps come in dependency order."""
+class Ran:
+    """How this build of a campaign was asked for, and how it went."""
+
+    # completed, paused, stale or failed
+    status: str = "completed"
+    is_frozen: bool = False
+    auto_approves: bool = False
+    # The flags that a dry run would need again, since it saves none.
+    flags: tuple[str, ...] = ()
+    # The campaign's own notes, and the line on facts that changed.
+    remarks: tuple[str, ...] = ()
+    new_facts: tuple[str, ...] = ()
+    other_models: tuple[OtherModel, ...] = ()
+    forecast: Forecast = field(default_factory=Forecast)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """One campaign. Steps come in dependency order."""
 
     name: str
     description: str = ""
-    steps: tuple[StepOverview, ...] = ()
+    steps: tuple[StepReport, ...] = ()
     brand: BrandKit = field(default_factory=BrandKit)
     limits: Mapping[str, int] = field(default_factory=dict)
     # Problems in the plan, brief or brand.
@@ -84,3 +168,49 @@ class Overview:
     plan_file: str | None = None
     # None unless Athena wrote the plan; else pending, approved or rejected.
     plan_approval: str | None = None
+    location: Location = field(default=Location(Path("plan.yaml")), repr=False)
+    ran: Ran = field(default_factory=Ran, repr=False)
+    # The bytes of a path in a step's `files`.
+    read: Callable[[str], bytes | None] = field(default=lambda _: None, repr=False, compare=False)
+
+    @cached_property
+    def by_name(self) -> Mapping[str, StepReport]:
+        return {step.name: step for step in self.steps}
+
+    @cached_property
+    def selected(self) -> tuple[StepReport, ...]:
+        return tuple(step for step in self.steps if step.progress.is_selected)
+
+    @property
+    def step_findings(self) -> tuple[Finding, ...]:
+        return tuple(finding for step in self.selected for finding in step.findings)
+
+    @property
+    def waits_for_its_plan(self) -> bool:
+        return self.plan_approval in ("pending", "rejected") and not self.ran.auto_approves
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildReport:
+    """All the campaigns of one command."""
+
+    target: Target
+    campaigns: tuple[Report, ...] = ()
+    # Among several campaigns, those that could not be read.
+    broken: Mapping[Location, tuple[Finding, ...]] = field(default_factory=dict)
+    is_dry_run: bool = False
+    interrupted: bool = False
+    usage: Usage = field(default_factory=Usage)
+    # None if there was nothing to do.
+    run_id: str | None = None
+
+    @property
+    def status(self) -> str:
+        found = {report.ran.status for report in self.campaigns} | {"failed" if self.broken or self.interrupted else ""}
+        return next((status for status in _WORST_FIRST if status in found), "completed")
+
+    def placed_findings(self) -> Iterator[tuple[Finding, Location]]:
+        """Every finding, with the campaign that it is about."""
+        yield from ((finding, location) for location, findings in self.broken.items() for finding in findings)
+        for report in self.campaigns:
+            yield from ((finding, report.location) for finding in (*report.step_findings, *report.findings))

@@ -6,14 +6,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from embercore_build.actions import questions
 from embercore_build.actions.building import look, only
-from embercore_build.actions.questions import THE_PLAN, Question
+from embercore_build.actions.inspecting import readings
+from embercore_build.actions.questions import THE_PLAN, Question, approvals_of, output_of
 from embercore_build.campaign.location import Location
-from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.cli.terminal.wording import next_actions
 from embercore_build.engine.approval.decisions import role_of
 from embercore_build.errors import CampaignError
+from embercore_build.report.advice import advice_on
 from embercore_build.report.as_json import JSON_VERSION
 from embercore_build.report.commands import command_for, from_here
 from embercore_build.text.printable import safe
@@ -29,41 +28,45 @@ class Answer(BaseModel):
 
 def question_for(location: Location, step: str | None) -> Question:
     """About that step, or else the first thing that waits. A plan that waits comes before its steps."""
-    (run,) = look(only(location)).runs
-    waiting = questions.open_questions(run)
+    (report,) = look(only(location)).campaigns
+    waiting = approvals_of(report)
     if step is None and waiting:
         return waiting[0]
-    state = "Nothing waits for approval."
+    state, names = "Nothing waits for approval.", set()
     if step == THE_PLAN.name:
-        names, state = {step}, f"The plan is {run.plan_status or 'written by hand'}, so it waits for no approval."
+        names, state = {step}, f"The plan is {report.plan_approval or 'written by hand'}, so it waits for no approval."
     elif step is not None:
-        named = run.desk.named([step])
-        outcome = run.outcomes[named[0].name]
-        why = f" ({outcome.reason})" if outcome.reason else ""
-        names, state = {found.name for found in named}, f'"{step}" waits for no approval: it is {outcome.state}{why}.'
-    found = next((question for question in waiting if step is not None and question.step.name in names), None)
+        named = [reading.step for reading in readings(location, pattern=step)]
+        progress = named[0].progress
+        why = f" ({progress.reason})" if progress.reason else ""
+        names, state = {each.name for each in named}, f'"{step}" waits for no approval: it is {progress.state}{why}.'
+    found = next((question for question in waiting if question.about.step.name in names), None)
     if found is None:
-        raise CampaignError.at("nothing-to-approve", " ".join([state, "Next:", *next_actions(run)]))
+        raise CampaignError.at("nothing-to-approve", " ".join([state, "Next:", *advice_on(report)]))
     return found
 
 
 def role_for(question: Question, role: str | None) -> str | None:
-    if role is None or not isinstance(question.step, ExpandedStep):
-        return next(iter(question.roles or question.step.approvers), None)
-    return role_of(question.step, role, required=True)
+    if role is None or question.is_plan:
+        return next(iter(question.about.awaited_roles or question.about.step.approvers), None)
+    return role_of(question.about.step, role, required=True)
 
 
 def wording(question: Question, role: str | None) -> str:
     """Made only from the campaign's files: the assistant cannot add a word to it."""
     location = question.location
-    what = "the plan" if question.step is THE_PLAN else f'"{question.step.name}"'
+    what = "the plan" if question.is_plan else f'"{question.about.step.name}"'
     lines = [f"Approve {what} in {from_here(location, location.plan_file.name)}{f', as {role}' if role else ''}?"]
     if question.files:
         lines += ["It covers these files. Open them to see it as it will look:"]
-        lines += _listed([from_here(location, name) for name in question.files])
+        lines += _listed([from_here(location, location.out(path)) for path in question.files])
     if question.findings:
         lines += ["The checks found:", *_listed([f"{found.severity}: {found.message}" for found in question.findings])]
-    lines += [f"Your decision is for exactly this content ({question.content[:19]}):", "", question.text]
+    lines += [
+        f"Your decision is for exactly this content ({question.content[:19]}):",
+        "",
+        output_of(question.report, question.about),
+    ]
     return safe("\n".join(lines))
 
 
@@ -79,13 +82,11 @@ def decide(question: Question, role: str | None, answer: Answer) -> dict[str, An
 
 
 def undecided(question: Question, role: str | None, *, was_asked: bool) -> dict[str, Any]:
-    location, is_plan = question.location, question.step is THE_PLAN
+    location, is_plan = question.location, question.is_plan
     command = command_for(
-        location, "approve", "--plan" if is_plan else question.step.name, *(("--as", role) if role else ())
+        location, "approve", "--plan" if is_plan else question.about.step.name, *(("--as", role) if role else ())
     )
-    checkpoint = from_here(
-        location, location.checkpoint(question.step.slug if isinstance(question.step, ExpandedStep) else THE_PLAN.name)
-    )
+    checkpoint = from_here(location, location.checkpoint(question.about.slug))
     why = "The person did not decide." if was_asked else "This client cannot put a question to the person."
     message = (
         f"{why} Nothing was approved. Tell them that they can run `{command}` in the served folder, "
@@ -95,5 +96,5 @@ def undecided(question: Question, role: str | None, *, was_asked: bool) -> dict[
 
 
 def _report(question: Question, decision: str, message: str, feedback: str = "") -> dict[str, Any]:
-    step = question.step.name
+    step = question.about.step.name
     return {"version": JSON_VERSION, "step": step, "decision": decision, "feedback": feedback, "message": message}

@@ -18,17 +18,23 @@ from mcp.types import Tool, ToolAnnotations
 from pydantic import Field
 
 from embercore_build.actions import building
-from embercore_build.actions.inspecting import check_every_draft
+from embercore_build.actions.inspecting import readings
 from embercore_build.actions.planning.planning import Planned, write_plan
-from embercore_build.actions.questions import Question, as_it_is_now, output_of
+from embercore_build.actions.questions import Question
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.model import AGENTS
-from embercore_build.engine.approval.reviewing import fails_a_step
 from embercore_build.engine.options import Options, Reporter
-from embercore_build.engine.outcome import Outcome
 from embercore_build.errors import CampaignError, EmbercoreError, suggest
-from embercore_build.report.as_json import JSON_VERSION, build_report, empty_report, finding_json, spending_json
+from embercore_build.report.as_json import (
+    JSON_VERSION,
+    build_json,
+    check_json,
+    empty_report,
+    finding_json,
+    spending_json,
+)
 from embercore_build.report.commands import from_here
+from embercore_build.report.model import Progress
 from embercore_build.servers import mcp_approval
 from embercore_build.servers.fence import Fence
 from embercore_build.servers.mcp_approval import Answer
@@ -43,7 +49,7 @@ _INSTRUCTIONS = (
 _LOOKS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _CALLS_A_MODEL = ToolAnnotations(destructive_hint=False, open_world_hint=True)
 
-Report = dict[str, Any]
+Result = dict[str, Any]
 Campaign = Annotated[str, Field(description="A campaign's folder, plan file or name, inside the served folder.")]
 
 
@@ -79,10 +85,10 @@ def _add_making(server: MCPServer, fence: Fence, options: Options) -> None:
         workflow: Literal["launch-announcement", "weekly-newsletter", "custom"] | None = None,
         agents: Annotated[tuple[str, ...], Field(description=f"Only these of: {', '.join(AGENTS)}.")] = (),
         max_steps: Annotated[int | None, Field(ge=1)] = None,
-    ) -> Report:
+    ) -> Result:
         """Have Athena write a plan, or revise a rejected one. Nothing runs until the person approves it."""
 
-        def work(cancelled: threading.Event) -> Report:
+        def work(cancelled: threading.Event) -> Result:
             path = fence.path(campaign)
             is_file = path.suffix in (".yaml", ".yml")
             planned = write_plan(
@@ -111,21 +117,21 @@ def _add_making(server: MCPServer, fence: Fence, options: Options) -> None:
         redo: Annotated[tuple[str, ...], Field(description="Have these drafts written again from the start.")] = (),
         inputs: Annotated[dict[str, str] | None, Field(description="Values for the plan's inputs; saved.")] = None,
         strict: bool = False,
-    ) -> Report:
+    ) -> Result:
         """Write the stale drafts, assemble out/, and stop at checkpoints. Calls a model, which may cost money."""
 
-        def work(cancelled: threading.Event) -> Report:
+        def work(cancelled: threading.Event) -> Result:
             asked = replace(options, steps=steps, redo=redo, inputs=inputs or {}, strict=strict, cancelled=cancelled)
-            return build_report(building.build(fence.target(campaign), asked, _Progress(context)))
+            return build_json(building.build(fence.target(campaign), asked, _Progress(context)))
 
         return await _until_cancelled(fence, work)
 
 
-async def _until_cancelled(fence: Fence, work: Callable[[threading.Event], Report]) -> Report:
+async def _until_cancelled(fence: Fence, work: Callable[[threading.Event], Result]) -> Result:
     """If the client cancels, the work starts no new call, and goes on only to keep what is paid for."""
     cancelled = threading.Event()
 
-    def inside() -> Report:
+    def inside() -> Result:
         with _inside(fence):
             return work(cancelled)
 
@@ -135,7 +141,7 @@ async def _until_cancelled(fence: Fence, work: Callable[[threading.Event], Repor
         cancelled.set()
 
 
-def _plan_report(planned: Planned) -> Report:
+def _plan_report(planned: Planned) -> Result:
     file, own = (from_here(place, place.plan_file.name) for place in (planned.location, planned.asked_for))
     beside = (
         f"{own} holds the person's own work, so the new plan is beside it. To use it, they delete {own}; then plan."
@@ -150,48 +156,42 @@ def _plan_report(planned: Planned) -> Report:
 
 def _add_looking(server: MCPServer, fence: Fence, options: Options) -> None:
     @server.tool(annotations=_LOOKS)
-    def status(campaign: Campaign = ".") -> Report:
+    def status(campaign: Campaign = ".") -> Result:
         """What is fresh, stale or waiting, and why. In a folder of campaigns, covers them all."""
         with _inside(fence):
-            return build_report(building.look(fence.target(campaign), options))
+            return build_json(building.look(fence.target(campaign), options))
 
     @server.tool(annotations=_LOOKS)
-    def check(campaign: Campaign = ".", strict: bool = False) -> Report:
+    def check(campaign: Campaign = ".", strict: bool = False) -> Result:
         """Every problem in the plan, brief, brand and drafts, with its file and line."""
         with _inside(fence):
             target = fence.target(campaign)
             try:
-                seen = building.look(target, replace(options, strict=strict))
+                return check_json(building.look(target, replace(options, strict=strict, checks_every_draft=True)))
             except CampaignError as error:
                 return empty_report("failed", error.findings)
-            for run in seen.runs:
-                check_every_draft(run)
-            found = (finding for run in seen.runs for outcome in run.outcomes.values() for finding in outcome.findings)
-            return build_report(seen) | ({"status": "failed"} if any(map(fails_a_step, found)) else {})
 
     @server.tool(annotations=_LOOKS)
-    def read_draft(step: str, campaign: Campaign = ".") -> Report:
+    def read_draft(step: str, campaign: Campaign = ".") -> Result:
         """A step's draft as it is on disk, its finished text with facts filled in, and any new text on offer."""
         with _inside(fence):
             location = fence.target(campaign).one()
-            (run,) = building.look(building.only(location), options).runs
-            found, *others = run.desk.named([step])
+            reading, *others = readings(location, replace(options, checks_every_draft=True), step)
+            found = reading.step
             if others:
-                listed = ", ".join(other.name for other in (found, *others[:20]))
+                listed = ", ".join(other.step.name for other in (reading, *others[:20]))
                 raise CampaignError.at("bad-usage", f'"{step}" stands for several steps. Name one: {listed}')
-            check_every_draft(run)
-            outcome, step_files = run.outcomes[found.name], run.desk.files[found.name]
             return {
                 "version": JSON_VERSION,
                 "step": found.name,
-                "state": outcome.state,
-                "reason": outcome.reason,
-                "checkpoint": outcome.gate,
-                "file": from_here(location, location.draft(found.slug)) if found.kind.has_draft else None,
-                "draft": step_files.draft,
-                "text": output_of(run, as_it_is_now(run, found.name) or outcome) or None,
-                "offer": step_files.offer_copy,
-                "findings": [finding_json(finding) for finding in outcome.findings],
+                "state": found.progress.state,
+                "reason": found.progress.reason,
+                "checkpoint": found.gate,
+                "file": found.draft_file and from_here(location, found.draft_file),
+                "draft": found.draft,
+                "text": reading.output or None,
+                "offer": found.offer_copy,
+                "findings": [finding_json(finding) for finding in found.findings],
             }
 
 
@@ -213,7 +213,7 @@ def _add_asking(server: MCPServer, fence: Fence) -> None:
         step: Annotated[str | None, Field(description='A step, or "_plan". Default: the first that waits.')] = None,
         campaign: Campaign = ".",
         role: Annotated[str | None, Field(description="The approver to ask. Default: the first awaited.")] = None,
-    ) -> Report:
+    ) -> Result:
         """Show the person a waiting step's exact text, or the waiting plan, and record their decision. Then build."""
         question, role = asked
         with _inside(fence):
@@ -257,8 +257,8 @@ class _Progress(_Notices):
     def planned(self, steps: int) -> None:
         self._total = steps
 
-    def finished(self, location: Location, outcome: Outcome) -> None:
-        message = safe(f"{outcome.step.name}: {outcome.state}")
+    def finished(self, location: Location, step: str, progress: Progress) -> None:
+        message = safe(f"{step}: {progress.state}")
         # A client that has gone must not stop a build whose replies are paid for.
         with suppress(Exception, asyncio.CancelledError):
             anyio.from_thread.run(self._context.report_progress, next(self._done), self._total, message)

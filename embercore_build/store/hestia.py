@@ -38,6 +38,8 @@ class StepFiles:
     warnings: list[Finding] = field(default_factory=list)
     # Whether anything was saved, or would have been.
     changed: bool = False
+    # Set by whoever finds that one of the files has been saved since. `read` clears it.
+    is_outdated: bool = False
     _record_is_damaged: bool = False
     _checkpoint_text: str | None = None
     # What the disk held when it was last read or written.
@@ -45,6 +47,7 @@ class StepFiles:
     _checkpoint_on_disk: str | None = None
 
     def read(self, *, has_draft: bool = True) -> None:
+        self.is_outdated = False
         if has_draft:
             self.draft = self.location.read(self.location.draft(self.slug))
             self.read_offer_copy()

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from embercore_build.campaign.plan.model import Plan, Step
 from embercore_build.errors import CampaignError, ModelError
-from embercore_build.library.athena import Athena, parse_plan, to_yaml, validate_plan
+from embercore_build.library.athena import Athena
 from embercore_build.library.hestia import Hestia
+from embercore_build.library.plans import parse_plan, to_yaml, validate_plan
 from tests.support.planning import EMAIL, NEWSLETTER, PARAGRAPH, will_propose
 
 EVERY_KEY = """\

@@ -4,7 +4,7 @@ from base64 import b64decode
 
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.errors import Finding
-from embercore_build.report.model import Overview, StepOverview
+from embercore_build.report.model import Report, StepReport
 
 PIXEL = b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==")
 HASH = "sha256:" + "9f2c41ab" * 8
@@ -87,11 +87,11 @@ FILES = {"email.html": EMAIL_HTML.encode(), "assets/hero.png": PIXEL, "pending/p
 
 
 def step(name, agent="Apollo", state="ready", **fields):
-    return StepOverview(name=name, agent=agent, state=state, **fields)
+    return StepReport(name=name, agent=agent, state=state, **fields)
 
 
 def campaign(*steps, **fields):
-    return Overview(name="Fieldnote 2.0 launch", steps=steps, **fields)
+    return Report(name="Fieldnote 2.0 launch", steps=steps, **fields)
 
 
 def launch():
@@ -107,6 +107,7 @@ def launch():
             "page-copy",
             type="landing-page",
             state="waiting",
+            need="decision",
             reason="The text changed after it was approved.",
             approval="pending",
             approved_by=("brand",),

@@ -5,7 +5,7 @@ from pypdf import PdfReader
 
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.errors import Finding
-from embercore_build.report.model import Overview
+from embercore_build.report.model import Report
 from embercore_build.report.pages.index import error_page, index_page
 from embercore_build.report.pages.review import review_page
 from tests.report.sample import FILES, PIXEL, campaign, launch, step
@@ -86,7 +86,7 @@ def test_peoples_text_stays_text_and_deliverables_ask_for_nothing(browser, save,
     steps.append(step("page", "Hephaestus", "waiting", type="landing-page", files=("page.html",)))
     finding = Finding("warning", MARKUP, MARKUP, MARKUP)
     brand = BrandKit(company_name=MARKUP)
-    overview = Overview(name=MARKUP, description=MARKUP, steps=tuple(steps), brand=brand, findings=(finding,))
+    overview = Report(name=MARKUP, description=MARKUP, steps=tuple(steps), brand=brand, findings=(finding,))
     with opened(browser, save(PAGES[name](overview, {"page.html": REMOTE}.get)), width=375) as visit:
         assert visit.page.locator("marquee, img, script").count() == 0
         assert visit.page.locator("h1").text_content() == MARKUP

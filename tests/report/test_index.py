@@ -96,12 +96,15 @@ def test_odd_front_matter_is_still_shown(kind, text):
     [
         ({}, "Ready to send"),
         ({"state": "failed"}, "Fix My Copy"),
-        ({"state": "stale"}, "embercore build -C weekly.yaml"),
-        ({"state": "waiting", "awaited_roles": ("legal",)}, 'embercore approve "My Copy" --as legal'),
-        ({"state": "waiting", "offered_text": "New"}, 'embercore keep "My Copy" --new'),
-        ({"state": "waiting", "approval": "rejected"}, 'embercore reject "My Copy" -m'),
-        ({"approval": "unreviewed"}, "Review My Copy before you send"),
-        ({"state": "waiting", "draft_file": "drafts/my-copy.md"}, "Write My Copy"),
+        ({"state": "stale", "need": "build"}, "embercore build -C weekly.yaml"),
+        (
+            {"state": "waiting", "need": "decision", "awaited_roles": ("legal",)},
+            'embercore approve "My Copy" --as legal',
+        ),
+        ({"state": "waiting", "need": "choice"}, 'embercore keep "My Copy" --new'),
+        ({"state": "waiting", "need": "feedback"}, 'embercore reject "My Copy" -m'),
+        ({"approval": "unreviewed", "need": "unreviewed"}, "Review My Copy before you send"),
+        ({"state": "waiting", "need": "draft"}, "Write My Copy"),
         ({"state": "blocked"}, "Some steps are held"),
     ],
 )

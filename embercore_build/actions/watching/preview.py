@@ -8,14 +8,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from embercore_build.actions.building import look, only
+from embercore_build.actions.building import dry_run
 from embercore_build.campaign.location import Location
 from embercore_build.engine.options import Options
-from embercore_build.engine.reporting import overview_of
+from embercore_build.engine.reporting import report_of
 from embercore_build.engine.run import Run
 from embercore_build.engine.step import MODEL_STOPS
 from embercore_build.errors import EmbercoreError, Finding
-from embercore_build.report.model import StepOverview
+from embercore_build.report.model import Report, StepReport
 from embercore_build.report.pages.index import error_page, index_page
 from embercore_build.store.out import PENDING
 from embercore_build.text.plain import digest
@@ -31,10 +31,9 @@ class Failures:
     steps: Mapping[str, tuple[Finding, ...]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, run: Run) -> Failures:
-        overall = tuple(finding for finding in run.findings if finding.code in (*MODEL_STOPS, *_WRITE_STOPS))
-        failed = (outcome for outcome in run.outcomes.values() if outcome.state == "failed")
-        return cls(overall, {outcome.step.name: tuple(outcome.findings) for outcome in failed})
+    def of(cls, report: Report) -> Failures:
+        overall = tuple(finding for finding in report.findings if finding.code in (*MODEL_STOPS, *_WRITE_STOPS))
+        return cls(overall, {step.name: step.findings for step in report.steps if step.state == "failed"})
 
 
 @dataclass(frozen=True)
@@ -65,18 +64,18 @@ def preview_of(location: Location, failures: Failures) -> Preview:
 
 def _look(location: Location, *, past_checkpoints: bool) -> Run:
     # With `force`, a file that a build is writing this moment does not pass for a hand edit.
-    return look(only(location), Options(force=True, auto_approve=past_checkpoints)).runs[0]
+    return dry_run(location, Options(force=True, auto_approve=past_checkpoints))
 
 
 def _preview(location: Location, failures: Failures) -> Preview:
     run = _look(location, past_checkpoints=False)
-    overview = overview_of(run)
-    steps = [_with_failure(step, failures) for step in overview.steps]
+    report = report_of(run)
+    steps = [_with_failure(step, failures) for step in report.steps]
     ahead = run
     if any(step.state == "blocked" for step in steps):
         ahead = _look(location, past_checkpoints=True)
         if ahead.graph == run.graph:
-            steps = list(map(_previewed, steps, overview_of(ahead).steps))
+            steps = list(map(_previewed, steps, report_of(ahead).steps))
     shown: dict[str, ShownFile] = {}
     hashes = []
     # An image that several steps share is no preview if it is in out/ for one of them.
@@ -84,20 +83,20 @@ def _preview(location: Location, failures: Failures) -> Preview:
         out = ahead.out if step.preview else run.out
         shown |= {path: ShownFile(out.read, _caution(step, path)) for path in step.files}
         hashes += [out.hashes.get(path) for path in step.files]
-    findings = tuple(dict.fromkeys((*overview.findings, *failures.overall)))
-    overview = replace(overview, steps=tuple(steps), findings=findings)
-    page = index_page(overview, lambda path: shown[path].read(path) if path in shown else None, live=True)
+    findings = tuple(dict.fromkeys((*report.findings, *failures.overall)))
+    report = replace(report, steps=tuple(steps), findings=findings)
+    page = index_page(report, lambda path: shown[path].read(path) if path in shown else None, live=True)
     return Preview(page, digest(f"{page}{hashes}"), shown)
 
 
-def _with_failure(step: StepOverview, failures: Failures) -> StepOverview:
+def _with_failure(step: StepReport, failures: Failures) -> StepReport:
     found = failures.steps.get(step.name)
     if found is None or not (step.state == "stale" or any(finding.code in _WRITE_STOPS for finding in found)):
         return step
     return replace(step, state="failed", reason="the last build could not finish it", findings=found)
 
 
-def _previewed(step: StepOverview, ahead: StepOverview) -> StepOverview:
+def _previewed(step: StepReport, ahead: StepReport) -> StepReport:
     """A held step keeps its true state and approval, and borrows what it would make."""
     if step.state != "blocked":
         return step
@@ -106,7 +105,7 @@ def _previewed(step: StepOverview, ahead: StepOverview) -> StepOverview:
     return replace(step, preview=True, outdated=False, files=ahead.files, text=ahead.text, findings=ahead.findings)
 
 
-def _caution(step: StepOverview, path: str) -> str | None:
+def _caution(step: StepReport, path: str) -> str | None:
     if step.preview:
         return "Preview: made from text that is not approved. Do not send it."
     if path.startswith(PENDING):

@@ -14,11 +14,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from embercore_build.actions.building import Build
 from embercore_build.actions.watching.preview import Failures, Preview, preview_of
 from embercore_build.actions.watching.saves import Changes, Saves
 from embercore_build.campaign.location import Location
 from embercore_build.disk import files
+from embercore_build.report.model import BuildReport
 
 # The browser gets the processor first, and "save all" is one build.
 _BUILD_AFTER_SECONDS = 0.3
@@ -77,8 +77,8 @@ class Watch:
     def ask_for_a_model(self) -> None:
         self._is_model_due = True
 
-    def show_failures(self, build: Build) -> None:
-        self._failures = Failures.of(build.runs[0])
+    def show_failures(self, build: BuildReport) -> None:
+        self._failures = Failures.of(build.campaigns[0])
         self._saves.stir()
 
     def stop(self) -> None:

@@ -29,17 +29,19 @@ Text and sections can be: text, lead, callout or card. They are numbered as they
 -->"""
 
 
-def layout_request(request: AssemblyRequest, feedback: str | None = None) -> Request:
-    return _request(request, _blocks(request), feedback)
+def layout_request(request: AssemblyRequest, feedback: str | None = None, prompt: str | None = None) -> Request:
+    return _request(request, _blocks(request), feedback, prompt)
 
 
-def choose_layout(request: AssemblyRequest, model: Model, feedback: str | None = None) -> str:
+def choose_layout(
+    request: AssemblyRequest, model: Model, feedback: str | None = None, prompt: str | None = None
+) -> str:
     """The step's draft. It lists no block if the model gave no usable answer, and `assemble` then uses the default."""
     blocks = _blocks(request)
     if len(blocks) < 2:
         return _draft([(block.id, block.kind) for block in blocks])
     try:
-        return _draft(model.ask(_request(request, blocks, feedback), lambda reply: _read_reply(reply, blocks)))
+        return _draft(model.ask(_request(request, blocks, feedback, prompt), lambda reply: _read_reply(reply, blocks)))
     except ModelError as error:
         # A failure to reach the model is no answer, and must not be kept as one.
         if error.findings[0].code not in _UNUSABLE_ANSWERS:
@@ -54,8 +56,8 @@ def _blocks(request: AssemblyRequest) -> list[Block]:
     return gather(job).blocks if job.type.has_blocks else []
 
 
-def _request(request: AssemblyRequest, blocks: list[Block], feedback: str | None) -> Request:
-    own = request.sources.template("prompts/layout.md") if request.sources else None
+def _request(request: AssemblyRequest, blocks: list[Block], feedback: str | None, prompt: str | None) -> Request:
+    own = prompt or (request.sources.template("prompts/layout.md") if request.sources else None)
     lines = [f"Step: {request.name}", f"Deliverable: {request.type or 'document'}"]
     if request.description:
         lines.append(f"Purpose: {request.description}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import posixpath
 import re
 from collections import ChainMap, Counter
@@ -50,6 +51,11 @@ class ExpandedStep(Step):
     # The nearest writing steps upstream, and the nearest steps of any kind that make files.
     feeds: tuple[str, ...] = ()
     makers: tuple[str, ...] = ()
+
+
+def as_planned(step: Step) -> Step:
+    """The public part of a step."""
+    return Step(**{entry.name: getattr(step, entry.name) for entry in dataclasses.fields(Step)})
 
 
 def texts_of(step: Step) -> Iterator[tuple[str, str]]:

@@ -20,9 +20,9 @@ from embercore_build.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from embercore_build.actions.building import Build
     from embercore_build.campaign.location import Target
     from embercore_build.engine.options import Options
+    from embercore_build.report.model import BuildReport
 
 
 def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -67,7 +67,7 @@ def build(invocation: Invocation, /, path: str | None, **options: Any) -> int:
     started_ns = time.time_ns()
     with files.observing() as looked_at:
         result = build_and_show(invocation, invocation.target(path), Options(**options))
-    if result.options.dry_run:
+    if result.is_dry_run:
         return DONE
     code = exit_code(result)
     if result.run_id is None and code in (DONE, WAITING) and result.target.is_single:
@@ -98,24 +98,23 @@ def resume(invocation: Invocation, /, run: str | None, **options: Any) -> int:
     return exit_code(build_and_show(invocation, *resumed(target_with_run(invocation, run), run, Options(**options))))
 
 
-def build_and_show(invocation: Invocation, target: Target, options: Options) -> Build:
+def build_and_show(invocation: Invocation, target: Target, options: Options) -> BuildReport:
     from embercore_build.actions import building
     from embercore_build.cli.terminal import github, summary
     from embercore_build.cli.terminal.progress import TerminalReporter
-    from embercore_build.report.as_json import build_report
+    from embercore_build.report.as_json import build_json, forecast_json
 
     if options.dry_run:
-        result = building.look(target, options)
-        forecast = summary.forecast_of(result)
+        result = building.build(target, options, forecasts=True)
         summary.show_status(invocation, result)
-        summary.show_forecast(invocation, forecast)
+        summary.show_forecast(invocation, result)
         github.report(invocation, result)
-        invocation.emit(build_report(result) | forecast)
+        invocation.emit(build_json(result) | forecast_json(result))
         return result
     with TerminalReporter(invocation, target) as reporter:
         result = building.build(target, options, reporter)
     summary.show_build(invocation, result)
     github.report(invocation, result)
     if invocation.as_json:
-        invocation.emit(build_report(result))
+        invocation.emit(build_json(result))
     return result

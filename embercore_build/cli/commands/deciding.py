@@ -37,7 +37,7 @@ def _plan_location(invocation: Invocation, steps: tuple[str, ...], everything: b
 
 def _show(invocation: Invocation, location: Location, decided: Decided, nothing: str, then: str = "build") -> int:
     from embercore_build.actions.building import look, only
-    from embercore_build.report.as_json import build_report
+    from embercore_build.report.as_json import build_json
 
     for message in decided.messages:
         invocation.say(safe(message))
@@ -49,7 +49,7 @@ def _show(invocation: Invocation, location: Location, decided: Decided, nothing:
         invocation.say(f"{nothing} See: {safe(command_for(location, 'status'))}")
     if invocation.as_json:
         unseen = {"unseen": [each.step for each in decided.unseen]} if decided.unseen else {}
-        invocation.emit({**build_report(look(only(location))), "decided": decided.steps, **unseen})
+        invocation.emit({**build_json(look(only(location))), "decided": decided.steps, **unseen})
     return DONE
 
 

@@ -22,10 +22,12 @@ from embercore_build.cli.common import (
 )
 from embercore_build.cli.terminal import github
 from embercore_build.errors import CampaignError
+from embercore_build.report.as_json import check_json
 from embercore_build.text.printable import safe
 
 if TYPE_CHECKING:
-    from embercore_build.actions.building import Build
+    from embercore_build.engine.options import Options
+    from embercore_build.report.model import BuildReport
 
 
 @click.command()
@@ -48,7 +50,7 @@ def status(
     from embercore_build.actions.building import look
     from embercore_build.cli.terminal.summary import show_status
     from embercore_build.engine.options import Options
-    from embercore_build.report.as_json import build_report, empty_report
+    from embercore_build.report.as_json import build_json, empty_report
 
     if prompt and not steps:
         raise click.UsageError("--prompt needs --step NAME.")
@@ -60,20 +62,21 @@ def status(
         invocation.say(safe(error.findings[0].message))
         invocation.emit({**empty_report("completed"), "campaigns": []})
         return DONE
-    seen = look(target, Options(steps=steps, model=model, provider=provider))
+    options = Options(steps=steps, model=model, provider=provider)
+    seen = look(target, options)
     if prompt:
-        _show_prompts(invocation, seen)
+        _show_prompts(invocation, seen, options)
     else:
         show_status(invocation, seen)
-        invocation.emit(build_report(seen) if invocation.as_json else {})
+        invocation.emit(build_json(seen) if invocation.as_json else {})
     return DONE
 
 
-def _show_prompts(invocation: Invocation, seen: Build) -> None:
+def _show_prompts(invocation: Invocation, seen: BuildReport, options: Options) -> None:
     from embercore_build.actions.inspecting import prompts
-    from embercore_build.report.as_json import build_report
+    from embercore_build.report.as_json import build_json
 
-    found = prompts(seen.runs[0], seen.options.steps)
+    found = prompts(seen.target.one(), options)
     for name, (model, request) in found.items():
         if request is None:
             invocation.say(safe(f"{name} would send nothing: no part of its source changed."))
@@ -84,7 +87,7 @@ def _show_prompts(invocation: Invocation, seen: Build) -> None:
                 invocation.say(coloured(f"=== {name} to {model or 'its model'}: {title} ===", bold=True))
                 invocation.say(safe(text))
     listed = [{"name": name, "model": model, **asdict(request)} for name, (model, request) in found.items() if request]
-    invocation.emit({**build_report(seen), "prompts": listed})
+    invocation.emit({**build_json(seen), "prompts": listed})
 
 
 @click.command()
@@ -95,16 +98,15 @@ def _show_prompts(invocation: Invocation, seen: Build) -> None:
 def check(invocation: Invocation, path: str | None, strict: bool) -> int:
     """Every problem in the plan, brief, brand and drafts, as file:line:column: severity: message."""
     from embercore_build.actions.building import look
-    from embercore_build.actions.inspecting import check_every_draft
     from embercore_build.cli.terminal.summary import show_findings
     from embercore_build.cli.terminal.wording import count
-    from embercore_build.engine.approval.reviewing import fails_a_step
     from embercore_build.engine.options import Options
-    from embercore_build.report.as_json import build_report, empty_report
+    from embercore_build.errors import fails_a_step
+    from embercore_build.report.as_json import empty_report
 
     target = invocation.target(path)
     try:
-        seen = look(target, Options(strict=strict))
+        seen = look(target, Options(strict=strict, checks_every_draft=True))
     except CampaignError as error:
         # Findings are this command's result, so they go to standard output like the others.
         for finding in error.findings:
@@ -112,18 +114,14 @@ def check(invocation: Invocation, path: str | None, strict: bool) -> int:
         invocation.emit(empty_report("failed", error.findings))
         github.report_failure(invocation, error.findings)
         return BAD_USAGE
-    for run in seen.runs:
-        check_every_draft(run)
-    findings = [found for run in seen.runs for outcome in run.outcomes.values() for found in outcome.findings]
-    findings += [found for run in seen.runs for found in run.findings]
-    findings += [found for error in seen.broken.values() for found in error.findings]
+    findings = [finding for finding, _ in seen.placed_findings()]
     errors = sum(map(fails_a_step, findings))
     show_findings(invocation, seen)
     github.report(invocation, seen)
     invocation.say(
         f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}." if findings else "No problems found."
     )
-    invocation.emit({**build_report(seen), **({"status": "failed"} if errors else {})})
+    invocation.emit(check_json(seen))
     return BAD_USAGE if seen.broken else FAILED if errors else DONE
 
 
@@ -138,13 +136,13 @@ def graph(invocation: Invocation, path: str | None, form: str, mermaid: bool) ->
     from embercore_build.actions.building import look, only
     from embercore_build.actions.inspecting import graph_mermaid, graph_text
     from embercore_build.campaign.loader import load_campaign
-    from embercore_build.report.as_json import build_report
+    from embercore_build.report.as_json import build_json
 
     location = invocation.campaign(path)
     campaign = load_campaign(location)
     invocation.say(safe(graph_mermaid(campaign) if mermaid or form == "mermaid" else graph_text(campaign)))
     if invocation.as_json:
-        report = build_report(look(only(location)))
+        report = build_json(look(only(location)))
         for step in report["steps"]:
             step["depends_on"] = campaign.steps[step["name"]].depends_on
         invocation.emit(report)

@@ -19,7 +19,7 @@ from embercore_build.cli.common import Invocation, coloured, finding_line
 from embercore_build.cli.terminal.wording import count, usage_line
 from embercore_build.disk import files
 from embercore_build.errors import CampaignError, Finding
-from embercore_build.report.as_json import build_report, empty_report, spending_json
+from embercore_build.report.as_json import build_json, empty_report, spending_json
 from embercore_build.report.commands import command_for, from_here
 from embercore_build.text.printable import safe
 
@@ -108,7 +108,7 @@ def _as_a_build_sees_it(location: Location) -> tuple[Sequence[Finding], list[Any
         seen = look(only(location))
     except CampaignError as error:
         return error.findings, []
-    return seen.runs[0].findings, build_report(seen)["steps"]
+    return seen.campaigns[0].findings, build_json(seen)["steps"]
 
 
 def _show_facts(invocation: Invocation, facts: dict[str, str]) -> None:

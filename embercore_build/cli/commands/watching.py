@@ -24,9 +24,9 @@ from embercore_build.report.commands import command_for
 from embercore_build.text.printable import safe
 
 if TYPE_CHECKING:
-    from embercore_build.actions.building import Build
     from embercore_build.actions.watching.watching import Due, Watch
     from embercore_build.engine.options import Options
+    from embercore_build.report.model import BuildReport
 
 USUAL_CAP_USD = 1.0
 _CAP = "watch's spending cap"
@@ -78,7 +78,7 @@ def watch(
     return INTERRUPTED
 
 
-def _build(invocation: Invocation, watched: Watch, due: Due, options: Options) -> Build | None:
+def _build(invocation: Invocation, watched: Watch, due: Due, options: Options) -> BuildReport | None:
     """None if the campaign cannot be read."""
     from embercore_build.actions import building
     from embercore_build.actions.watching.watching import MODEL_AFTER_SECONDS
@@ -102,7 +102,7 @@ def _build(invocation: Invocation, watched: Watch, due: Due, options: Options) -
     _show(invocation, build)
     if build.status == "failed" and due.with_model:
         invocation.say(safe(_after_failure(build)))
-    elif any(o.state == "stale" and (o.to_write or o.to_review) for o in build.runs[0].outcomes.values()):
+    elif any(step.state == "stale" and step.progress.wants_a_model for step in build.campaigns[0].steps):
         if options.no_model:
             invocation.say(safe(f"To have a model write what is stale: {command_for(location, 'build')}"))
         elif not due.with_model:
@@ -120,20 +120,19 @@ def _why(due: Due) -> str:
     return f"Building: {', '.join(sorted(due.saved)[:_MOST_NAMES])}{more} changed." if due.saved else "Building."
 
 
-def _show(invocation: Invocation, build: Build) -> None:
+def _show(invocation: Invocation, build: BuildReport) -> None:
     from embercore_build.cli.terminal import summary
     from embercore_build.cli.terminal.wording import usage_line
-    from embercore_build.engine.reporting import fact_summary
 
     summary.show_findings(invocation, build)
-    for note in fact_summary(build.runs[0].outcomes.values()):
+    for note in build.campaigns[0].ran.new_facts:
         invocation.say(safe(note))
-    invocation.say(f"{summary.tally(build.runs)}." + (f" {usage_line(build.usage)}." if build.usage.calls else ""))
+    invocation.say(f"{summary.tally(build.campaigns)}." + (f" {usage_line(build.usage)}." if build.usage.calls else ""))
 
 
-def _after_failure(build: Build) -> str:
-    (run,) = build.runs
-    if any(detail_of(finding).cap == _CAP for finding in run.findings):
-        by_hand = command_for(run.location, "build")
+def _after_failure(build: BuildReport) -> str:
+    (report,) = build.campaigns
+    if any(detail_of(finding).cap == _CAP for finding in report.findings):
+        by_hand = command_for(report.location, "build")
         return f"The preview goes on. This cap lasts until watch stops, and does not apply to: {by_hand}"
     return "Nothing is tried again until you save a change."

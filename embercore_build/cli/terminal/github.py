@@ -15,9 +15,8 @@ from embercore_build.errors import Finding
 from embercore_build.text.printable import safe
 
 if TYPE_CHECKING:
-    from embercore_build.actions.building import Build
     from embercore_build.campaign.location import Location
-    from embercore_build.engine.run import Run
+    from embercore_build.report.model import BuildReport, Report
 
 _BUILDING = ("build", "run", "resume")
 _VERDICTS = {"completed": "Done", "paused": "Waiting for a person", "stale": "Stale", "failed": "Failed"}
@@ -45,19 +44,15 @@ def report_failure(invocation: Invocation, findings: Iterable[Finding]) -> None:
             _append_summary(["## embercore: Failed", "", *_findings_table(placed)])
 
 
-def report(invocation: Invocation, build: Build) -> None:
+def report(invocation: Invocation, build: BuildReport) -> None:
     """For a finished build or check."""
     if not _is_on(invocation):
         return
-    placed: list[Placed] = [(found, location) for location, error in build.broken.items() for found in error.findings]
-    for run in build.runs:
-        of_steps = (found for outcome in run.selected_outcomes() for found in outcome.findings)
-        placed += [(finding, run.location) for finding in (*run.findings, *of_steps)]
-    placed = list(dict.fromkeys(placed))
+    placed: list[Placed] = list(dict.fromkeys(build.placed_findings()))
     _annotate(invocation, placed)
-    if invocation.command in _BUILDING and not build.options.dry_run:
-        for run in build.runs:
-            _annotate_held_steps(invocation, run)
+    if invocation.command in _BUILDING and not build.is_dry_run:
+        for campaign in build.campaigns:
+            _annotate_held_steps(invocation, campaign)
         _append_summary(_summary(build, placed))
 
 
@@ -67,19 +62,19 @@ def _annotate(invocation: Invocation, placed: list[Placed]) -> None:
         _command(invocation, finding.severity, finding.message, **(place if finding.file else {}), title=finding.code)
 
 
-def _annotate_held_steps(invocation: Invocation, run: Run) -> None:
+def _annotate_held_steps(invocation: Invocation, campaign: Report) -> None:
     """These have no finding, yet they are why the job is red."""
-
-    location = run.location
-    if run.plan_status in ("pending", "rejected") and not run.options.auto_approve:
-        file = _from_the_root(run.campaign.plan_file, location)
-        _command(invocation, "notice", f"The plan is {run.plan_status}.", file=file, title="waiting")
-    for outcome in [found for found in run.selected_outcomes() if found.state in ("stale", "waiting")][:_MOST_ROWS]:
-        step = outcome.step
-        has_file = run.desk.files[step.name].draft is not None
-        file = _from_the_root(location.draft(step.slug) if has_file else run.campaign.plan_file, location)
-        level = "error" if outcome.state == "stale" and run.options.frozen else "notice"
-        _command(invocation, level, f"{step.name} is {outcome.state}: {outcome.reason}", file=file, title=outcome.state)
+    location, plan_file = campaign.location, campaign.location.plan_file.name
+    if campaign.waits_for_its_plan:
+        file = _from_the_root(plan_file, location)
+        _command(invocation, "notice", f"The plan is {campaign.plan_approval}.", file=file, title="waiting")
+    for step in [step for step in campaign.selected if step.progress.state in ("stale", "waiting")][:_MOST_ROWS]:
+        state, file = (
+            step.progress.state,
+            _from_the_root(plan_file if step.draft is None else step.draft_file, location),
+        )
+        level = "error" if state == "stale" and campaign.ran.is_frozen else "notice"
+        _command(invocation, level, f"{step.name} is {state}: {step.progress.reason}", file=file, title=state)
 
 
 def _command(invocation: Invocation, level: str, message: str, **properties: str | int | None) -> None:
@@ -109,19 +104,20 @@ def _worst_first(placed: list[Placed]) -> list[Placed]:
     return sorted(placed, key=lambda pair: pair[0].severity != "error")[:_MOST_ROWS]
 
 
-def _summary(build: Build, placed: list[Placed]) -> Iterator[str]:
+def _summary(build: BuildReport, placed: list[Placed]) -> Iterator[str]:
     from embercore_build.cli.terminal.summary import tally
-    from embercore_build.cli.terminal.wording import next_actions, usage_line
+    from embercore_build.cli.terminal.wording import usage_line
+    from embercore_build.report.advice import advice_on
 
     yield f"## embercore: {'Interrupted' if build.interrupted else _VERDICTS[build.status]}"
-    yield from ("", _text(f"{tally(build.runs)}. {usage_line(build.usage)}."), "")
+    yield from ("", _text(f"{tally(build.campaigns)}. {usage_line(build.usage)}."), "")
     yield from _findings_table(placed)
-    for run in build.runs:
-        yield from (f"### {_text(run.campaign.name)}", "")
-        outcomes = sorted(run.selected_outcomes(), key=lambda outcome: _URGENT_FIRST.index(outcome.state))
-        rows = [(outcome.step.name, outcome.state, outcome.reason) for outcome in outcomes]
+    for campaign in build.campaigns:
+        yield from (f"### {_text(campaign.name)}", "")
+        steps = sorted(campaign.selected, key=lambda step: _URGENT_FIRST.index(step.progress.state))
+        rows = [(step.name, step.progress.state, step.progress.reason) for step in steps]
         yield from _table(("Step", "State", "Why"), rows[:_MOST_ROWS], len(rows))
-        yield from (*(f"- {_text(action)}" for action in next_actions(run)), "")
+        yield from (*(f"- {_text(action)}" for action in advice_on(campaign)), "")
 
 
 def _findings_table(placed: list[Placed]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from embercore_build.campaign.location import Location, Target
 from embercore_build.cli.common import Invocation
 from embercore_build.cli.terminal.wording import step_line
 from embercore_build.engine.options import Reporter
-from embercore_build.engine.outcome import Outcome
+from embercore_build.report.model import Progress
 from embercore_build.text.printable import safe
 
 if TYPE_CHECKING:
@@ -78,17 +78,17 @@ class TerminalReporter(Reporter):
             elif not self._invocation.as_json:
                 self._say(step_line(self._name(location, step), activity, ""))
 
-    def finished(self, location: Location, outcome: Outcome) -> None:
-        name = self._name(location, outcome.step.name)
+    def finished(self, location: Location, step: str, progress: Progress) -> None:
+        name = self._name(location, step)
         with self._lock:
             self._done += 1
             if self._live:
                 self._display().finish(name)
-            self._blocked += outcome.state == "blocked"
-            is_news = self._blocked <= _MOST_BLOCKED_SHOWN if outcome.state == "blocked" else outcome.state != "fresh"
+            self._blocked += progress.state == "blocked"
+            is_news = self._blocked <= _MOST_BLOCKED_SHOWN if progress.state == "blocked" else progress.state != "fresh"
             if is_news and not self._invocation.as_json:
-                reason = "" if outcome.state == "failed" and outcome.findings else outcome.reason
-                self._say(step_line(name, outcome.state, reason, 18))
+                reason = "" if progress.state == "failed" and progress.has_findings else progress.reason
+                self._say(step_line(name, progress.state, reason, 18))
 
     def notice(self, message: str) -> None:
         with self._lock:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from rich.console import Console
 from rich.text import Text
 
-from embercore_build.actions.review_questions import Question
+from embercore_build.actions.questions import Question, words_in
 from embercore_build.cli.common import coloured, finding_line
 from embercore_build.engine.approval.showing import Unseen
 from embercore_build.report.commands import from_here
@@ -28,18 +28,20 @@ def lines_of(question: Question, title: str, read_before: str | None) -> Iterato
     location, text = question.location, question.text
     yield ""
     yield coloured(f"== {title} ".ljust(_width(), "="), bold=True)
-    yield safe(question.reason[:1].upper() + question.reason[1:])
-    if question.feedback:
-        yield safe(f"Feedback: {question.feedback}")
+    reason = "the draft failed its checks" if question.about.need == "mending" else question.about.reason
+    yield safe(reason[:1].upper() + reason[1:])
+    if question.about.feedback:
+        yield safe(f"Feedback: {question.about.feedback}")
     if text and text.strip():
-        yield from _part("Yours" if question.kind == "choice" else "", _plain(text))
-    for name, wording in question.files.items():
-        yield from _part(from_here(location, name), _plain(wording or "(Open this file to see it.)"))
-    if text and question.offered_text is not None:
-        yield from _part("The new text", _plain(question.offered_text))
-        yield from _changes("From yours to the new text", text, question.offered_text)
-    elif text and question.approved_text not in (None, text):
-        yield from _changes("Changes since the last approval", question.approved_text or "", text)
+        yield from _part("Yours" if question.about.need == "choice" else "", _plain(text))
+    for path in question.files:
+        wording = words_in(path, question.report.read(path))
+        yield from _part(from_here(location, location.out(path)), _plain(wording or "(Open this file to see it.)"))
+    if text and question.about.offered_text is not None:
+        yield from _part("The new text", _plain(question.about.offered_text))
+        yield from _changes("From yours to the new text", text, question.about.offered_text)
+    elif text and question.about.approved_text not in (None, text):
+        yield from _changes("Changes since the last approval", question.about.approved_text or "", text)
     elif text and read_before not in (None, text):
         yield from _changes("Changes since you last read it", read_before or "", text)
     if question.findings:

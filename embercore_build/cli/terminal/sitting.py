@@ -3,42 +3,30 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import click
 
 from embercore_build.actions import building, deciding
-from embercore_build.actions.building import Build
-from embercore_build.actions.review_questions import Question, questions_of, refuse_unknown_role
+from embercore_build.actions.questions import Question, questions_of, refuse_unknown_role
 from embercore_build.campaign.location import Location, Target
 from embercore_build.cli.common import Invocation, finding_line
 from embercore_build.cli.terminal import asking, reading
 from embercore_build.cli.terminal.progress import TerminalReporter
 from embercore_build.engine.options import Options
-from embercore_build.engine.outcome import Outcome
 from embercore_build.errors import CampaignError
 from embercore_build.llm.model import Usage
 from embercore_build.report.commands import from_here
-from embercore_build.text.plain import digest
+from embercore_build.report.model import BuildReport, Progress
 from embercore_build.text.printable import safe
-
-
-@dataclass
-class _LastBuild(Build):
-    """Its summary gives what the whole sitting spent."""
-
-    spent: Usage = field(default_factory=Usage)
-
-    @property
-    def usage(self) -> Usage:
-        return self.spent
 
 
 class _Progress(TerminalReporter):
     """What waits is about to be asked, so it is not listed after every answer."""
 
-    def finished(self, location: Location, outcome: Outcome) -> None:
-        super().finished(location, outcome if outcome.state in ("built", "failed") else replace(outcome, state="fresh"))
+    def finished(self, location: Location, step: str, progress: Progress) -> None:
+        super().finished(location, step, progress if progress.state in ("built", "failed") else Progress())
 
 
 class Sitting:
@@ -50,12 +38,12 @@ class Sitting:
         self._passed: dict[object, str] = {}
         self._latest: Question | None = None
 
-    def hold(self) -> Build:
+    def hold(self) -> BuildReport:
         if self._role:
             refuse_unknown_role(building.look(self._target), self._role)
         # The first question comes at once and costs nothing. A model goes first only if there is none.
         build = self._build(no_model=True)
-        if build.status == "stale" and not any(questions_of(build)):
+        if build.status == "stale" and not any(_questions(build)):
             build = self._build()
         while not build.interrupted and (questions := self._open_questions(build)):
             self._show(questions[0], len(questions) - 1)
@@ -67,15 +55,16 @@ class Sitting:
                 break
             if answer != "skip":
                 build = self._build_after(questions[0])
-        return _LastBuild(build.target, build.options, build.runs, build.broken, build.interrupted, self._spent)
+        # Its summary gives what the whole sitting spent.
+        return replace(build, usage=self._spent)
 
-    def _build(self, *, no_model: bool = False) -> Build:
+    def _build(self, *, no_model: bool = False) -> BuildReport:
         with _Progress(self._invocation, self._target) as reporter:
             build = building.build(self._target, replace(self._options, no_model=no_model), reporter)
         self._spent += build.usage
         return build
 
-    def _build_after(self, question: Question) -> Build:
+    def _build_after(self, question: Question) -> BuildReport:
         """A slip in the editor can make the whole campaign unreadable, and is best mended there and then."""
         while True:
             try:
@@ -91,21 +80,24 @@ class Sitting:
                 except EOFError:
                     raise error from None
 
-    def _open_questions(self, build: Build) -> list[Question]:
+    def _open_questions(self, build: BuildReport) -> list[Question]:
         """The one that was just edited or revised comes first."""
-        found = [q for q in questions_of(build) if self._passed.get(q.subject) != q.content and self._is_mine(q)]
+        found = [q for q in _questions(build) if self._passed.get(q.subject) != q.content and self._is_mine(q)]
         return sorted(found, key=lambda question: not (self._latest and question.subject == self._latest.subject))
 
     def _is_mine(self, question: Question) -> bool:
-        is_for_roles = bool(self._role and question.roles) and question.kind in ("decision", "feedback")
-        return not is_for_roles or question.own_role(self._role) in question.awaited_roles
+        is_for_roles = bool(self._role and question.about.step.approvers) and question.about.need in (
+            "decision",
+            "feedback",
+        )
+        return not is_for_roles or question.own_role(self._role) in question.about.awaited_roles
 
     def _show(self, question: Question, more: int) -> None:
         if self._latest:
             asking.forget_typed_ahead()
         earlier = self._shown.get(question.subject)
         self._latest = self._shown[question.subject] = question
-        title = self._target.labelled(question.location, question.name) + (
+        title = self._target.labelled(question.location, question.about.name) + (
             f" ({more:,} more after this)" if more else ""
         )
         for line in reading.lines_of(question, title, earlier.text if earlier else None):
@@ -147,34 +139,28 @@ class Sitting:
         return True
 
     def _approve(self, question: Question) -> bool:
-        location = question.location
-        if question.kind == "plan":
-            return self._tell(deciding.decide_on_plan(location, approved=True, shown=digest(question.text or "")))
-        role = question.own_role(self._role)
-        if question.roles and role is None:
-            role = asking.one_of("Approve as?", question.awaited_roles or question.roles)
+        role, roles = question.own_role(self._role), question.about.step.approvers
+        if roles and role is None:
+            role = asking.one_of("Approve as?", question.about.awaited_roles or roles)
             if role is None:
                 return False
-        return self._tell(deciding.approve(location, [question.name], role, shown=question.content))
+        return self._tell(question.answer(approved=True, role=role))
 
     def _reject(self, question: Question) -> bool:
         feedback = asking.line("What should change? (Enter to go back) ")
         if not feedback:
             return False
-        if question.kind == "plan":
-            return self._tell(deciding.decide_on_plan(question.location, approved=False, feedback=feedback))
-        role = question.own_role(self._role)
-        decided = deciding.reject(question.location, [question.name], feedback, role, shown=question.content)
-        if question.is_revised:
-            self._invocation.say(safe(f"Rejected {question.name}."))
+        decided = question.answer(approved=False, feedback=feedback, role=question.own_role(self._role))
+        if question.about.is_revised:
+            self._invocation.say(safe(f"Rejected {question.about.name}."))
             return True
         return self._tell(decided) and self._pass(question)
 
     def _keep(self, question: Question) -> bool:
-        return self._tell(deciding.keep(question.location, [question.name]))
+        return self._tell(deciding.keep(question.location, [question.about.name]))
 
     def _take(self, question: Question) -> bool:
-        return self._tell(deciding.keep(question.location, [question.name], new=True))
+        return self._tell(deciding.keep(question.location, [question.about.name], new=True))
 
     def _edit(self, question: Question) -> bool:
         location = question.location
@@ -193,14 +179,18 @@ class Sitting:
         return True
 
 
+def _questions(build: BuildReport) -> Iterator[Question]:
+    return (question for report in build.campaigns for question in questions_of(report))
+
+
 def _choices(question: Question) -> dict[str, str]:
     choices = {}
-    if question.kind in ("plan", "decision", "feedback"):
+    if question.about.need in ("decision", "feedback"):
         choices = {"approve": "", "reject": " with feedback"}
-    elif question.kind == "choice":
+    elif question.about.need == "choice":
         choices = {"keep": " mine", "take": " the new"}
-    elif question.kind == "mending":
-        if question.is_revised and question.content:
+    elif question.about.need == "mending":
+        if question.about.is_revised and question.content:
             choices["reject"] = " with feedback"
         if any(finding.code == "former-fact" for finding in question.findings):
             choices["keep"] = " as it is"

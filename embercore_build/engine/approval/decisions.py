@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import Step
 from embercore_build.checks.facts import spelled_out
 from embercore_build.engine.approval import gates
+from embercore_build.engine.approval.covering import remember_feeds
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import offers
 from embercore_build.engine.drafts.drafting import version_of
@@ -19,8 +21,9 @@ from embercore_build.engine.drafts.freshness import (
     open_rejection,
     present_text,
 )
-from embercore_build.engine.kinds import finishing, joins
+from embercore_build.engine.kinds import writing
 from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.run import Run
 from embercore_build.errors import CampaignError, suggest
 from embercore_build.store.checkpoints import Checkpoint, Decision
 from embercore_build.store.hestia import StepFiles
@@ -39,17 +42,18 @@ def _refusal(message: str) -> CampaignError:
     return CampaignError.at("bad-usage", message)
 
 
-def as_it_is_now(desk: Desk, seen: Outcome) -> Outcome | None:
+def as_it_is_now(run: Run, name: str) -> Outcome | None:
     """What a decision would be about: the draft on disk, or what a dry run made. None if there is nothing yet."""
+    seen = run.outcomes[name]
     step = seen.step
     if not step.kind.is_writing:
-        return seen if seen.content else None
-    if not desk.draft_of(step.name).strip():
+        return seen if seen.finished.content else None
+    if not run.desk.draft_of(name).strip():
         return None
-    outcome = Outcome(step)
-    finishing.fill_in(desk, outcome)
-    outcome.findings = [*finishing.findings_on(desk, step), *(f for f in seen.findings if f.code == "review")]
-    return outcome
+    finished = writing.checked(run, step, writing.filled_in(run.desk, step))
+    return replace(
+        seen, finished=finished, findings=(*finished.findings, *(f for f in seen.findings if f.code == "review"))
+    )
 
 
 def role_among(roles: Iterable[str], typed: str | None) -> str | None:
@@ -57,7 +61,7 @@ def role_among(roles: Iterable[str], typed: str | None) -> str | None:
     return next((role for role in roles if typed and role.casefold() == typed.casefold()), None)
 
 
-def role_of(step: ExpandedStep, role: str | None, *, required: bool) -> str | None:
+def role_of(step: Step, role: str | None, *, required: bool) -> str | None:
     if role is None and required and step.approvers:
         roles = " and ".join(step.approvers)
         raise _refusal(f'"{step.name}" needs {roles}. Say which you are, as in: --as {step.approvers[0]}')
@@ -73,14 +77,14 @@ def approve(desk: Desk, outcome: Outcome, signature: Signature) -> Decision:
     role = role_of(step, signature.role, required=True)
     checkpoint = _checkpoint(desk, outcome)
     present = checkpoint.decision
-    if not present.approves(outcome.content, step.approvers):
+    if not present.approves(outcome.finished.content, step.approvers):
         roles = {name: present.approvers[name] for name in step.approvers}
         if present.status == "rejected" and "rejected" not in present.approvers.values():
             # There is no telling whose rejection it is, so it stands until every role has approved again.
             roles = dict.fromkeys(roles, "rejected")
         roles |= {role: "approved"} if role else {}
         signed = {**present.signed, **({role: f"{signature.who}, {signature.when}"} if role else {})}
-        decision = Decision(content=outcome.content, approvers=roles, signed=signed)
+        decision = Decision(content=outcome.finished.content, approvers=roles, signed=signed)
         if decision.is_rejected:
             decision = replace(present, approvers=roles, signed=signed)
         elif not decision.awaited(step.approvers):
@@ -88,9 +92,9 @@ def approve(desk: Desk, outcome: Outcome, signature: Signature) -> Decision:
         is_worth_keeping = present.is_rejected or present.feedback
         checkpoint = checkpoint.deciding(decision) if is_worth_keeping else replace(checkpoint, decision=decision)
     files.save_checkpoint(checkpoint, gates.instructions(desk.location, step))
-    if checkpoint.decision.approves(outcome.content, step.approvers):
+    if checkpoint.decision.approves(outcome.finished.content, step.approvers):
         gates.remember_approval(files, outcome)
-        joins.remember_feeds(desk, step)
+        remember_feeds(desk, step)
     return checkpoint.decision
 
 
@@ -103,7 +107,7 @@ def reject(desk: Desk, outcome: Outcome, feedback: str, signature: Signature) ->
     # Two rejections before a build are both answered by it.
     both = dict.fromkeys(filter(None, (unanswered.feedback if unanswered else "", feedback)))
     decision = replace(
-        _rejection(outcome.content, "\n".join(both), signature),
+        _rejection(outcome.finished.content, "\n".join(both), signature),
         approvers={**present.approvers, role: "rejected"} if role else dict.fromkeys(step.approvers, "pending"),
         signed={name: signed for name, signed in present.signed.items() if role and name != role},
     )
@@ -122,7 +126,7 @@ def _checkpoint(desk: Desk, outcome: Outcome) -> Checkpoint:
     if step.kind.is_writing:
         gates.notice_approval(files, step, [desk.values(step)])
     gates.note_what_is_asked(desk, outcome)
-    checkpoint = gates.checkpoint_for(files, step, outcome.content)
+    checkpoint = gates.checkpoint_for(files, step, outcome.finished.content)
     return replace(checkpoint, findings=gates.shown_findings(outcome.findings))
 
 

@@ -52,7 +52,9 @@ def is_gated(desk: Desk, outcome: Outcome) -> bool:
     step, files = outcome.step, desk.files[outcome.step.name]
     if step.checkpoint or (step.reviewer and (review := review_of(desk, outcome)) and review["verdict"] == "block"):
         return True
-    return _says_what_was_rejected(files, outcome.unfilled or "") or was_rejected(files, outcome.content)
+    return _says_what_was_rejected(files, outcome.finished.unfilled or "") or was_rejected(
+        files, outcome.finished.content
+    )
 
 
 def _says_what_was_rejected(files: StepFiles, text: str) -> bool:
@@ -66,25 +68,28 @@ def _says_what_was_rejected(files: StepFiles, text: str) -> bool:
 def review_of(desk: Desk, outcome: Outcome) -> Review | None:
     """The stored review of this text, however it was formatted then."""
     step, record = outcome.step, desk.files[outcome.step.name].record
-    alike = (text for text in known_texts(record) if says_the_same(text, outcome.unfilled or ""))
-    contents = chain([outcome.content, digest(outcome.text or "")], (_content_of(t, desk.values(step)) for t in alike))
+    alike = (text for text in known_texts(record) if says_the_same(text, outcome.finished.unfilled or ""))
+    contents = chain(
+        [outcome.finished.content, digest(outcome.finished.text or "")],
+        (_content_of(t, desk.values(step)) for t in alike),
+    )
     return next((record.reviews[content] for content in contents if content in record.reviews), None)
 
 
 def remember_rejection(files: StepFiles, outcome: Outcome) -> None:
     """With no checkpoint in the plan, a fact's new value would otherwise let the rejected words through."""
-    wording = digest(outcome.unfilled or "")
+    wording = digest(outcome.finished.unfilled or "")
     if outcome.step.kind.is_writing and not outcome.step.checkpoint and wording != files.record.rejected_wording:
-        note_presented(files, outcome.unfilled or "", for_good=True)
+        note_presented(files, outcome.finished.unfilled or "", for_good=True)
         files.save_record(replace(files.record, rejected_wording=wording))
-    elif outcome.identity and not outcome.step.kind.joins and not outcome.step.kind.is_writing:
+    elif not outcome.step.kind.is_writing:
         _seal(files, outcome)
 
 
 def note_what_is_asked(desk: Desk, outcome: Outcome) -> None:
     """Before the checkpoint turns to this content: keep the drafts that it is made of."""
     step, checkpoint = outcome.step, desk.files[outcome.step.name].checkpoint
-    if checkpoint is None or checkpoint.decision.content != outcome.content:
+    if checkpoint is None or checkpoint.decision.content != outcome.finished.content:
         for name in [step.name] if step.kind.is_writing else step.feeds:
             note_presented(desk.files[name], desk.settled(name))
 
@@ -112,9 +117,9 @@ def status_of(checkpoint: Checkpoint, step: ExpandedStep) -> str:
 def visit(files: StepFiles, outcome: Outcome, reason: str) -> str:
     """Bring the checkpoint up to date with the outcome's content, and return its status."""
     step = outcome.step
-    checkpoint = checkpoint_for(files, step, outcome.content, reason)
+    checkpoint = checkpoint_for(files, step, outcome.finished.content, reason)
     status = status_of(checkpoint, step)
-    is_turned = files.checkpoint is None or files.checkpoint.decision.content != outcome.content
+    is_turned = files.checkpoint is None or files.checkpoint.decision.content != outcome.finished.content
     # An approved checkpoint keeps the findings that were approved, whatever a later release would say.
     if status != "approved" or is_turned:
         checkpoint = replace(checkpoint, findings=shown_findings(outcome.findings))
@@ -139,18 +144,17 @@ def reopen(files: StepFiles, step: ExpandedStep, content: str, reason: str) -> N
 
 
 def remember_approval(files: StepFiles, outcome: Outcome) -> None:
+    _seal(files, outcome)
     if not outcome.step.kind.has_text:
-        _seal(files, outcome)
         if files.draft is not None:
             remember_text(files, files.draft, {})
-    elif outcome.unfilled is not None:
+    elif outcome.finished.unfilled is not None:
         files.save_record(replace(files.record, rejected_wording=""))
-        remember_text(files, outcome.unfilled, outcome.facts)
+        remember_text(files, outcome.finished.unfilled, outcome.finished.facts)
 
 
 def _seal(files: StepFiles, outcome: Outcome) -> None:
-    if files.record.seal != {"identity": outcome.exact_identity, "content": outcome.content}:
-        files.save_record(replace(files.record, seal={"identity": outcome.identity, "content": outcome.content}))
+    files.save_record(replace(files.record, seal=outcome.finished.seal or files.record.seal))
 
 
 def remember_text(files: StepFiles, text: str, facts: dict[str, str]) -> None:

@@ -6,40 +6,39 @@ from dataclasses import replace
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.approval import gates
+from embercore_build.engine.approval.covering import remember_feeds
 from embercore_build.engine.drafts import facts
 from embercore_build.engine.drafts.formatted import says_the_same
-from embercore_build.engine.kinds import joins
-from embercore_build.engine.kinds.making import Made
-from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.kinds.making import text_files
+from embercore_build.engine.outcome import Made, Outcome
 from embercore_build.engine.run import Run
 from embercore_build.store.manifest import Entry
 from embercore_build.store.out import PENDING
 from embercore_build.text.plain import digest
 
 
-def stop_at_checkpoint(run: Run, outcome: Outcome, made: Made | None) -> None:
-    step, files = outcome.step, run.desk.files[outcome.step.name]
+def stop_at_checkpoint(run: Run, outcome: Outcome) -> Outcome:
+    step, files, made = outcome.step, run.desk.files[outcome.step.name], outcome.finished.made
     if not step.checkpoint:
         # It is here for a block or a rejection, which is more than a change of facts.
-        outcome.fact_changes = ()
+        outcome = replace(outcome, fact_changes=())
     gates.note_what_is_asked(run.desk, outcome)
-    outcome.gate = gates.visit(files, outcome, _why_reopened(run, outcome))
-    assert files.checkpoint is not None
-    if outcome.gate == "approved":
-        joins.remember_feeds(run.desk, step)
-        outcome.approval = "unreviewed" if outcome.approval == "unreviewed" else "approved"
-        return
-    if outcome.gate == "pending" and run.options_for(step).auto_approve and not outcome.needs:
-        outcome.gate = outcome.approval = "unreviewed"
-        return
-    text = {f"{step.slug}.md": (outcome.text or "").encode("utf-8", "replace")}
+    gate = gates.visit(files, outcome, _why_reopened(run, outcome))
+    if gate == "approved":
+        remember_feeds(run.desk, step)
+        return replace(outcome, gate=gate, approval="unreviewed" if outcome.approval == "unreviewed" else "approved")
+    if gate == "pending" and run.options_for(step).auto_approve and not outcome.needs:
+        return replace(outcome, gate="unreviewed", approval="unreviewed")
+    text = {f"{step.slug}.md": (outcome.finished.text or "").encode("utf-8", "replace")}
     pending = {PENDING + path: data for path, data in (made.files if made else text).items()}
-    outcome.is_newly_pending = _write(run, step, pending)
+    outcome = replace(outcome, gate=gate, is_newly_pending=_write(run, step, pending))
     if not (outcome.is_newly_pending and step.name not in run.selected):
-        outcome.entry = replace(_entry(run, outcome, made or Made({})), files=(), pending=tuple(pending))
-    if not outcome.needs:
-        outcome.needs = "feedback" if outcome.gate == "rejected" else "decision"
-        outcome.reason = _why_waiting(run, outcome)
+        outcome = replace(
+            outcome, entry=replace(_entry(run, outcome, made or Made({})), files=(), pending=tuple(pending))
+        )
+    if outcome.needs:
+        return outcome
+    return replace(outcome, needs="feedback" if gate == "rejected" else "decision", reason=_why_waiting(run, outcome))
 
 
 def _why_reopened(run: Run, outcome: Outcome) -> str:
@@ -59,7 +58,7 @@ def _why_reopened(run: Run, outcome: Outcome) -> str:
         return "only its spacing changed, in a way that readers will see"
     if written is None or files.draft != written.text:
         return "the draft was edited"
-    is_as_written = written.reason and outcome.facts.items() <= written.facts.items()
+    is_as_written = written.reason and outcome.finished.facts.items() <= written.facts.items()
     return written.reason if is_as_written else "the text or one of its facts changed"
 
 
@@ -91,41 +90,47 @@ def _entry(run: Run, outcome: Outcome, made: Made) -> Entry:
     step = outcome.step
     above = (run.outcomes.get(name) for name in (*step.depends_on, *step.feeds))
     return Entry(
-        rests_on={other.step.name: other.content for other in above if other and other.gate},
+        rests_on={other.step.name: other.finished.content for other in above if other and other.gate},
         files=tuple(made.files),
         approval=outcome.approval,
-        content=outcome.content,
+        content=outcome.finished.content,
         made_from=made.made_from,
         sources=made.sources,
         findings=made.findings,
-        metadata=outcome.metadata,
-        unfilled=digest(outcome.unfilled or "") if outcome.facts else "",
-        facts=outcome.facts,
+        plugin_findings=outcome.finished.plugin_findings,
+        checked=outcome.finished.checked,
+        metadata=outcome.finished.metadata,
+        unfilled=digest(outcome.finished.unfilled or "") if outcome.finished.facts else "",
+        facts=outcome.finished.facts,
     )
 
 
-def publish(run: Run, outcome: Outcome, made: Made) -> None:
+def publish(run: Run, outcome: Outcome) -> Outcome:
+    made = outcome.finished.made or text_files(run, outcome)
     step, earlier = outcome.step, run.out.entries.get(outcome.step.name)
     # Whoever edited the pending copy meant to approve other words than these.
     run.out.refuse_edits([PENDING + path for path in (f"{step.slug}.md", *made.files)], _edit_belongs(run, step))
     known = {path: run.out.hashes.get(path) for path in made.files}
     if _write(run, step, made.files) and outcome.state == "fresh":
         is_missing = all(known[path] in (None, digest(data)) for path, data in made.files.items())
-        outcome.state, outcome.reason = "built", _why_published(outcome, earlier, is_missing)
-    if outcome.state == "built" and run.options_for(step).dry_run:
-        outcome.state = "stale"
-    outcome.identity, outcome.exact_identity = made.identity, made.exact_identity
-    outcome.flow, outcome.entry = "go", _entry(run, outcome, made)
+        outcome = replace(outcome, state="built", reason=_why_published(outcome, earlier, is_missing))
+    return replace(
+        outcome,
+        state="stale" if outcome.state == "built" and run.options_for(step).dry_run else outcome.state,
+        flow="go",
+        entry=_entry(run, outcome, made),
+        finished=replace(outcome.finished, identity=made.identity, exact_identity=made.exact_identity),
+    )
 
 
 def _why_published(outcome: Outcome, earlier: Entry | None, is_missing: bool) -> str:
     if outcome.gate == "unreviewed":
         return "auto-approved"
-    if outcome.gate and earlier and (earlier.pending or earlier.content != outcome.content):
+    if outcome.gate and earlier and (earlier.pending or earlier.content != outcome.finished.content):
         return "approved"
     if earlier is None or not earlier.files:
         return "new in out/"
-    if earlier.content == outcome.content:
+    if earlier.content == outcome.finished.content:
         return "its files were missing from out/" if is_missing else "it is formatted anew"
     if not outcome.step.kind.is_writing:
         return "its copy, template or brand changed"

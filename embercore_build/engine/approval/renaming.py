@@ -31,7 +31,9 @@ def contents_of(campaign: Campaign) -> dict[str, list[Content]]:
     gated = [step for step in campaign.steps.values() if step.checkpoint and not step.kind.is_writing]
     for run in (_look(campaign, False), _look(campaign, True)) if gated else ():
         for step in gated:
-            found.setdefault(step.slug, []).append(Content(run.outcomes[step.name].content, _words(run.desk, step)))
+            found.setdefault(step.slug, []).append(
+                Content(run.outcomes[step.name].finished.content, _words(run.desk, step))
+            )
     return found
 
 

@@ -26,14 +26,18 @@ class Unseen:
 def note_shown(desk: Desk, outcomes: Iterable[Outcome]) -> None:
     seen = desk.seen
     seen.shown = {name: shown for name, shown in seen.shown.items() if name in desk.campaign.steps}
-    seen.shown |= {outcome.step.name: Shown(outcome.content, outcome.text) for outcome in outcomes}
+    seen.shown |= {outcome.step.name: Shown(outcome.finished.content, outcome.finished.text) for outcome in outcomes}
     seen.save()
 
 
 def unseen_in(desk: Desk, outcome: Outcome) -> Unseen | None:
     name = outcome.step.name
     shown = desk.seen.shown.get(name) or _as_the_checkpoint_has_it(desk, outcome)
-    return None if shown.content == outcome.content else Unseen(name, outcome.content, shown.text, outcome.text)
+    return (
+        None
+        if shown.content == outcome.finished.content
+        else Unseen(name, outcome.finished.content, shown.text, outcome.finished.text)
+    )
 
 
 def _as_the_checkpoint_has_it(desk: Desk, outcome: Outcome) -> Shown:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
 
-from embercore_build.agents.requests import Written
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import offers
@@ -18,7 +16,7 @@ from embercore_build.engine.drafts.freshness import (
     recorded_text,
 )
 from embercore_build.engine.drafts.recipe import Recipe
-from embercore_build.engine.hermes import Job
+from embercore_build.engine.kinds.work import work_of
 from embercore_build.engine.models import stored_name
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run, Steps
@@ -27,9 +25,6 @@ from embercore_build.llm.model import Usage
 from embercore_build.store.hestia import StepFiles
 from embercore_build.store.records import Version
 from embercore_build.text.plain import digest, normalise
-
-if TYPE_CHECKING:
-    from embercore_build.llm.gateway import Session
 
 _LONGEST_BRIEF_IN_A_RECORD = 8000
 
@@ -49,7 +44,7 @@ def version_of(desk: Desk, step: ExpandedStep, text: str, recipe: Recipe) -> Ver
     return replace(version, facts=desk.facts(step), brief=desk.brief) if step.kind.is_writing else version
 
 
-def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
+def update_draft(run: Run, outcome: Outcome) -> Steps[Outcome]:
     """Afterwards the draft stands, or else the outcome says who must act: `to_write` a model, `needs` a person."""
     step = outcome.step
     files, recipe = run.desk.files[step.name], run.desk.recipe(step)
@@ -58,10 +53,9 @@ def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
         record = files.record
         if verdict.action == "use":
             offers.drop_offer(files)
-            return
+            return outcome
         if verdict.action == "ask":
-            outcome.needs, outcome.reason = "draft", f"write {run.location.draft(step.slug)}"
-            return
+            return replace(outcome, needs="draft", reason=f"write {run.location.draft(step.slug)}")
         if verdict.action == "adopt":
             adopted = replace(version_of(run.desk, step, files.draft or "", recipe), edited=True)
             files.save_record(replace(record, written=adopted))
@@ -69,20 +63,18 @@ def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
             files.save_draft(recorded_text(record) or "")
             if run.options.frozen:
                 message = "This draft is missing, so its record's text is used. If it held an edit, commit that draft."
-                outcome.findings.append(Finding("warning", "missing-draft", message, run.location.draft(step.slug)))
-            _note_work(run, outcome, verdict)
+                outcome = outcome.finding([Finding("warning", "missing-draft", message, run.location.draft(step.slug))])
+            outcome = _as_built(run, outcome, verdict)
         elif verdict.action == "offer" and offers.can_take(files):
             offers.take(files)
-            _note_work(run, outcome, verdict)
+            outcome = _as_built(run, outcome, verdict)
         elif verdict.action == "offer":
             offers.show(files)
             stays = f"your edit stays, and new text is in {run.location.offer(step.slug)}"
-            outcome.needs, outcome.reason = "choice", "; ".join(filter(None, (verdict.reason, stays)))
-            return
+            return replace(outcome, needs="choice", reason="; ".join(filter(None, (verdict.reason, stays))))
         elif offer_copy_is_edited(files) and (record.offer or is_edited(files)):
-            outcome.needs = "choice"
-            outcome.reason = f"{verdict.reason}, but {run.location.offer(step.slug)} has your edits: take or delete it"
-            return
+            reason = f"{verdict.reason}, but {run.location.offer(step.slug)} has your edits: take or delete it"
+            return replace(outcome, needs="choice", reason=reason)
         elif verdict.action == "return":
             assert record.approved is not None
             offers.drop_copy(files)
@@ -93,10 +85,9 @@ def update_draft(run: Run, outcome: Outcome) -> Steps[None]:
             files.save_record(replace(record, offer=offer))
         elif run.options_for(step).calls:
             yield from _have_written(run, step, recipe, verdict)
-            _note_work(run, outcome, verdict)
+            outcome = _as_built(run, outcome, verdict)
         else:
-            outcome.to_write, outcome.reason = verdict, verdict.reason
-            return
+            return replace(outcome, to_write=verdict, reason=verdict.reason)
 
 
 def _has_only_approved_edits(files: StepFiles) -> bool:
@@ -108,9 +99,8 @@ def _has_only_approved_edits(files: StepFiles) -> bool:
     return edited <= set(approved.text.splitlines())
 
 
-def _note_work(run: Run, outcome: Outcome, verdict: Verdict) -> None:
-    if not run.options.frozen:
-        outcome.state, outcome.reason = "built", verdict.reason or "first draft"
+def _as_built(run: Run, outcome: Outcome, verdict: Verdict) -> Outcome:
+    return outcome if run.options.frozen else replace(outcome, state="built", reason=verdict.reason or "first draft")
 
 
 def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict) -> Steps[None]:
@@ -125,11 +115,9 @@ def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict
         sessions.append(run.models.session(run.campaign, stronger, attempt, announce=False))
     for session in sessions:
         session.is_afresh = verdict.starts_again
-    activity = (
-        "translating" if step.translation_of else "revising" if before and not verdict.starts_again else "writing"
-    )
-    written: Written = yield from run.ask(step, activity, sessions, _job(desk, step, verdict, sessions))
-
+    call, escalation = work_of(step).call(desk, step, verdict), next(iter(sessions[1:]), None)
+    assert call is not None
+    written = yield from run.ask(step, call.activity, sessions, lambda: call.run(sessions[0], escalation))
     text = normalise(written.text)
     # Edits that a translation carried over are all still there, unless a person wrote the whole of it.
     is_by_hand = record.written is None or (record.written.edited and not record.written.unedited)
@@ -172,22 +160,3 @@ def _keep_offer(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict, 
     files.read_offer_copy()
     offers.drop_copy(files)
     files.save_record(replace(record, offer=offer, attempt=attempt))
-
-
-def _job(desk: Desk, step: ExpandedStep, verdict: Verdict, sessions: list[Session]) -> Job:
-    model, escalation = sessions[0], (sessions[1] if len(sessions) > 1 else None)
-    if not step.kind.is_writing:
-        from embercore_build.agents.assemble.layout import choose_layout
-
-        assembly = desk.assembly_request(step, filled=False)
-        feedback = verdict.rejection.feedback if verdict.rejection else None
-        return lambda: Written(text=choose_layout(assembly, model, feedback), model=model.name)
-    request = desk.writing_request(step, verdict)
-    if step.translation_of:
-        from embercore_build.agents.translate.translator import translate
-
-        source, earlier = desk.draft_of(step.translation_of), desk.earlier_translation(step, verdict)
-        return lambda: translate(request, source, earlier, model, escalation)
-    from embercore_build.agents.write.apollo import write_draft
-
-    return lambda: write_draft(request, model, escalation)

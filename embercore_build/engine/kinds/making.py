@@ -1,38 +1,27 @@
-"""The bytes that each kind of step puts in out/. What has not changed is read back, not rendered again."""
+"""How any kind of step gets its bytes for out/. What has not changed is read back, not rendered again."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from embercore_build.agents.assemble.assembly import Assembled, AssemblyRequest, Product
-from embercore_build.campaign.plan import graph
+from embercore_build.agents.assemble.assembly import Assembled, AssemblyRequest, Piece, Product
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.plan.model import key_line
 from embercore_build.campaign.plan.outputs import outputs_of
 from embercore_build.campaign.sources import Sources
 from embercore_build.disk import files, resources
-from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.outcome import Finished, Made, Outcome
 from embercore_build.engine.run import Run
 from embercore_build.errors import Finding
 from embercore_build.store.out import PENDING
 from embercore_build.store.records import to_plain
 from embercore_build.text.plain import digest
 from embercore_build.version import __version__
-
-
-@dataclass(frozen=True)
-class Made:
-    files: dict[str, bytes]
-    findings: tuple[Finding, ...] = ()
-    # See Entry and Outcome.
-    made_from: str = ""
-    sources: dict[str, str | None] = field(default_factory=dict)
-    identity: str = ""
-    exact_identity: str = ""
 
 
 @cache
@@ -47,10 +36,12 @@ def _digest_of(*parts: Any) -> str:
     return digest(json.dumps(parts, sort_keys=True))
 
 
-def _made(run: Run, step: ExpandedStep, given: Any, settled: Any, make: Callable[[Sources], Assembled]) -> Made:
-    """`settled` is what was `given`, as it stood before any formatter. None if that is the same."""
+def made_once(
+    run: Run, step: ExpandedStep, make: Callable[[Sources], Assembled], given: Any, settled: Any, also: Any = None
+) -> Made:
+    """`settled` is what was `given` as it stood before any formatter, if that differs. `also` is in no identity."""
     exact = _digest_of(given)
-    made_from = _digest_of(exact, release_digest())
+    made_from = _digest_of(exact, release_digest(), also)
 
     def made(contents: dict[str, bytes], findings: Iterable[Finding], used: dict[str, str | None]) -> Made:
         identity = _identity(exact if settled is None else _digest_of(settled), used)
@@ -64,8 +55,8 @@ def _made(run: Run, step: ExpandedStep, given: Any, settled: Any, make: Callable
             contents = {path.removeprefix(PENDING): data for path, data in found.items()}
             return made(contents, entry.findings, entry.sources)
     sources = run.campaign.sources()
-    assembled = make(sources)
-    return made(dict(assembled.files), assembled.findings, dict(sorted(sources.used.items())))
+    result = make(sources)
+    return made(dict(result.files), result.findings, dict(sorted(sources.used.items())))
 
 
 def _identity(given: str, sources: dict[str, str | None]) -> str:
@@ -73,15 +64,15 @@ def _identity(given: str, sources: dict[str, str | None]) -> str:
     return _digest_of(given, {name: found for name, found in sources.items() if found})
 
 
-def _assemble(request: AssemblyRequest, sources: Sources) -> Assembled:
+def assembled(run: Run, request: AssemblyRequest, sources: Sources) -> Assembled:
     from embercore_build.agents.assemble.hephaestus import assemble
 
-    return assemble(replace(request, sources=sources))
+    return assemble(replace(request, sources=sources, catalog=run.campaign.catalog))
 
 
 def text_files(run: Run, outcome: Outcome) -> Made:
     """A writing or joining step's finished text, in the formats of its outputs."""
-    step, data = outcome.step, (outcome.text or "").encode("utf-8", "replace")
+    step, data = outcome.step, (outcome.finished.text or "").encode("utf-8", "replace")
     paths = outputs_of(step)
     others = tuple(path for path in paths if not path.casefold().endswith((".md", ".markdown")))
     if not others:
@@ -91,21 +82,21 @@ def text_files(run: Run, outcome: Outcome) -> Made:
         name=step.name,
         slug=step.slug,
         campaign=run.campaign.name,
-        pieces=tuple(map(run.desk.piece, writers)),
+        pieces=tuple(piece_of(run.desk, writer) for writer in writers),
         outputs=others,
         brand=run.campaign.kit,
         locale=step.locale,
     )
 
     def make(sources: Sources) -> Assembled:
-        rendered = _assemble(request, sources).files
+        rendered = assembled(run, request, sources).files
         return Assembled(files={path: rendered[path] if path in others else data for path in paths} | dict(rendered))
 
-    settled = replace(request, pieces=tuple(run.desk.piece(writer, settled=True) for writer in writers))
-    return _made(run, step, [to_plain(request), paths], [to_plain(settled), paths], make)
+    settled = replace(request, pieces=tuple(piece_of(run.desk, writer, settled=True) for writer in writers))
+    return made_once(run, step, make, [to_plain(request), paths], [to_plain(settled), paths])
 
 
-def _products(run: Run, step: ExpandedStep) -> tuple[Product, ...]:
+def products(run: Run, step: ExpandedStep) -> tuple[Product, ...]:
     makers = [run.outcomes[name] for name in step.makers]
     return tuple(
         Product(
@@ -118,70 +109,52 @@ def _products(run: Run, step: ExpandedStep) -> tuple[Product, ...]:
     )
 
 
-def _identities(run: Run, step: ExpandedStep, *, exact: bool) -> list[Any]:
+def identities(run: Run, step: ExpandedStep, *, exact: bool) -> list[Any]:
     def identity(maker: Outcome) -> str:
         if exact:
-            return maker.exact_identity or (maker.content if maker.text is None else digest(maker.text))
-        return maker.identity or maker.content
+            return maker.finished.exact_identity or (
+                maker.finished.content if maker.finished.text is None else digest(maker.finished.text)
+            )
+        return maker.finished.identity or maker.finished.content
 
     makers = [run.outcomes[name] for name in step.makers]
     return [(maker.step.name, identity(maker), outputs_of(maker.step)) for maker in makers]
 
 
-def deliverable(run: Run, step: ExpandedStep) -> Made:
-    request = run.desk.assembly_request(step)
-    is_kit = step.deliverable.is_kit
-
-    def make(sources: Sources) -> Assembled:
-        return _assemble(replace(request, products=_products(run, step)) if is_kit else request, sources)
-
-    def given(request: AssemblyRequest, exact: bool) -> list[Any]:
-        return [to_plain(request), _identities(run, step, exact=exact) if is_kit else []]
-
-    is_formatted = any(run.desk.settled(name) != run.desk.draft_of(name) for name in step.feeds)
-    settled = run.desk.assembly_request(step, settled=True) if is_formatted else request
-    return _made(run, step, given(request, True), given(settled, False) if is_formatted or is_kit else None, make)
+def hashes_above(run: Run, step: ExpandedStep) -> list[str]:
+    entries = (run.outcomes[name].entry for name in step.makers)
+    return [entry.made_from for entry in entries if entry]
 
 
-def placed(run: Run, step: ExpandedStep, findings: tuple[Finding, ...]) -> list[Finding]:
+def placed(run: Run, step: ExpandedStep, findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """A finding about no file in particular is shown at its step in the plan."""
-    return [f if f.file else replace(f, file=run.campaign.plan_file, line=key_line(step)) for f in findings]
+    return tuple(f if f.file else replace(f, file=run.campaign.plan_file, line=key_line(step)) for f in findings)
 
 
-def archive(run: Run, step: ExpandedStep) -> Made:
-    """A Hestia step: what its dependencies produced, with the approvals that it rests on."""
-    approvals = _approvals(run, step)
-
-    def make(_: Sources) -> Assembled:
-        from embercore_build.render.archive import zip_bytes
-
-        contents = {path: data for product in _products(run, step) for path, data in product.files.items()}
-        listed = [{"path": path, "hash": digest(data)} for path, data in contents.items()]
-        record = {"version": 1, "campaign": run.campaign.name, "files": listed, "approvals": approvals}
-        as_json = (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
-        lines = [f"# {step.name}", "", *(f"- {path}" for path in contents), "", "## Approvals", ""]
-        lines += [f"- {a['step']}: {a['status']} {a['by']}".rstrip() for a in approvals] or ["None were needed."]
-        listing_name = "embercore-approvals.json" if "approvals.json" in contents else "approvals.json"
-        forms = {"json": as_json, "md": "\n".join([*lines, ""]).encode()}
-        zipped = zip_bytes({**contents, listing_name: as_json})
-        return Assembled(files={path: forms.get(path.rpartition(".")[2].lower(), zipped) for path in outputs_of(step)})
-
-    given, settled = (
-        [run.campaign.name, step.name, step.outputs, _identities(run, step, exact=exact), approvals]
-        for exact in (True, False)
+def finished_files(run: Run, step: ExpandedStep, made: Made) -> Finished:
+    seal = run.desk.files[step.name].record.seal
+    # With the same identity, only a new release can have changed the bytes, and an upgrade loses no approval.
+    if seal.get("identity") not in (made.identity, made.exact_identity) or "content" not in seal:
+        content = digest(json.dumps(sorted((path, digest(data)) for path, data in made.files.items())))
+        seal = {"identity": made.identity, "content": content}
+    return Finished(
+        content=seal["content"],
+        made=made,
+        identity=made.identity,
+        exact_identity=made.exact_identity,
+        seal=seal,
+        findings=tuple(found for found in placed(run, step, made.findings) if found.code not in step.ignore),
     )
-    return _made(run, step, given, settled, make)
 
 
-def _approvals(run: Run, step: ExpandedStep) -> list[dict[str, Any]]:
-    upstream = graph.with_ancestors(run.graph, step.depends_on)
-    approvals = []
-    for name in sorted(upstream):
-        outcome, checkpoint = run.outcomes[name], run.desk.files[name].checkpoint
-        if outcome.gate and checkpoint:
-            decision = checkpoint.decision
-            is_approved = outcome.gate == "approved"
-            who = {"by": decision.approved_by, "at": decision.approved_at, "roles": dict(decision.signed)}
-            signature = who if is_approved else dict.fromkeys(who, "")
-            approvals.append({"step": name, "status": outcome.gate, "content": outcome.content, **signature})
-    return approvals
+def piece_of(desk: Desk, step: ExpandedStep, *, settled: bool = False) -> Piece:
+    return Piece(
+        step=step.name,
+        agent=step.agent,
+        type=step.type,
+        text=desk.finished(step, desk.settled(step.name) if settled else desk.draft_of(step.name)),
+        file=desk.location.draft(step.slug),
+        platform=step.constraints.platform,
+        locale=step.locale,
+        format=step.constraints.format,
+    )

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from unicodedata import east_asian_width
 
-from embercore_build.report.model import StepOverview
+from embercore_build.report.model import StepReport
 from embercore_build.report.pages.markup import Html, count, el
 from embercore_build.report.pages.parts import STATES, group_name, grouped, tally
 
@@ -20,7 +20,7 @@ class _Node:
     """A box. With no steps, it is the lane in which an edge passes a column."""
 
     column: int
-    steps: list[StepOverview] = field(default_factory=list)
+    steps: list[StepReport] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
     sources: list[_Node] = field(default_factory=list)
     middle: int = 0
@@ -34,7 +34,7 @@ class _Node:
         return _MARGIN + self.column * (_WIDTH + _GAP)
 
 
-def graph(steps: Sequence[StepOverview], anchors: Mapping[str, str]) -> Html:
+def graph(steps: Sequence[StepReport], anchors: Mapping[str, str]) -> Html:
     """`anchors` gives the id of the element that a group's box links to."""
     columns = _columns(grouped(steps))
     _connect(columns)
@@ -54,7 +54,7 @@ def graph(steps: Sequence[StepOverview], anchors: Mapping[str, str]) -> Html:
     return el("div.card", scroller, el("p.footnote", note) if merged else None)
 
 
-def _columns(groups: Mapping[str, list[StepOverview]]) -> list[list[_Node]]:
+def _columns(groups: Mapping[str, list[StepReport]]) -> list[list[_Node]]:
     # Steps come in dependency order, so one pass finds every depth.
     depths: dict[str, int] = {}
     for name, steps in groups.items():

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from urllib.parse import quote, unquote
 
 from embercore_build.render.assets import IMAGE_TYPES
-from embercore_build.report.model import Overview
+from embercore_build.report.model import Report
 from embercore_build.report.pages.frames import FindImage
 from embercore_build.report.pages.parts import PENDING
 
@@ -33,9 +33,9 @@ def link_to(path: str) -> str:
 class Images:
     """Links to images beside the page or, given `embed_from`, puts their bytes into it."""
 
-    def __init__(self, overview: Overview, embed_from: Read | None = None) -> None:
-        self._paths = {path for step in overview.steps for path in step.files if is_image(path)}
-        self._published_at = (overview.brand.asset_base_url or "").rstrip("/") + "/"
+    def __init__(self, report: Report, embed_from: Read | None = None) -> None:
+        self._paths = {path for step in report.steps for path in step.files if is_image(path)}
+        self._published_at = (report.brand.asset_base_url or "").rstrip("/") + "/"
         self._read = embed_from
         self._room = EMBEDDED_BYTES
 

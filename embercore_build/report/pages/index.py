@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from embercore_build.errors import Finding
-from embercore_build.report.model import Overview, StepOverview
+from embercore_build.report.model import Report, StepReport
 from embercore_build.report.pages.graph import graph
 from embercore_build.report.pages.images import Read
 from embercore_build.report.pages.markup import BESIDE_FILES, SERVED_LIVE, Child, Html, count, document, el, wordmark
@@ -30,18 +30,18 @@ MOST_FINDINGS = 100
 _MOST_FILES = 12
 
 
-def index_page(overview: Overview, read: Read, *, live: bool = False) -> str:
+def index_page(report: Report, read: Read, *, live: bool = False) -> str:
     """`read` gives the bytes of a path in a step's `files`. Only a `live` page shows text that is not approved."""
-    steps = overview.steps
+    steps = report.steps
     anchors = {step.name: f"step-{number}" for number, step in enumerate(steps, 1)}
     for step in steps:
         anchors.setdefault(group_name(step.name), anchors[step.name])
-    previewer = Previewer(overview, read, live)
+    previewer = Previewer(report, read, live)
     made = [step for step in steps if not step.kind.has_text and step.files]
     written = [step for step in steps if _has_copy(step) and (previewer.may_show(step) or step.files)]
-    findings = [*overview.findings, *(finding for step in steps for finding in _placed(step))]
+    findings = [*report.findings, *(finding for step in steps for finding in _placed(step))]
     sections: dict[str, Child] = {
-        "Next": [next_actions(overview, anchors), [el("p.note", note) for note in overview.notes]],
+        "Next": [next_actions(report, anchors), [el("p.note", note) for note in report.notes]],
         "Findings": el("div.card", findings_list(findings, MOST_FINDINGS)) if findings else None,
         "Graph": graph(steps, anchors) if steps else None,
         "Deliverables": _gallery("div.deliverables", made, previewer),
@@ -51,13 +51,13 @@ def index_page(overview: Overview, read: Read, *, live: bool = False) -> str:
     titles = [title for title, content in sections.items() if content]
     navigation = el("nav", (el("a", title, href=f"#{title.lower()}") for title in titles), aria_label="Sections")
     return document(
-        overview.name or "Campaign",
+        report.name or "Campaign",
         "index",
         SERVED_LIVE if live else BESIDE_FILES,
         _top_bar(live, navigation),
         el(
             "main",
-            _heading(overview),
+            _heading(report),
             (el("section", el("h2", title), sections[title], id=title.lower()) for title in titles),
         ),
     )
@@ -75,12 +75,12 @@ def error_page(findings: Iterable[Finding]) -> str:
     return document("The campaign cannot be built", "index", SERVED_LIVE, _top_bar(True, None), body)
 
 
-def _has_copy(step: StepOverview) -> bool:
+def _has_copy(step: StepReport) -> bool:
     # A joining step repeats its dependencies, which is only worth reading when it is what waits.
     return step.kind.has_text and (not step.kind.joins or step.state == "waiting")
 
 
-def _placed(step: StepOverview) -> Iterable[Finding]:
+def _placed(step: StepReport) -> Iterable[Finding]:
     for finding in step.findings:
         yield finding if finding.file else Finding(finding.severity, finding.code, finding.message, step.name)
 
@@ -89,27 +89,27 @@ def _top_bar(live: bool, navigation: Child) -> Html:
     return el("header.top", el("div", wordmark(), el("span.live", "Live preview") if live else None, navigation))
 
 
-def _heading(overview: Overview) -> Html:
-    states = tally(overview.steps)
-    company = overview.brand.company_name
+def _heading(report: Report) -> Html:
+    states = tally(report.steps)
+    company = report.brand.company_name
     words = el(
         "div",
         el("p.eyebrow", company) if company else None,
-        el("h1", overview.name or "Campaign", dir="auto"),
-        el("p.lead", overview.description, dir="auto") if overview.description else None,
+        el("h1", report.name or "Campaign", dir="auto"),
+        el("p.lead", report.description, dir="auto") if report.description else None,
     )
-    unreviewed = sum(step.approval == "unreviewed" for step in overview.steps)
+    unreviewed = sum(step.approval == "unreviewed" for step in report.steps)
     badges = [state_badge(state, f"{states[state]:,} {state}") for state in reversed(states)]
     progress = el(
         "div.progress",
-        el("p", el("b", f"{states.get('ready', 0):,}"), f" of {count(len(overview.steps), 'step')} ready"),
+        el("p", el("b", f"{states.get('ready', 0):,}"), f" of {count(len(report.steps), 'step')} ready"),
         el("div.track", (el(f"span.{state}", style=f"flex:{states[state]}") for state in reversed(states))),
         el("div.tally", badges, el("span.mark.unreviewed", f"{unreviewed:,} unreviewed") if unreviewed else None),
     )
     return el("div.heading", words, progress if states else None)
 
 
-def _gallery(selector: str, steps: Sequence[StepOverview], previewer: Previewer) -> Child:
+def _gallery(selector: str, steps: Sequence[StepReport], previewer: Previewer) -> Child:
     if not steps:
         return None
     shown = steps if len(steps) <= MOST_PREVIEWS else _sample(steps, previewer.live)
@@ -118,7 +118,7 @@ def _gallery(selector: str, steps: Sequence[StepOverview], previewer: Previewer)
     return [el("p.note", note) if len(shown) < len(steps) else None, cards]
 
 
-def _sample(steps: Sequence[StepOverview], live: bool) -> list[StepOverview]:
+def _sample(steps: Sequence[StepReport], live: bool) -> list[StepReport]:
     """What waits or is held (if it may be shown), then one of every group, then a few more of each."""
     seen: Counter[str] = Counter()
     ranked = []
@@ -130,7 +130,7 @@ def _sample(steps: Sequence[StepOverview], live: bool) -> list[StepOverview]:
     return [steps[position] for position in sorted(position for *_, position in sorted(ranked)[:MOST_PREVIEWS])]
 
 
-def _card(step: StepOverview, previewer: Previewer) -> Html:
+def _card(step: StepReport, previewer: Previewer) -> Html:
     about = " · ".join(filter(None, (step.label, step.locale, approval_of(step))))
     title = el("div", el("h3", step.name), el("p.label", about))
     files = () if step.preview and not previewer.live else step.files
@@ -145,7 +145,7 @@ def _card(step: StepOverview, previewer: Previewer) -> Html:
     )
 
 
-def _caution(step: StepOverview, shown: bool) -> str | None:
+def _caution(step: StepReport, shown: bool) -> str | None:
     if not shown:
         return "Not approved, so it is not shown on this page."
     if step.preview:

@@ -6,38 +6,38 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from embercore_build.errors import has_errors
-from embercore_build.report.model import Overview, StepOverview
+from embercore_build.report.model import Report, StepReport
 from embercore_build.report.pages.markup import Child, Html, count, el
 
 _MOST_NAMES = 5
 
 
-def next_actions(overview: Overview, anchors: Mapping[str, str]) -> Html:
-    by_need: dict[str, list[StepOverview]] = {}
-    for step in overview.steps:
+def next_actions(report: Report, anchors: Mapping[str, str]) -> Html:
+    by_need: dict[str | None, list[StepReport]] = {}
+    for step in report.steps:
         by_need.setdefault(_need(step), []).append(step)
 
     def command(*words: str) -> Html:
-        place = ("-C", overview.plan_file) if overview.plan_file and overview.plan_file != "plan.yaml" else ()
+        place = ("-C", report.plan_file) if report.plan_file and report.plan_file != "plan.yaml" else ()
         return el("code.command", " ".join(map(_quoted, ("embercore", *words, *place))))
 
-    def about(need: str, state: str, title: str, advice: str, commands: Callable[[StepOverview], Child]) -> Child:
+    def about(need: str, state: str, title: str, advice: str, commands: Callable[[StepReport], Child]) -> Child:
         steps = by_need.get(need)
         if not steps:
             return None
         subject = steps[0].name if len(steps) == 1 else count(len(steps), "step")
         return _action(state, title.format(subject), [_names(steps, anchors), advice], commands(steps[0]))
 
-    def approve(step: StepOverview) -> Child:
+    def approve(step: StepReport) -> Child:
         role = ("--as", step.awaited_roles[0]) if step.awaited_roles else ()
-        return [command("review"), command("approve", step.name, *role) if len(by_need["approval"]) == 1 else None]
+        return [command("review"), command("approve", step.name, *role) if len(by_need["decision"]) == 1 else None]
 
-    def choose(step: StepOverview) -> Child:
+    def choose(step: StepReport) -> Child:
         if len(by_need["choice"]) > 1:
             return command("review")
         return [command("keep", step.name), command("keep", step.name, "--new")]
 
-    def build(_: StepOverview) -> Child:
+    def build(_: StepReport) -> Child:
         return command("build")
 
     broken = _action("failed", "Fix the campaign's files", "The errors are under Findings.", command("check"))
@@ -45,12 +45,12 @@ def next_actions(overview: Overview, anchors: Mapping[str, str]) -> Html:
         "waiting", "Review the plan", "No step runs until it is approved.", command("approve", "--plan")
     )
     actions = [
-        broken if has_errors(overview.findings) else None,
-        unapproved if overview.plan_approval in ("pending", "rejected") else None,
+        broken if has_errors(report.findings) else None,
+        unapproved if report.plan_approval in ("pending", "rejected") else None,
         about("failed", "failed", "Fix {}", "failed. Findings and Steps say why.", build),
         about("draft", "waiting", "Write {}", "must be written by a person, under drafts/.", build),
         about("choice", "waiting", "Keep your edit of {}?", "got new text while you had edited the old.", choose),
-        about("approval", "waiting", "Review {}", "must be read and approved before the build goes on.", approve),
+        about("decision", "waiting", "Review {}", "must be read and approved before the build goes on.", approve),
         about(
             "feedback", "waiting", "Say what to change in {}", "cannot be revised without feedback.", _reject(command)
         ),
@@ -63,33 +63,26 @@ def next_actions(overview: Overview, anchors: Mapping[str, str]) -> Html:
             build,
         ),
     ]
-    return el("ol.card.actions", actions if any(actions) else _nothing_to_do(overview, command("status")))
+    return el("ol.card.actions", actions if any(actions) else _nothing_to_do(report, command("status")))
 
 
-def _reject(command: Callable[..., Html]) -> Callable[[StepOverview], Child]:
+def _reject(command: Callable[..., Html]) -> Callable[[StepReport], Child]:
     return lambda step: command("reject", step.name, "-m", "What to change")
 
 
-def _need(step: StepOverview) -> str:
-    if step.state == "waiting":
-        if step.offered_text is not None:
-            return "choice"
-        if step.approval == "rejected" and not step.feedback:
-            return "feedback"
-        return "draft" if step.draft_file and not (step.text or step.approval or step.files) else "approval"
-    if step.state == "stale":
-        return "build"
-    return "unreviewed" if step.state == "ready" and step.approval == "unreviewed" else step.state
+def _need(step: StepReport) -> str | None:
+    """The page has one entry for all that failed."""
+    return "failed" if step.state == "failed" else step.need
 
 
-def _nothing_to_do(overview: Overview, status: Html) -> Html:
-    if not overview.steps:
+def _nothing_to_do(report: Report, status: Html) -> Html:
+    if not report.steps:
         return _action("stale", "Add a step", "The plan has no steps yet.", None)
-    if any(step.state != "ready" or step.outdated for step in overview.steps):
+    if any(step.state != "ready" or step.outdated for step in report.steps):
         return _action("blocked", "Some steps are held", "The reasons are under Steps.", status)
-    warnings = len(overview.findings) + sum(len(step.findings) for step in overview.steps)
+    warnings = len(report.findings) + sum(len(step.findings) for step in report.steps)
     advice = f" Read {count(warnings, 'finding')} first." if warnings else ""
-    if unsigned := sum(step.is_unsigned for step in overview.steps):
+    if unsigned := sum(step.is_unsigned for step in report.steps):
         advice += f" {count(unsigned, 'step holds', 'steps hold')} copy that no checkpoint covers."
     return _action("ready", "Ready to send", f"Every step is up to date, and nothing waits for approval.{advice}", None)
 
@@ -99,7 +92,7 @@ def _action(state: str, title: str, advice: Child, commands: Child) -> Html:
     return el(f"li.action.{state}", words, el("div.commands", commands) if commands else None)
 
 
-def _names(steps: Sequence[StepOverview], anchors: Mapping[str, str]) -> Child:
+def _names(steps: Sequence[StepReport], anchors: Mapping[str, str]) -> Child:
     links: list[str] = [el("a", step.name, href=f"#{anchors[step.name]}") for step in steps[:_MOST_NAMES]]
     if len(steps) > _MOST_NAMES:
         links.append(f"{len(steps) - _MOST_NAMES:,} more")

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from embercore_build.errors import Finding
-from embercore_build.report.model import StepOverview
+from embercore_build.report.model import StepReport
 from embercore_build.report.pages.markup import Html, count, el, join
 
 # The most urgent first.
@@ -15,7 +15,7 @@ PENDING = "pending/"
 _MOST_PLACES = 5
 
 
-def state_of(step: StepOverview) -> str:
+def state_of(step: StepReport) -> str:
     """Always a key of STATES, so it is safe as a class name."""
     return step.state if step.state in STATES else "stale"
 
@@ -24,7 +24,7 @@ def state_badge(state: str, label: str | None = None) -> Html:
     return el(f"span.badge.{state}", label or STATES[state])
 
 
-def marks(step: StepOverview) -> Html:
+def marks(step: StepReport) -> Html:
     """The reasons not to send what a step made."""
     applies = {
         "Rejected": step.approval == "rejected",
@@ -35,7 +35,7 @@ def marks(step: StepOverview) -> Html:
     return join(el(f"span.mark.{label.lower()}", label) for label, shown in applies.items() if shown)
 
 
-def approval_of(step: StepOverview) -> str:
+def approval_of(step: StepReport) -> str:
     by = ", ".join(step.approved_by)
     if step.approval == "approved":
         return f"Approved by {by}" if by else "Approved"
@@ -76,14 +76,14 @@ def group_name(step_name: str) -> str:
     return step_name.partition("/")[0]
 
 
-def grouped(steps: Iterable[StepOverview]) -> dict[str, list[StepOverview]]:
-    groups: dict[str, list[StepOverview]] = {}
+def grouped(steps: Iterable[StepReport]) -> dict[str, list[StepReport]]:
+    groups: dict[str, list[StepReport]] = {}
     for step in steps:
         groups.setdefault(group_name(step.name), []).append(step)
     return groups
 
 
-def tally(steps: Iterable[StepOverview]) -> dict[str, int]:
+def tally(steps: Iterable[StepReport]) -> dict[str, int]:
     """How many steps are in each state, the most urgent state first."""
     counts = Counter(map(state_of, steps))
     return {state: counts[state] for state in STATES if counts[state]}

@@ -8,14 +8,14 @@ from embercore_build.campaign.catalog.platforms import AD_LIMITS, SOCIAL_PLATFOR
 from embercore_build.campaign.draft import Draft
 from embercore_build.checks.lengths import post_length
 from embercore_build.checks.posts import plain_post, thread_posts
-from embercore_build.report.model import Overview, StepOverview
+from embercore_build.report.model import Report, StepReport
 from embercore_build.report.pages.markup import Child, Html, el
 from embercore_build.report.pages.prose import label_of
 
 _NAMES = {"linkedin": "LinkedIn", "google": "Google Ads"}
 
 
-def post_cards(step: StepOverview, draft: Draft, overview: Overview, *, variants: bool = True) -> Iterator[Html]:
+def post_cards(step: StepReport, draft: Draft, report: Report, *, variants: bool = True) -> Iterator[Html]:
     named = step.platform or draft.fields.get("platform")
     platform = limit_key(named) if isinstance(named, str) and named else "x"
     known = platform in (*SOCIAL_PLATFORMS, "meta", "google")
@@ -23,15 +23,13 @@ def post_cards(step: StepOverview, draft: Draft, overview: Overview, *, variants
     if variants:
         versions += [(label_of(path), text) for path, text, _ in draft.texts() if path.startswith("variants")]
     for label, text in versions:
-        if posts := thread_posts(text, platform if known else "facebook", overview.limits):
-            items = (
-                el("li", _text(post), _meter(post, platform, overview.limits) if known else None) for post in posts
-            )
+        if posts := thread_posts(text, platform if known else "facebook", report.limits):
+            items = (el("li", _text(post), _meter(post, platform, report.limits) if known else None) for post in posts)
             kind = label or ("Thread" if len(posts) > 1 else "Post")
-            yield _card(overview, f"{_NAMES.get(platform, platform.title())} · {kind}", el("ol.thread", items))
+            yield _card(report, f"{_NAMES.get(platform, platform.title())} · {kind}", el("ol.thread", items))
 
 
-def ad_cards(step: StepOverview, draft: Draft, overview: Overview, *, variants: bool = True) -> Iterator[Html]:
+def ad_cards(step: StepReport, draft: Draft, report: Report, *, variants: bool = True) -> Iterator[Html]:
     google: list[tuple[str, str, str]] = []
     meta: list[tuple[str, str, str]] = []
     for path, text, _ in draft.texts():
@@ -43,9 +41,9 @@ def ad_cards(step: StepOverview, draft: Draft, overview: Overview, *, variants: 
         elif field == "variants" and variants:
             meta.append((label_of(path), plain_post(text), "meta_primary_text"))
     if google:
-        yield _card(overview, "Google · Search ad", _search_result(google), _counted(google, overview.limits))
+        yield _card(report, "Google · Search ad", _search_result(google), _counted(google, report.limits))
     if meta:
-        yield _card(overview, "Meta · Ad", _counted(meta, overview.limits))
+        yield _card(report, "Meta · Ad", _counted(meta, report.limits))
 
 
 def _search_result(lines: Sequence[tuple[str, str, str]]) -> Html:
@@ -67,8 +65,8 @@ def _counted(lines: Sequence[tuple[str, str, str]], limits: Mapping[str, int]) -
     return el("ul.counted", rows)
 
 
-def _card(overview: Overview, where: str, *content: Child) -> Html:
-    author = overview.brand.company_name or overview.name
+def _card(report: Report, where: str, *content: Child) -> Html:
+    author = report.brand.company_name or report.name
     avatar = el("span.avatar", author.strip()[:1].upper(), aria_hidden="true")
     return el("div.post", el("div.author", avatar, el("div", el("p", el("b", author)), el("p.label", where))), content)
 

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from embercore_build.campaign.catalog.platforms import AD_LIMITS
 from embercore_build.campaign.draft import Draft
-from embercore_build.report.model import Overview, StepOverview
+from embercore_build.report.model import Report, StepReport
 from embercore_build.report.pages.frames import InertPage, frame, make_inert
 from embercore_build.report.pages.images import Images, Read, extension, is_image, link_to
 from embercore_build.report.pages.markup import Child, Html, count, el, join
@@ -25,7 +25,7 @@ _ON_A_POST_CARD = ("platform", "variants")
 _PREHEADER = re.compile(r"""preheader[^<>]{0,600}+>([^<]{1,600}+)|display:\s?none[^<>]{0,600}+>([^<]{1,600}+)""")
 
 
-def is_settled(step: StepOverview) -> bool:
+def is_settled(step: StepReport) -> bool:
     """Whether the step's present text is what out/ holds, and so may be repeated on a page in out/."""
     held = step.approval in ("pending", "rejected") or any(path.startswith(PENDING) for path in step.files)
     return step.state == "ready" and not (held or step.outdated or step.preview)
@@ -33,26 +33,26 @@ def is_settled(step: StepOverview) -> bool:
 
 @dataclass
 class Previewer:
-    overview: Overview
+    report: Report
     read: Read
     live: bool
 
     def __post_init__(self) -> None:
-        self._images = Images(self.overview)
-        self._steps = {step.name: step for step in self.overview.steps}
+        self._images = Images(self.report)
+        self._steps = {step.name: step for step in self.report.steps}
 
-    def may_show(self, step: StepOverview) -> bool:
+    def may_show(self, step: StepReport) -> bool:
         return self._text_of(step) is not None or bool(self._files_of(step))
 
-    def _text_of(self, step: StepOverview) -> str | None:
+    def _text_of(self, step: StepReport) -> str | None:
         return step.text if self.live or is_settled(step) else None
 
-    def _files_of(self, step: StepOverview) -> list[str]:
+    def _files_of(self, step: StepReport) -> list[str]:
         if self.live:
             return list(step.files)
         return [] if step.preview else [path for path in step.files if not path.startswith(PENDING)]
 
-    def preview(self, step: StepOverview) -> Child:
+    def preview(self, step: StepReport) -> Child:
         text, files = self._text_of(step), self._files_of(step)
         if text is not None and step.kind.joins:
             sections = joined_sections(text, self._steps)
@@ -79,14 +79,14 @@ class Previewer:
             return el("p.footnote", f"{main} is too large to preview here. Open the file to read it.")
         return self._file(step, main, data.decode("utf-8-sig", "replace"))
 
-    def _file(self, step: StepOverview, path: str, text: str) -> Child:
+    def _file(self, step: StepReport, path: str, text: str) -> Child:
         if extension(path) in ("html", "htm"):
             return self._page(step, path, text)
         if extension(path) == "md":
             return self._copy(step, text, path)
         return _sheet(step, as_typed(text))
 
-    def _copy(self, step: StepOverview, text: str, path: str = "") -> Child:
+    def _copy(self, step: StepReport, text: str, path: str = "") -> Child:
         if len(text) > LARGEST_PREVIEW_BYTES:
             return el("p.footnote", "This text is too long to preview here. Open the file to read it.")
         draft = read_draft(text)
@@ -98,12 +98,12 @@ class Previewer:
             return [cards, _sheet(step, others) if others else None]
         return _sheet(step, _fields(draft), prose(draft.body, step.format, self._images.seen_from(path)))
 
-    def _cards(self, step: StepOverview, draft: Draft, *, variants: bool) -> Iterator[Html]:
+    def _cards(self, step: StepReport, draft: Draft, *, variants: bool) -> Iterator[Html]:
         from embercore_build.report.pages.posts import ad_cards, post_cards
 
-        return (ad_cards if step.copy_type.is_ad else post_cards)(step, draft, self.overview, variants=variants)
+        return (ad_cards if step.copy_type.is_ad else post_cards)(step, draft, self.report, variants=variants)
 
-    def _pack(self, pack: StepOverview) -> list[Html]:
+    def _pack(self, pack: StepReport) -> list[Html]:
         sources = [step for step in self._copy_behind(pack) if not step.kind.is_notes]
         # An outdated pack was made from other words than its steps hold now.
         if pack.outdated or len(sources) > _MOST_PARTS or any(not step.copy_type.has_platform for step in sources):
@@ -111,7 +111,7 @@ class Previewer:
         drafts = [(step, read_draft(self._text_of(step) or "")) for step in sources]
         return [card for step, draft in drafts if draft for card in self._cards(step, draft, variants=False)]
 
-    def _copy_behind(self, step: StepOverview) -> Iterator[StepOverview]:
+    def _copy_behind(self, step: StepReport) -> Iterator[StepReport]:
         """Its dependencies, and theirs where a Hermes step only joins them."""
         names, seen = list(step.depends_on), set()
         for name in names:
@@ -122,7 +122,7 @@ class Previewer:
                 else:
                     yield source
 
-    def _page(self, step: StepOverview, path: str, html: str) -> Child:
+    def _page(self, step: StepReport, path: str, html: str) -> Child:
         unused = set(self._files_of(step))
 
         def inner_page(address: str) -> str | None:
@@ -158,7 +158,7 @@ class Previewer:
         return el("dl.inbox", (el("div", el("dt", name), el("dd", text or "None", dir="auto")) for name, text in lines))
 
 
-def _sheet(step: StepOverview, *content: Child) -> Html:
+def _sheet(step: StepReport, *content: Child) -> Html:
     return el("div.sheet", content, tabindex=0, role="group", aria_label=f"Text of {step.name}")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from embercore_build.report.model import Overview, StepOverview
+from embercore_build.report.model import Report, StepReport
 from embercore_build.report.pages.frames import frame, make_inert
 from embercore_build.report.pages.images import Images, Read, extension, is_image
 from embercore_build.report.pages.markup import SELF_CONTAINED, Child, Html, count, document, el, wordmark
@@ -18,16 +18,16 @@ MOST_FRAMES = 16
 _TEXT_FILES = ("md", "txt", "csv", "json")
 
 
-def review_page(overview: Overview, read: Read) -> str:
+def review_page(report: Report, read: Read) -> str:
     """`read` gives the bytes of a path in a step's `files`."""
-    waiting = [step for step in overview.steps if step.state == "waiting" or step.is_undecided]
-    reader = _Reader(overview, read)
+    waiting = [step for step in report.steps if step.state == "waiting" or step.is_undecided]
+    reader = _Reader(report, read)
     items = (_item(step, number, len(waiting), reader) for number, step in enumerate(waiting, 1))
-    title = f"For review: {overview.name or 'Campaign'}"
-    return document(title, "review", SELF_CONTAINED, el("main", _cover(overview, waiting), items))
+    title = f"For review: {report.name or 'Campaign'}"
+    return document(title, "review", SELF_CONTAINED, el("main", _cover(report, waiting), items))
 
 
-def _cover(overview: Overview, waiting: list[StepOverview]) -> Html:
+def _cover(report: Report, waiting: list[StepReport]) -> Html:
     rows = (
         el(
             "li",
@@ -46,19 +46,19 @@ def _cover(overview: Overview, waiting: list[StepOverview]) -> Html:
         "header.card.paper",
         el(
             "div.masthead",
-            el("p.eyebrow", " · ".join(filter(None, (overview.brand.company_name, "For review")))),
+            el("p.eyebrow", " · ".join(filter(None, (report.brand.company_name, "For review")))),
             wordmark(),
         ),
-        el("h1", overview.name or "Campaign", dir="auto"),
-        el("p.lead", overview.description, dir="auto") if overview.description else None,
+        el("h1", report.name or "Campaign", dir="auto"),
+        el("p.lead", report.description, dir="auto") if report.description else None,
         el("h2", summary if waiting else "Nothing waits for a decision"),
         [el("ol.contents", rows), el("p.note", how)] if waiting else None,
-        _part("Notes", [el("p", note) for note in overview.notes]),
-        _part("Findings about the whole campaign", findings_list(overview.findings)),
+        _part("Notes", [el("p", note) for note in report.notes]),
+        _part("Findings about the whole campaign", findings_list(report.findings)),
     )
 
 
-def _standing(step: StepOverview) -> str:
+def _standing(step: StepReport) -> str:
     if step.approval == "rejected":
         return "Rejected"
     if step.offered_text is not None:
@@ -68,11 +68,11 @@ def _standing(step: StepOverview) -> str:
     return "Same as the last approved text" if step.approved_text == step.text else "Changed since approval"
 
 
-def _findings_count(step: StepOverview) -> str:
+def _findings_count(step: StepReport) -> str:
     return count(len(step.findings), "finding") if step.findings else "No findings"
 
 
-def _item(step: StepOverview, number: int, total: int, reader: _Reader) -> Html:
+def _item(step: StepReport, number: int, total: int, reader: _Reader) -> Html:
     needed = ", ".join(step.awaited_roles) or ("Any one reviewer" if step.approval in ("pending", "rejected") else "")
     facts = {
         "Why it waits": step.reason,
@@ -118,7 +118,7 @@ def _fields(fields: Iterable[tuple[str, str | None]], selector: str = "dl.fields
     return el(selector, rows) if rows else None
 
 
-def _signature(step: StepOverview) -> Html:
+def _signature(step: StepReport) -> Html:
     # The hash is repeated so that a signed last sheet says what was signed.
     return el(
         "div.signature",
@@ -131,13 +131,13 @@ def _signature(step: StepOverview) -> Html:
 class _Reader:
     """Lays out the whole of a text or of a deliverable's files."""
 
-    def __init__(self, overview: Overview, read: Read) -> None:
+    def __init__(self, report: Report, read: Read) -> None:
         self._read = read
-        self._images = Images(overview, embed_from=read)
-        self._steps = {step.name: step for step in overview.steps}
+        self._images = Images(report, embed_from=read)
+        self._steps = {step.name: step for step in report.steps}
         self._frames = 0
 
-    def whole(self, step: StepOverview) -> Child:
+    def whole(self, step: StepReport) -> Child:
         if step.text is None:
             return self._files(step)
         if not step.kind.joins:
@@ -169,12 +169,12 @@ class _Reader:
             return as_typed(wording_of(body)[1])
         return prose(body, format, self._images.seen_from(path), spell_out_links=True)
 
-    def _files(self, step: StepOverview) -> Child:
+    def _files(self, step: StepReport) -> Child:
         if not step.files:
             return el("p.note", "There is nothing to read yet. Build the campaign, then make this page again.")
         return [self._file(step, path) for path in step.files]
 
-    def _file(self, step: StepOverview, path: str) -> Child:
+    def _file(self, step: StepReport, path: str) -> Child:
         name, kind = path.removeprefix(PENDING), extension(path)
         if is_image(path) and (address := self._images.address_of(path)):
             return _part(name, el("img.picture", src=address, alt=name))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from embercore_build.report.model import StepOverview
+from embercore_build.report.model import StepReport
 from embercore_build.report.pages.images import link_to
 from embercore_build.report.pages.markup import Child, Html, count, el
 from embercore_build.report.pages.parts import (
@@ -24,11 +24,11 @@ _FOLD = 500
 _RANKS = {state: rank for rank, state in enumerate(STATES)}
 
 
-def step_list(steps: Sequence[StepOverview], anchors: Mapping[str, str], *, live: bool) -> Html:
-    def rows(members: Sequence[StepOverview]) -> Child:
+def step_list(steps: Sequence[StepReport], anchors: Mapping[str, str], *, live: bool) -> Html:
+    def rows(members: Sequence[StepReport]) -> Child:
         return (_row(step, anchors[step.name], live) for step in members)
 
-    def by_state(members: Sequence[StepOverview]) -> Iterator[Child]:
+    def by_state(members: Sequence[StepReport]) -> Iterator[Child]:
         for _, same in groupby(sorted(members, key=_urgency), key=_urgency):
             alike = list(same)
             for start in range(0, len(alike), _FOLD):
@@ -36,7 +36,7 @@ def step_list(steps: Sequence[StepOverview], anchors: Mapping[str, str], *, live
                 span = f"{part[0].name} to {part[-1].name}"
                 yield rows(part) if len(part) <= 5 else _fold(count(len(part), "step"), span, part, rows(part))
 
-    def group(name: str, members: list[StepOverview]) -> Child:
+    def group(name: str, members: list[StepReport]) -> Child:
         if members[0].name == name and len(members) == 1:
             return rows(members)
         content = rows(sorted(members, key=_urgency)) if len(members) <= _UNFOLDED else by_state(members)
@@ -49,18 +49,18 @@ def step_list(steps: Sequence[StepOverview], anchors: Mapping[str, str], *, live
     return el("ul.card.steps", by_state([members[0] for members in groups.values() if len(members) == 1]), families)
 
 
-def _urgency(step: StepOverview) -> int:
+def _urgency(step: StepReport) -> int:
     return _RANKS[state_of(step)]
 
 
-def _fold(title: str, about: str, members: Sequence[StepOverview], content: Child) -> Html:
+def _fold(title: str, about: str, members: Sequence[StepReport], content: Child) -> Html:
     # A browser does not lay out what a closed <details> holds.
     states = (state_badge(state, f"{number:,} {state}") for state, number in tally(members).items())
     summary = el("summary", el("div", el("b", title), el("p.label", about)), el("div.tally", states))
     return el("li", el("details", summary, el("ul", content)))
 
 
-def _row(step: StepOverview, anchor: str, live: bool) -> Html:
+def _row(step: StepReport, anchor: str, live: bool) -> Html:
     approval = approval_of(step)
     main = step.files[0] if step.files and (live or not step.preview) else None
     return el(

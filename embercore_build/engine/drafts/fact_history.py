@@ -1,0 +1,44 @@
+"""What a step's record and the manifest remember of its facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.checks.facts import spelled_out
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts.facts import FactChange, fact_changes, remembering
+from embercore_build.engine.outcome import Finished
+from embercore_build.engine.run import Run
+from embercore_build.text.plain import digest
+
+
+def remember_values(desk: Desk, step: ExpandedStep, text: str, shown: Iterable[str] = ()) -> None:
+    """Note the values that the text spells out, and those of the facts `shown`, to know them once they are former."""
+    files, facts = desk.files[step.name], desk.facts(step)
+    known = files.record.written.facts if files.record.written else {}
+    if newer := {name: value for name, value in facts.items() if known.get(name) != value}:
+        names = (*shown, *(name for name, _ in spelled_out(text, newer)))
+        seen = remembering(files.record.seen_facts, ((name, newer[name]) for name in names if name in newer))
+        files.save_record(replace(files.record, seen_facts=seen))
+
+
+def only_facts_changed(run: Run, step: ExpandedStep, finished: Finished) -> tuple[FactChange, ...]:
+    """The facts that changed since the text was approved or, with no checkpoint, built; none if more did."""
+    unfilled = finished.unfilled or ""
+    if step.checkpoint:
+        approved = run.desk.files[step.name].record.approved
+        before = approved.facts if approved and approved.text == unfilled else None
+    else:
+        entry = run.out.entries.get(step.name)
+        before = entry.facts if entry and entry.facts and entry.unfilled == digest(unfilled) else None
+    if before is None or before == finished.facts:
+        return ()
+    if not step.kind.joins:
+        return fact_changes(unfilled, before, finished.facts)
+    changes: list[FactChange] = []
+    for feed in map(run.outcomes.__getitem__, step.feeds):
+        earlier = {name: before.get(f"{feed.step.name}: {name}", value) for name, value in feed.finished.facts.items()}
+        changes += fact_changes(feed.finished.unfilled or "", earlier, feed.finished.facts)
+    return tuple(changes)

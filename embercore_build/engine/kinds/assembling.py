@@ -1,0 +1,116 @@
+"""A Hephaestus step: its request, the layout that a model may choose, and its files."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from embercore_build.agents.assemble.assembly import Assembled, AssemblyRequest, Piece
+from embercore_build.agents.requests import Written
+from embercore_build.campaign import draft as drafts
+from embercore_build.campaign.catalog.types import BUILDERS
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.sources import Sources
+from embercore_build.checks.run import check_content, gaps_in
+from embercore_build.disk import plugins
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts.fact_history import remember_values
+from embercore_build.engine.drafts.facts import values_used
+from embercore_build.engine.drafts.freshness import Verdict
+from embercore_build.engine.kinds import making
+from embercore_build.engine.kinds.call import Call
+from embercore_build.engine.outcome import Finished, Made
+from embercore_build.engine.run import Run
+from embercore_build.errors import Finding
+from embercore_build.store.records import to_plain
+from embercore_build.text import placeholders
+
+
+def call(desk: Desk, step: ExpandedStep, verdict: Verdict | None) -> Call | None:
+    if not step.kind.has_draft:
+        return None
+    from embercore_build.agents.assemble.layout import choose_layout, layout_request
+
+    request = replace(_request(desk, step, filled=False), catalog=desk.campaign.catalog)
+    feedback = verdict.rejection.feedback if verdict and verdict.rejection else None
+    prompt = desk.campaign.prompt_overrides.get("layout.md")
+    return Call(
+        "revising" if desk.files[step.name].draft and not (verdict and verdict.starts_again) else "writing",
+        lambda _: layout_request(request, feedback, prompt),
+        lambda model, _: Written(text=choose_layout(request, model, feedback, prompt), model=model.name),
+    )
+
+
+def finish(run: Run, step: ExpandedStep) -> Finished:
+    finished = making.finished_files(run, step, _made(run, step))
+    words = "\n".join(step.content.values())
+    if step.content:
+        remember_values(run.desk, step, words)
+    findings = (*finished.findings, *findings_on_content(run, step))
+    return replace(finished, findings=findings, unfilled=words, facts=values_used(words, run.desk.facts(step)))
+
+
+def findings_on_content(run: Run, step: ExpandedStep) -> tuple[Finding, ...]:
+    if not step.content or run.desk.frozen(step):
+        return ()
+    standard = run.desk.standard(step)
+    return making.placed(run, step, (*check_content(step.content, standard), *gaps_in(step.planned.content, standard)))
+
+
+def _made(run: Run, step: ExpandedStep) -> Made:
+    desk, type = run.desk, step.deliverable
+    request = _request(desk, step)
+
+    def make(sources: Sources) -> Assembled:
+        products = making.products(run, step) if type.is_kit else ()
+        return making.assembled(run, replace(request, products=products), sources)
+
+    def given(request: AssemblyRequest, exact: bool) -> list[Any]:
+        own_type = [type.ingredient] if type.ingredient else []
+        return [to_plain(request), making.identities(run, step, exact=exact) if type.is_kit else [], *own_type]
+
+    is_formatted = any(desk.settled(name) != desk.draft_of(name) for name in step.feeds)
+    settled = given(_request(desk, step, settled=True), False) if is_formatted or type.is_kit else None
+    plugin = None if type.builder in BUILDERS else plugins.installed(plugins.BUILDERS).get(type.builder)
+    # What is read of the pieces' own types, and of a plug-in, changes files but no approval.
+    also = [desk.campaign.steps[name].copy_type.deliverable for name in step.feeds]
+    also += [plugins.release_of(plugin) if plugin else None, *(making.hashes_above(run, step) if type.is_kit else ())]
+    return making.made_once(run, step, make, given(request, True), settled, also)
+
+
+def _request(desk: Desk, step: ExpandedStep, *, filled: bool = True, settled: bool = False) -> AssemblyRequest:
+    campaign = desk.campaign
+    facts = desk.facts(step) if filled else {}
+    content = desk.files[step.name].record.frozen.get("content", step.content)
+    has_layout = filled and step.kind.has_draft
+    return AssemblyRequest(
+        name=step.name,
+        slug=step.slug,
+        campaign=campaign.name,
+        description=placeholders.fill(step.prompt, facts),
+        type=step.type,
+        pieces=tuple(_piece_for(desk, step, campaign.steps[name], filled, settled) for name in step.feeds),
+        content={key: placeholders.fill(text, facts) for key, text in content.items()},
+        facts=facts,
+        template=step.template,
+        format=step.format,
+        outputs=step.outputs,
+        assets=step.assets,
+        config=step.config,
+        brand=campaign.kit,
+        limits=campaign.rules.limits,
+        locale=step.locale,
+        layout=desk.draft_of(step.name) if has_layout else None,
+        layout_file=desk.location.draft(step.slug) if has_layout else None,
+    )
+
+
+def _piece_for(desk: Desk, step: ExpandedStep, feed: ExpandedStep, filled: bool, settled: bool) -> Piece:
+    piece, draft = (
+        making.piece_of(desk, feed, settled=settled),
+        desk.settled(feed.name) if settled else desk.draft_of(feed.name),
+    )
+    sent_with = {} if desk.frozen(feed) else desk.frozen(step).get("facts")
+    if filled and sent_with:
+        return replace(piece, text=drafts.finish(draft, {**desk.values(feed), **sent_with}, piece.file))
+    return piece if filled else replace(piece, text=draft)

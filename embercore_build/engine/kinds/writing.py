@@ -1,0 +1,113 @@
+"""A step that Athena or Apollo writes: what the model is asked, and its draft filled in, checked and hashed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
+from functools import partial
+
+import msgspec
+
+from embercore_build.agents.requests import Material, Revision, WritingRequest
+from embercore_build.campaign import memory
+from embercore_build.campaign.plan.expansion import ExpandedStep, as_planned
+from embercore_build.campaign.plan.model import Step
+from embercore_build.checks.metadata import measure
+from embercore_build.checks.run import check_draft
+from embercore_build.disk import plugins
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts import recipe as recipes
+from embercore_build.engine.drafts.fact_history import remember_values
+from embercore_build.engine.drafts.facts import values_used
+from embercore_build.engine.drafts.freshness import Verdict, present_text
+from embercore_build.engine.kinds.call import Call
+from embercore_build.engine.outcome import Finished
+from embercore_build.engine.run import Run
+from embercore_build.errors import Finding
+from embercore_build.text.plain import digest
+
+
+def call(desk: Desk, step: ExpandedStep, verdict: Verdict | None) -> Call:
+    from embercore_build.agents.write.apollo import first_request, write_draft
+
+    request = writing_request(desk, step, verdict)
+    activity = "revising" if request.revision and desk.files[step.name].draft else "writing"
+    return Call(activity, lambda small: first_request(request, small=small), partial(write_draft, request))
+
+
+def writing_request(desk: Desk, step: ExpandedStep, verdict: Verdict | None = None) -> WritingRequest:
+    campaign, record = desk.campaign, desk.files[step.name].record
+    inputs = recipes.unnamed_inputs(campaign, step).items()
+    text = present_text(desk.files[step.name])
+    feedback = verdict.rejection.feedback if verdict and verdict.rejection else None
+    feedback = feedback and (memory.still_wanted(feedback, campaign.superseded) or feedback)
+    standing = filter(None, (memory.still_wanted(text, campaign.superseded) for text in record.feedback))
+    revision = None
+    if verdict and text and not verdict.starts_again:
+        earlier = desk.hestia.brief_of(record.written) if record.written else ""
+        changed = earlier if earlier and earlier != desk.brief else None
+        revision = Revision(text=text, changes=verdict.changes, earlier_brief=changed, feedback=feedback)
+    return WritingRequest(
+        name=step.name,
+        standard=desk.standard(step),
+        brief=desk.brief,
+        prompt=step.prompt,
+        tone=step.tone,
+        audience=step.audience,
+        context=(
+            *(Material(name, campaign.context[name]) for name in step.context),
+            *(Material(name, value) for name, value in inputs),
+        ),
+        upstream=tuple(Material(name, desk.draft_of(name)) for name in step.feeds),
+        guides=tuple(Material(f"{name}.md", guide) for name, guide in recipes.guides_of(campaign, step).items()),
+        memory=campaign.memory,
+        earlier_feedback=(*standing, *([feedback] if feedback and not revision else [])),
+        revision=revision,
+        prompt_overrides=campaign.prompt_overrides,
+    )
+
+
+def finish(run: Run, step: ExpandedStep) -> Finished:
+    desk, finished = run.desk, filled_in(run.desk, step)
+    measured = vars(measure(finished.text or "", desk.standard(step), step.tone))
+    metadata = {key: list(v) if isinstance(v, tuple) else v for key, v in measured.items() if v is not None}
+    finished = replace(checked(run, step, finished), metadata=metadata)
+    remember_values(desk, step, finished.unfilled or "", shown=finished.facts)
+    return finished
+
+
+def filled_in(desk: Desk, step: ExpandedStep) -> Finished:
+    """Raises CampaignError if its front matter cannot be read."""
+    draft, settled = desk.draft_of(step.name), desk.settled(step.name)
+    text = desk.finished(step, draft)
+    content = digest(text if settled == draft else desk.finished(step, settled))
+    return Finished(unfilled=settled, text=text, facts=values_used(draft, desk.values(step)), content=content)
+
+
+def checked(run: Run, step: ExpandedStep, finished: Finished) -> Finished:
+    """With its findings."""
+    desk, draft = run.desk, run.desk.draft_of(step.name)
+    # What was sent is past mending: a rule that came later does not apply to it.
+    sent = desk.files[step.name].record.frozen.get("draft")
+    if sent and sent in (digest(draft), digest(desk.settled(step.name))):
+        return finished
+    finished = _with_plugins(run, step, finished) if run.checks and finished.text is not None else finished
+    return replace(finished, findings=(*check_draft(draft, desk.standard(step)), *finished.plugin_findings))
+
+
+def _with_plugins(run: Run, step: ExpandedStep, finished: Finished) -> Finished:
+    """The manifest keeps what they found, so none is loaded while the text, the step and the plug-ins stay the same."""
+    text, planned, file = finished.text or "", as_planned(step), run.location.draft(step.slug)
+    key = digest(repr((text, planned, *map(plugins.release_of, run.checks))))
+    if (entry := run.out.entries.get(step.name)) and entry.checked == key:
+        return replace(finished, plugin_findings=entry.plugin_findings, checked=key)
+
+    def findings_of(check: Callable[[str, Step], Iterable[Finding] | None]) -> list[Finding]:
+        found = [replace(each, file=each.file or file) for each in check(text, planned) or ()]
+        # A Finding checks no types itself.
+        return msgspec.convert([asdict(each) for each in found], list[Finding])
+
+    found = (
+        each for plugin in run.checks for each in plugins.call(plugin, findings_of) if each.code not in step.ignore
+    )
+    return replace(finished, plugin_findings=tuple(found), checked=key)

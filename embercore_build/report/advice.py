@@ -1,0 +1,93 @@
+"""What to do next, as lines with the exact commands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from embercore_build.errors import has_errors
+from embercore_build.report.commands import command_for, from_here
+from embercore_build.report.model import Report, StepReport
+
+_MOST_STEPS = 4
+
+
+def advice_on(report: Report) -> list[str]:
+    """The most pressing first."""
+    location, steps = report.location, report.selected
+    build, states = command_for(location, "build"), {step.progress.state for step in steps}
+    if report.plan_approval == "rejected":
+        return [f"Have Athena revise the plan: {command_for(location, 'plan')}"]
+    if report.waits_for_its_plan:
+        plan = from_here(location, location.plan_file.name)
+        return [f"Read {plan}, then: {command_for(location, 'approve', '--plan')}", f"Then: {build}"]
+    actions = [*_for_failures(report), *_for_waiting(report)]
+    if "stale" in states and report.ran.is_frozen:
+        return [*actions, f"Write the stale drafts with {build}, and commit them."]
+    if actions:
+        return [*actions, f"Then: {build}"]
+    if states & {"stale", "blocked"}:
+        return [command_for(location, "build", *report.ran.flags)]
+    if any(step.progress.is_unreviewed for step in steps):
+        return [f"Nobody has reviewed this. Before you send it: {command_for(location, 'review')}"]
+    return [f"Open {from_here(location, location.out('index.html'))} to see what is ready to send."]
+
+
+def _for_failures(report: Report) -> Iterator[str]:
+    location, failed = report.location, [step for step in report.selected if step.state == "failed"]
+    if any(finding.code == "budget-reached" for finding in report.findings):
+        yield "Raise the cap to go on. What was written so far is kept."
+    in_drafts = [step for step in failed if step.need != "failed" and step.text][:_MOST_STEPS]
+    for step in in_drafts:
+        draft = from_here(location, location.draft(step.slug))
+        if step.need == "choice":
+            offer, take = (
+                from_here(location, location.offer(step.slug)),
+                command_for(location, "keep", step.name, "--new"),
+            )
+            yield f"Edit {draft}, or take the new text in {offer}: {take}"
+        elif any(finding.code == "former-fact" for finding in step.findings):
+            yield f"Edit {draft}, or keep it as it is: {command_for(location, 'keep', step.name)}"
+        elif step.is_revised:
+            yield f"Edit {draft}, or have it written again: {command_for(location, 'build', '--redo', step.name)}"
+        else:
+            yield f"Edit {draft}."
+    if len(failed) > len(in_drafts) or has_errors(report.findings):
+        yield "Put right what the errors above say."
+
+
+def _for_waiting(report: Report) -> Iterator[str]:
+    location, waiting = report.location, [step for step in report.selected if step.state == "waiting"]
+    deciding = [step for step in report.steps if step.is_undecided]
+    if len(deciding) > 1 and all(step.progress.has_only_new_facts for step in deciding):
+        roles = dict.fromkeys(role for step in deciding for role in step.step.approvers or (None,))
+        commands = (command_for(location, "approve", "--all", "--shown", *(("--as", r) if r else ())) for r in roles)
+        yield f"Only facts changed. Approve them all: {'; '.join(commands)}"
+        waiting = [step for step in waiting if step.need != "decision"]
+    for step in waiting[:_MOST_STEPS]:
+        yield from _for_one(report, step)
+    if len(waiting) > _MOST_STEPS:
+        yield f"... and {len(waiting) - _MOST_STEPS} more. See each in turn: {command_for(location, 'review')}"
+
+
+def _for_one(report: Report, step: StepReport) -> Iterator[str]:
+    location = report.location
+    draft = from_here(location, location.draft(step.slug))
+    if step.need == "draft":
+        yield f"Write {draft}."
+    elif step.need == "choice":
+        yield f"Compare {draft} with {from_here(location, location.offer(step.slug))}."
+        yield f"  Keep yours: {command_for(location, 'keep', step.name)}"
+        yield f"  Take the new: {command_for(location, 'keep', step.name, '--new')}"
+    elif step.need == "feedback" and step.kind.is_writing and not step.step.manual:
+        yield f"Edit {draft}, or say what to change: {command_for(location, 'reject', step.name, '-m', 'FEEDBACK')}"
+    elif step.need == "feedback":
+        slugs = [report.by_name[name].slug for name in step.feeds[:3]] or [step.slug]
+        drafts = " or ".join(from_here(location, location.draft(slug)) for slug in slugs)
+        yield f"Edit {drafts}, or approve it after all: {command_for(location, 'approve', step.name)}"
+    else:
+        pending = next((path for path in step.files if path.startswith("pending/")), "pending/")
+        text = draft if step.kind.is_writing else from_here(location, location.out(pending))
+        role = ("--as", "ROLE") if step.step.approvers else ()
+        yield f"Read {text}, then: {command_for(location, 'approve', step.name, *role)}"
+        checkpoint = from_here(location, location.checkpoint(step.slug))
+        yield f"  or set {'your role' if role else 'status'} to approved in {checkpoint}"
