@@ -74,7 +74,7 @@ class _Source:
 _source = lru_cache(maxsize=2048)(_Source)
 
 
-class _Evidence:
+class Evidence:
     def __init__(self, copy: Copy) -> None:
         self._copy = copy
 
@@ -96,6 +96,10 @@ class _Evidence:
             written += [old for olds in standard.former_facts.values() for old in olds]
         values = self._copy.values
         return [_source(text) for text in [*values.values(), *(fill(text, values) for text in written)] if text]
+
+    @property
+    def texts(self) -> list[str]:
+        return [source.text for source in self._sources]
 
     def _has(self, meaning: Meaning) -> bool:
         return any(meaning in source.figures for source in self._sources)
@@ -129,7 +133,7 @@ class _Evidence:
 
 
 def unsourced_claims(copy: Copy) -> Iterator[Finding]:
-    evidence = _Evidence(copy)
+    evidence = Evidence(copy)
     for passage in copy.sent + copy.of("variants"):
         for kind, text, line in _unsourced(passage, evidence):
             message = (
@@ -141,7 +145,7 @@ def unsourced_claims(copy: Copy) -> Iterator[Finding]:
             yield copy.finding("error" if is_grave else "warning", f"unsourced-{kind}", message, line, detail)
 
 
-def _unsourced(passage: Passage, evidence: _Evidence) -> Iterator[tuple[str, str, int]]:
+def _unsourced(passage: Passage, evidence: Evidence) -> Iterator[tuple[str, str, int]]:
     prose = passage.prose
     for figure in find_figures(prose):
         if not any(map(evidence.backs_figure, figure.meanings)):
@@ -156,7 +160,7 @@ def _unsourced(passage: Passage, evidence: _Evidence) -> Iterator[tuple[str, str
 
 def _links(passage: Passage) -> Iterator[tuple[str, int]]:
     for target, breaks in passage.links:
-        if target.startswith(_ASSETS):
+        if target.startswith(_ASSETS) or (passage.path.endswith(".image") and "://" not in target):
             continue
         # The sender fills in a merge tag, and an unknown placeholder has its own finding.
         if GAP not in target and "${" not in target and re.match(r"[^#]*?[./:]", target):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from embercore_build.campaign.catalog.platforms import NETWORK_FIELDS, ad_networks
+from embercore_build.campaign.catalog.sections import SECTION_NAMES
 from embercore_build.campaign.draft import Draft
 from embercore_build.checks.standard import Standard, platform_of
 from embercore_build.errors import Detail, Finding, Severity, with_detail
@@ -32,7 +33,7 @@ class Passage:
         # The line breaks of a value are not lines of the draft.
         same_lines = self.text.count("\n") == typed.count("\n")
         source = self.text if same_lines else fill(typed, {name: v.replace("\n", "\r") for name, v in values.items()})
-        if self.field.endswith("url"):
+        if self.field.endswith("url") or path.endswith((".cta_url", ".image")):
             source = f"[]({source.strip()})" if source.strip() else ""
         seen = Prose(source, format)
         self.prose, self.links = seen.text, seen.links
@@ -72,6 +73,7 @@ class Copy:
         self.passages = [
             Passage(path, text, range(line, following), values, None if format == "html" else format)
             for (path, text, line), following in zip(fields, starts[1:], strict=True)
+            if not path.endswith(".featured")
         ]
         self.body = Passage("body", body, range(body_line, body_line + body.count("\n") + 1), values, format)
         self.passages.append(self.body)
@@ -85,13 +87,17 @@ class Copy:
     def of(self, *fields: str) -> list[Passage]:
         return [passage for passage in self.passages if passage.field in fields and passage.text.strip()]
 
+    @property
+    def _sections(self) -> tuple[str, ...]:
+        return SECTION_NAMES if self.type.sections else ()
+
     @cached_property
     def sent(self) -> list[Passage]:
         """What goes out, as against variants, settings and fields that the type does not have."""
         if self.type.is_ad:
             return self.of(*(field for network in ad_networks(self.platform) for field in NETWORK_FIELDS[network]))
         if self.type.name:
-            return self.of(*self.type.sent)
+            return self.of(*self.type.sent, *self._sections)
         return [passage for passage in self.passages if passage.field != "variants"]
 
     @cached_property
@@ -101,7 +107,7 @@ class Copy:
     @cached_property
     def main_prose(self) -> str:
         """The text that a word range and a reading level are about."""
-        passages = self.of(*self.type.counted)
+        passages = self.of(*self.type.counted, *self._sections)
         if self.type.is_ad and self.body not in self.sent:
             passages = self.of("headlines", "descriptions")
         return "\n\n".join(_LIST_MARK.sub("- ", passage.prose) for passage in passages)

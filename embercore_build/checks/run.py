@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
-from embercore_build.checks import brand, claims, constraints, feasibility, leftovers, platforms
+from embercore_build.checks import brand, claims, constraints, feasibility, leftovers, platforms, sections
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError, Finding
@@ -44,10 +44,14 @@ CODES: dict[str, str] = {
     "unsourced-date": "A date is in no source.",
     "unsourced-link": "A link or an email address is in no source.",
     "unsourced-quotation": "A quotation is in no source.",
+    "unsourced-testimonial": "A testimonial, or the name under it, is in no source.",
+    "unsourced-figure": "A figure under stats is in no source.",
+    "missing-section": "A section that the step asks for is not in the draft.",
 }
 
 _CHECKS: tuple[Callable[[Copy], Iterable[Finding]], ...] = (
     constraints.fields,
+    sections.sections,
     leftovers.unknown_placeholders,
     leftovers.damaged_tags,
     leftovers.empty_values,

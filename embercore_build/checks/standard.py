@@ -34,6 +34,9 @@ class Standard:
     # What people wrote, besides facts and inputs: the brief, the prompt, context files, feedback, manual drafts.
     sources: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    # The sections that the plan asks for, in order.
+    sections: tuple[str, ...] = ()
+    is_translation: bool = False
 
     @property
     def copy_type(self) -> CopyType:

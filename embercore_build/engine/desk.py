@@ -139,6 +139,8 @@ class Desk:
             former_facts=self._former_facts(step),
             sources=self._sources(step),
             ignore=step.ignore,
+            sections=tuple(dict.fromkeys(step.sections)),
+            is_translation=bool(step.translation_of),
         )
 
     def _former_facts(self, step: ExpandedStep) -> dict[str, tuple[str, ...]]:

@@ -1,6 +1,6 @@
 label: Email copy
 noun: an email
-traits: [call-to-action]
+traits: [call-to-action, sections]
 deliverable: email-html
 fields:
   subject: {ask: the subject line, small: "subject line, 6 words", required: true}
@@ -9,6 +9,7 @@ fields:
   body:
     ask: the message, without the headline, the button or a footer, which the layout adds
     small: {ask: "short paragraphs: what is new, and how it helps", count: [2, 3], grows: true}
+    beside_sections: one or two short paragraphs that open the message, without the headline, a sign-off or a footer
   what_it_costs:
     small: {ask: "one short sentence with the price, {price}.", english: "a whole sentence, such as It costs {price}."}
   cta_text:

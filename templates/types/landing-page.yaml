@@ -1,14 +1,16 @@
 label: Landing page
 copy_label: Page copy
 noun: a landing page
-traits: [call-to-action, cards]
+traits: [call-to-action, cards, sections]
 counted: [headline, subheadline, body, questions]
 fields:
   title: {ask: "for the browser tab and search results, at most 60 characters", small: the product's name}
   description: {ask: "for search results, at most 155 characters", small: one short sentence}
   headline: {ask: the first thing on the page, small: "the main benefit, 6 words", required: true}
   subheadline: {ask: one or two sentences below it, small: "who it is for, one sentence"}
-  body: the sections, each under a second-level heading, without the hero or the questions
+  body:
+    ask: the sections, each under a second-level heading, without the hero or the questions
+    beside_sections: two short sentences on the reader's problem, with no heading
   sections:
     small:
       ask: benefits, each with a heading and a text of two sentences

@@ -1,6 +1,6 @@
 label: Newsletter copy
 noun: a newsletter
-traits: [edition]
+traits: [edition, sections]
 deliverable: newsletter-html
 fields:
   subject: {ask: the subject line, small: "subject line, 6 words", required: true}

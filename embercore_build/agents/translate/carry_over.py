@@ -16,7 +16,7 @@ from embercore_build.checks.standard import Standard
 
 _FENCE = re.compile(r" {0,8}(`{3,}+(?!.*`)|~{3,})")
 _AFTER_HTML_BLOCK = re.compile(r"(?:(?<=</p>)|(?<=</h\d>)|(?<=</[ou]l>))\n+")
-_SETTING = re.compile(r"platform|slug|date|author|image|layout|locale|lang|draft|(?:.*_)?(?:url|id|at)")
+_SETTING = re.compile(r"platform|slug|date|author|image|layout|locale|lang|draft|featured|(?:.*_)?(?:url|id|at)")
 
 
 @dataclass(frozen=True, eq=False)

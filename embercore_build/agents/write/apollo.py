@@ -16,8 +16,10 @@ from embercore_build.agents.write.copy_fields import (
     schema_of,
     written_for,
 )
-from embercore_build.agents.write.copy_replies import as_reply, read_copy, readable, text_over, tidy
+from embercore_build.agents.write.copy_replies import as_reply, read_copy, read_fields, readable, text_over, tidy
 from embercore_build.agents.write.repair import Attempt, best_of, repair_draft
+from embercore_build.agents.write.sections import with_sections
+from embercore_build.campaign.catalog.sections import SECTION_NAMES
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks.run import impossible
@@ -73,7 +75,10 @@ def _write(request: WritingRequest, model: Model) -> Attempt:
     def read(reply: str) -> Draft:
         if model.is_small:
             _refuse_made_up_tags(reply, asked)
-        return readable(_completed(read_copy(reply, fields, request.standard), request, fields, model.is_small))
+        draft = _completed(read_copy(reply, fields, request.standard), request, fields, model.is_small)
+        if request.standard.sections:
+            draft = with_sections(draft, read_fields(reply), _present(request), request.standard, small=model.is_small)
+        return readable(draft)
 
     return repair_draft(model.ask(asked, read), request, model)
 
@@ -164,7 +169,7 @@ def _completed(written: Draft, request: WritingRequest, asked: Sequence[Asked], 
 
 
 def _still_wanted(present: Draft, request: WritingRequest) -> dict[str, Data]:
-    """The present fields, but for those of a type or an ad network that the step no longer has."""
+    """The present fields, but for those of a type, an ad network or a section that the step no longer has."""
     assert request.revision
     unwanted = set(for_other_network(_platform(request)) if request.standard.copy_type.is_ad else ())
     if Change("type") in request.revision.changes:
@@ -172,6 +177,8 @@ def _still_wanted(present: Draft, request: WritingRequest) -> dict[str, Data]:
         types = map(catalog.copy, catalog.copy_names)
         every = {name for type in types for name, field in type.fields.items() if field.ask}
         unwanted |= {*every, "platform"} - {field.name for field in _fields(request, small=False)}
+    if Change("sections") in request.revision.changes:
+        unwanted |= {*SECTION_NAMES} - {field.name for field in _fields(request, small=False)}
     return {name: value for name, value in present.fields.items() if name not in unwanted}
 
 

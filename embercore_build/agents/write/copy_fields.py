@@ -15,6 +15,7 @@ from embercore_build.campaign.catalog.platforms import (
     limit_for,
     limit_of,
 )
+from embercore_build.campaign.catalog.sections import QUESTIONS, section_named
 from embercore_build.campaign.catalog.types import Ask, Field
 from embercore_build.checks.standard import Standard, platform_of
 
@@ -24,8 +25,13 @@ BODY_PARTS = ("body", "sections", "what_it_costs")
 VARIANT_LABELS = ("shorter", "question")
 _WORDS_IN_A_SMALL_PARAGRAPH = 35
 _MONEY = re.compile(r"[$€£¥₹] ?\d|\d ?[€円]")
+_BUTTON = ("cta_text", "cta_url")
 _LONG_POST = 1000
 _MOST_PARAGRAPHS = 10
+_ITEM_SCHEMAS: dict[str, Any] = {
+    "points": {"type": "array", "items": {"type": "string"}, "maxItems": 8},
+    "featured": {"type": "boolean"},
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,8 @@ class Asked:
     keys: tuple[str, str] | None = None
     # Whether a reply without it is no answer.
     is_essential: bool = False
+    # For a section: the keys of each item.
+    item_keys: tuple[str, ...] = ()
 
 
 def fields_of(standard: Standard, platform: str, *, small: bool, revising: bool = False) -> tuple[Asked, ...]:
@@ -50,7 +58,30 @@ def fields_of(standard: Standard, platform: str, *, small: bool, revising: bool 
             # A text that exists has a shape of its own, which fixed counts of paragraphs would break.
             kept = [field for field in fields if field.name not in BODY_PARTS]
             fields = [replace(field, count=(field.count[0], 15)) if field.count else field for field in kept] + whole
+    if standard.sections:
+        return tuple(_with_sections(fields, standard, small=small, revising=revising))
     return tuple(field for field in fields if not (type.is_ad and field.name in for_other_network(platform)))
+
+
+def _with_sections(fields: list[Asked], standard: Standard, *, small: bool, revising: bool) -> Iterator[Asked]:
+    """The step's sections take the place of the type's own, after the body."""
+    body = standard.copy_type.fields.get("body")
+    if body and body.beside_sections:
+        fields = [field for field in fields if field.name not in BODY_PARTS]
+        fields.append(Asked("body", body.beside_sections))
+    closing = [field for field in fields if field.name in _BUTTON]
+    yield from (
+        field for field in fields if field not in closing and field.name not in (*standard.sections, "questions")
+    )
+    for section in map(section_named, standard.sections):
+        hint, count = (section.small, section.small_count) if small else (section.ask, section.count)
+        count = (count[0], 15) if revising else count
+        if section is QUESTIONS:
+            yield Asked(section.name, hint, count, ("question", "answer"))
+        else:
+            keys = [key for key in section.keys if not small or key in (*section.required, "period", "points")]
+            yield Asked(section.name, hint, count, item_keys=tuple(keys))
+    yield from closing
 
 
 def for_other_network(network: str) -> tuple[str, ...]:
@@ -80,13 +111,19 @@ def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
 
 
 def describe(fields: Iterable[Asked]) -> str:
-    return "\n".join(f"- {field.name}: {field.hint}" for field in fields)
+    return "\n".join(f"- {field.name}{_keys_of(field)}: {field.hint}" for field in fields)
+
+
+def _keys_of(field: Asked) -> str:
+    return f" (a list; each item has {', '.join(field.item_keys)})" if field.item_keys else ""
 
 
 def _field_schema(field: Asked) -> dict[str, Any]:
     if field.count is None:
         return {"type": "string"}
     item = object_schema({key: {"type": "string"} for key in field.keys}) if field.keys else {"type": "string"}
+    if field.item_keys:
+        item = object_schema({key: _ITEM_SCHEMAS.get(key, {"type": "string"}) for key in field.item_keys})
     return {"type": "array", "items": item, "minItems": field.count[0], "maxItems": field.count[1]}
 
 

@@ -11,6 +11,7 @@ from embercore_build.agents import briefing
 from embercore_build.agents.translate import verbatim
 from embercore_build.agents.write.body_formats import in_format
 from embercore_build.agents.write.copy_fields import BODY_PARTS, VARIANT_LABELS, Asked
+from embercore_build.campaign.catalog.sections import order_of
 from embercore_build.campaign.catalog.types import CopyType
 from embercore_build.campaign.draft import Draft, parse_draft, split_front_matter
 from embercore_build.campaign.readers.strict_yaml import Data
@@ -37,15 +38,18 @@ def read_object(reply: str) -> dict[str, Any]:
     return data
 
 
+def read_fields(reply: str) -> dict[str, Any]:
+    data = read_object(reply)
+    return inner if len(data) == 1 and isinstance(inner := next(iter(data.values())), dict) else data
+
+
 def read_copy(reply: str, fields: Sequence[Asked], standard: Standard) -> Draft:
     """Fields that the reply leaves empty are left out."""
     if not fields:
         return readable(Draft({}, tidy_body(reply, standard)))
-    data = read_object(reply)
-    if len(data) == 1 and isinstance(inner := next(iter(data.values())), dict):
-        data = inner
+    data = read_fields(reply)
     found: dict[str, Data] = {}
-    for field in fields:
+    for field in (field for field in fields if not field.item_keys):
         is_of_the_body = field.name == "body" or (
             field.name in BODY_PARTS and field.name not in standard.copy_type.sent
         )
@@ -138,6 +142,8 @@ def readable(draft: Draft) -> Draft:
 def text_over(draft: Draft, earlier: str) -> str:
     """The draft's text, typed as before where it says the same, so that approvals and comments hold."""
     before, front = parse_draft(earlier), split_front_matter(earlier, "draft")
+    if order_of(before.fields) != order_of(draft.fields):
+        return draft.to_text()
     if before == draft:
         return normalise(earlier)
     if front and before.fields == draft.fields:

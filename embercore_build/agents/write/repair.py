@@ -34,7 +34,7 @@ REPAIRS = 2
 OVER_LIMIT = ("over-limit", "over-advised-length")
 _TOO_LONG = (*OVER_LIMIT, "too-many-words")
 # Rewording a text that is there cannot clear these.
-_FOR_A_PERSON = ("unknown-platform", "bad-field", "missing-field", "empty-value")
+_FOR_A_PERSON = ("unknown-platform", "bad-field", "missing-field", "missing-section", "empty-value")
 _SECTION = re.compile(r"^## |<h2", re.MULTILINE)
 
 

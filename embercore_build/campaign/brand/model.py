@@ -9,6 +9,9 @@ from embercore_build.campaign.brand.shapes import PHRASES, Colour, Glossary, Voi
 from embercore_build.campaign.readers.shapes import Choice, Either, Key, ListOf, MapOf, Number, Object, Text
 from embercore_build.text.merge_tags import UNSUBSCRIBE_TAGS
 
+THEMES = ("plain", "editorial", "bold")
+TYPOGRAPHIES = ("plain", "smart")
+
 
 @dataclass(frozen=True, kw_only=True)
 class BrandKit:
@@ -27,6 +30,12 @@ class BrandKit:
     domains: tuple[str, ...] = ()
     utm: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
+    theme: str | None = None
+    heading_font_family: str | None = None
+    button_text_color: str | None = None
+    logo_dark_url: str | None = None
+    font_file: tuple[str, ...] = ()
+    typography: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,10 +60,16 @@ _COLOUR = Colour()
 BRAND = Object(
     {
         "company_name": Key(Text(), "The name in headers and footers."),
+        "theme": Key(Choice(THEMES), "The design of mail, pages and cards."),
+        "typography": Key(Choice(TYPOGRAPHIES), "With smart, the locale's quotation marks, dashes and spaces."),
         "primary_color": Key(_COLOUR, "Buttons and links.", ("primary_colour",)),
         "secondary_color": Key(_COLOUR, "Accents.", ("secondary_colour",)),
+        "button_text_color": Key(_COLOUR, "The words on a button.", ("button_text_colour",)),
         "font_family": Key(Text(), "A CSS font list, such as Inter, sans-serif."),
+        "heading_font_family": Key(Text(), "A CSS font list for headings, such as Georgia, serif."),
+        "font_file": Key(_TEXTS, "A .ttf or .otf file for the text on cards, or a list of them.", ("font_files",)),
         "logo_url": Key(Text(), "A web address, or an image in the campaign."),
+        "logo_dark_url": Key(Text(), "The logo for dark backgrounds."),
         "footer_text": Key(Text(), "A line in every footer."),
         "address": Key(Text(), "The postal address that marketing mail must carry."),
         "sender": Key(Choice(tuple(UNSUBSCRIBE_TAGS)), "The email service. It picks the unsubscribe tag."),

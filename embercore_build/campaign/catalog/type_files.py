@@ -57,6 +57,7 @@ _FIELD = Object(
     {
         "ask": Key(Text(), "What the model is told of this field."),
         "small": Key(Either(_SMALL, Text()), "The same for the embedded model, which needs few words."),
+        "beside_sections": Key(Text(), "In place of ask and small, for a step that has sections."),
         "required": Key(Flag(), "A reply without it is no answer."),
         "limit": Key(_LIMIT, "The most characters, or the name of a platform's limit."),
         **_LIST_KEYS,
@@ -146,6 +147,7 @@ def _field(name: str, given: Fields | str) -> Field:
         ask=_ask(given) if "ask" in given else None,
         small=_ask(given["small"]) if "small" in given else None,
         required=given.get("required", False),
+        beside_sections=given.get("beside_sections", ""),
         limit=int(limit) if limit and limit.isdecimal() else limit,
     )
 

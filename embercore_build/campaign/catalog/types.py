@@ -6,8 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from embercore_build.campaign.catalog.sections import SECTIONS
+
 # What Python does for a type that names it. docs/types.md explains each.
-COPY_TRAITS = ("posts", "ad-networks", "headlines", "call-to-action", "article", "edition", "sourced-quotations")
+COPY_TRAITS = (
+    "posts",
+    "ad-networks",
+    "headlines",
+    "call-to-action",
+    "article",
+    "edition",
+    "sourced-quotations",
+    "sections",
+)
 DELIVERABLE_TRAITS = ("email", "letter", "digest", "cards", "site-post")
 BUILDERS = ("prose", "social", "kit", "join")
 
@@ -32,6 +43,8 @@ class Field:
     ask: Ask | None = None
     small: Ask | None = None
     required: bool = False
+    # In place of the words of both, for a step that has `sections`.
+    beside_sections: str = ""
     # In characters: a number, the name of a limit in the table of platforms, or "platform" for the post's own.
     limit: int | str | None = None
 
@@ -57,6 +70,12 @@ class CopyType:
     def sent(self) -> tuple[str, ...]:
         """The fields of a draft that go out."""
         return tuple(name for name, each in self.fields.items() if each.ask and name != "variants")
+
+    @cached_property
+    def sections(self) -> tuple[str, ...]:
+        """The sections that its draft may have. A field of its own with such a name is none."""
+        own = {name for name, each in self.fields.items() if each.ask}
+        return tuple(name for name in SECTIONS if name not in own) if "sections" in self.traits else ()
 
     @property
     def is_posts(self) -> bool:

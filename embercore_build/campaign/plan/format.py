@@ -10,6 +10,7 @@ from embercore_build import limits
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
 from embercore_build.campaign.catalog.formats import DELIVERABLE_FORMATS
 from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES, PLATFORMS
+from embercore_build.campaign.catalog.sections import SECTION_NAMES
 from embercore_build.campaign.plan import model as plan
 from embercore_build.campaign.readers.shapes import (
     Choice,
@@ -145,6 +146,10 @@ STEP = Object(
         "constraints": Key(_CONSTRAINTS, "Length, platform, keywords and call to action."),
         "context": Key(_TEXTS, "Files or globs for the model to draw on."),
         "translate": Key(ListOf(LOCALE, commas="split"), "Locales to translate the approved copy into."),
+        "sections": Key(
+            ListOf(Choice(SECTION_NAMES, {"faq": "questions", "pricing": "plans"}, "section"), commas="split"),
+            "The sections that the model writes for a page or a mail, in order.",
+        ),
         "template": Key(Text(), "A bundled template, or a file in templates/."),
         "format": Key(Choice(DELIVERABLE_FORMATS, {"plain": "plaintext"}), "The format of the result."),
         "assembly": Key(Choice(("deterministic", "template", "llm")), "With llm, a model chooses the layout."),

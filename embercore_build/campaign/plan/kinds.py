@@ -44,7 +44,9 @@ class StepKind:
 
 _WRITING_KEYS = ("manual", "escalate", "reviewer", "tone", "audience", "constraints", "context")
 NOTES = StepKind(label="Strategy", work="write", has_draft=True, keys=_WRITING_KEYS)
-COPY = StepKind(label="Copy", work="write", has_draft=True, is_copy=True, keys=(*_WRITING_KEYS, "translate"))
+COPY = StepKind(
+    label="Copy", work="write", has_draft=True, is_copy=True, keys=(*_WRITING_KEYS, "translate", "sections")
+)
 TRANSLATION = replace(COPY, work="translate")
 ASSEMBLY = StepKind(
     label="Document", work="assemble", keys=("template", "format", "assembly", "assets", "content", "config")

@@ -62,6 +62,7 @@ class Step:
     constraints: Constraints = Constraints()
     context: tuple[str, ...] = ()
     translate: tuple[str, ...] = ()
+    sections: tuple[str, ...] = ()
     # Hephaestus steps
     template: str | None = None
     format: str | None = None

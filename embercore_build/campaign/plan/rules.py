@@ -99,6 +99,9 @@ def _key_mistakes(step: Step, catalog: Catalog) -> Iterator[Mistake]:
                 "misplaced-key",
                 f'"{key}" has no effect on "{step.name}": it is for {whom} steps. Move or remove it.',
             )
+    if step.sections and kind.is_copy and not copy.sections:
+        able = ", ".join(name for name in catalog.copy_names if catalog.copy(name).sections)
+        yield "sections", "misplaced-key", f'"{step.name}" has no place for sections. These types have: {able}.'
     if step.approvers and not step.checkpoint:
         yield "approvers", "misplaced-key", f'"{step.name}" has approvers but no checkpoint. Set "checkpoint: true".'
 

@@ -111,6 +111,7 @@ def _ingredients(campaign: Campaign, step: ExpandedStep, drafts: Mapping[str, st
         return
     yield "tone", planned.tone
     yield "audience", planned.audience
+    yield "sections", ", ".join(step.sections)
     for name, value in vars(step.constraints).items():
         yield name, value and (value if isinstance(value, str) else json.dumps(value))
     yield BRIEF, campaign.brief.prose

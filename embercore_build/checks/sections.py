@@ -1,0 +1,119 @@
+"""Holds a draft's sections to their shapes, and their figures and testimonials to the sources."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from functools import cached_property
+
+from embercore_build.campaign.catalog.sections import SECTIONS
+from embercore_build.campaign.readers.strict_yaml import Data
+from embercore_build.checks.claims import Evidence
+from embercore_build.checks.passages import Copy
+from embercore_build.errors import Detail, Finding, Severity
+from embercore_build.text.figures import amount, find_figures
+from embercore_build.text.phrases import excerpt
+from embercore_build.text.placeholders import fill
+from embercore_build.text.prose import URL
+
+_NUMBER = re.compile(r"\d{1,3}(?:[ \u00a0\u202f]\d{3})++(?!\d)|\d++(?:[.,'’]\d++)*+")
+_SENTENCE_END = re.compile(r"[.!?。]\s|\n\s*\n|\n[-*] ")
+# The keys of each section that only a source can give.
+_SOURCED = {"testimonials": ("quote", "name"), "stats": ("figure",), "plans": ("price",)}
+_CODES = {"quote": "unsourced-testimonial", "name": "unsourced-testimonial", "figure": "unsourced-figure"}
+
+
+class Backing:
+    """Which items of a section the sources back."""
+
+    def __init__(self, copy: Copy, *, reads_labels: bool = False) -> None:
+        """`reads_labels` is for a small model, which gives any number of the brief a meaning of its own."""
+        self._values, self._evidence, self._reads_labels = copy.values, Evidence(copy), reads_labels
+
+    def unsourced(self, section: str, item: Mapping[str, Data]) -> list[str]:
+        """The item's keys whose text is in no source."""
+        texts = {key: fill(str(item.get(key, "")), self._values) for key in _SOURCED.get(section, ())}
+        if (
+            self._reads_labels
+            and "figure" in texts
+            and not self._stand_together(texts["figure"], str(item.get("label")))
+        ):
+            return ["figure"]
+        return [key for key, text in texts.items() if not self._backs(key, text)]
+
+    def _stand_together(self, figure: str, label: str) -> bool:
+        """Whether one sentence has the figure and half of the label's words."""
+        words, numbers = _stems(label), _numbers(figure)
+        sentences = (sentence for source in self._evidence.texts for sentence in _SENTENCE_END.split(source))
+        return any(numbers <= _numbers(each) and 2 * len(words & _stems(each)) >= len(words) > 0 for each in sentences)
+
+    def names(self, text: str) -> bool:
+        return any(fill(text, self._values) in source for source in self._evidence.texts)
+
+    def _backs(self, key: str, text: str) -> bool:
+        numbers = _numbers(text)
+        if key == "price" and not any(numbers):
+            return True
+        if key in ("quote", "name") or not numbers:
+            return self._evidence.backs_quotation(text)
+        figures = list(find_figures(text))
+        if figures:
+            return all(any(map(self._evidence.backs_figure, figure.meanings)) for figure in figures)
+        return numbers <= self._counts
+
+    @cached_property
+    def _counts(self) -> set[Decimal]:
+        """The sources' numbers, but for those in a price, a percentage, a date or a link."""
+        found: set[Decimal] = set()
+        for source in self._evidence.texts:
+            text = URL.sub(" ", source)
+            ends = [0, *(at for figure in find_figures(text) for at in (figure.start, figure.end)), len(text)]
+            found |= _numbers("\n".join(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)))
+        return found
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:4] for word in re.findall(r"[^\W\d_]{3,}", text.casefold())}
+
+
+def _numbers(text: str) -> set[Decimal]:
+    plain = re.sub(r"\d", lambda digit: str(int(digit[0])), text)
+    return {number for typed in _NUMBER.findall(plain) if (number := amount(typed)) is not None}
+
+
+def sections(copy: Copy) -> Iterator[Finding]:
+    asked, backing = copy.standard.sections, Backing(copy)
+    for name in copy.type.sections:
+        section, value = SECTIONS[name], copy.draft.fields.get(name)
+        # A section that the plan does not ask for is a person's own, and may be older than this check.
+        severity: Severity = "error" if name in asked else "warning"
+        if not value:
+            if name in asked and not copy.standard.is_translation:
+                yield copy.finding("warning", "missing-section", _why_missing(name, section.needs), 1)
+        elif mistake := section.mistake(value):
+            line = next((passage.line() for passage in copy.passages if passage.field == name), 1)
+            yield copy.finding(severity, "bad-field", mistake, line)
+        elif not copy.standard.is_translation:
+            yield from _unsourced(copy, backing, name, severity)
+
+
+def _why_missing(name: str, needs: str) -> str:
+    fix = f'or remove "{name}" from the step\'s sections.'
+    if needs:
+        return f'The section "{name}" is left out: no {needs} came from the sources. Put one in the brief, {fix}'
+    return f'The section "{name}" is missing. Add it to the front matter, {fix}'
+
+
+def _unsourced(copy: Copy, backing: Backing, name: str, severity: Severity) -> Iterator[Finding]:
+    for index, item in enumerate(copy.draft.fields[name]):
+        assert isinstance(item, dict)
+        # A price has its finding from the check of all claims.
+        for key in [key for key in backing.unsourced(name, item) if key in _CODES]:
+            path, text = f"{name}.{index}.{key}", str(item[key])
+            message = (
+                f'The {key} "{excerpt(text, 80)}" in {name} is not in the brief, facts, inputs or context. '
+                "Remove it or use one that is; if it is right, add it to the brief."
+            )
+            detail = Detail(field=path, subject=text)
+            yield copy.finding(severity, _CODES[key], message, copy.draft.lines.get(path), detail)
