@@ -19,6 +19,12 @@ from tests.support.scripted import translating_reply
 
 HERE = Path(__file__).parent
 STORED = {"example": HERE.parents[1] / "example-campaign", "format-1": HERE.parent / "releases/format-1"}
+# The seal of a Hermes gate holds the hash of its deliverables' bytes, which a release may improve. This keeps those
+# at what they were, so that the pin is about how the seal is made.
+BLOG_AS_STORED = {
+    "identity": "sha256:f7630ef996fc6ef9595c846846b46d95ed8be25761ccf0e2670237275298107f",
+    "content": "sha256:881c90c34c9bb665d49c95b9ddc469ab1196c27345b883dc04cba5afc08604f5",
+}
 
 
 def short(value):
@@ -113,7 +119,9 @@ def test_every_type_kind_and_platform_keeps_its_hashes_and_requests(project, ser
         project.write(name, text)
 
     found = prompts(project, "at first")
+    project.write("records/made-blog.json", json.dumps({"version": 1, "seal": BLOG_AS_STORED}))
     project.finish()
+    project.delete("records/made-blog.json")
     found |= requests(server.requests, "at first") | recipes(project) | contents(project)
     looks = shown(project)
     project.append("brief.md", "\nIt also works offline.\n")
