@@ -12,6 +12,7 @@ from embercore_build.render import tags
 
 _TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,4}", re.IGNORECASE)
 _RIGHT_TO_LEFT = {"ar", "he", "iw", "fa", "ur", "ps", "sd", "yi", "dv", "ug", "ckb", "arab", "hebr"}
+_NO_LANGUAGE = re.compile(rf"{tags.MASK.pattern}|(?:https?://|www\.|[@#])[!-~]++")
 _SAME_WORDS = {"no": "nb", "nn": "nb", "iw": "he", "zh-tw": "zh-hant", "zh-hk": "zh-hant"}
 
 
@@ -26,7 +27,7 @@ def direction(locale: str | None, sample: str) -> str:
         language, *rest = language_tag(locale).lower().split("-")
         scripts = [part for part in rest if len(part) == 4]
         return "rtl" if (scripts[0] if scripts else language) in _RIGHT_TO_LEFT else "ltr"
-    kinds = [unicodedata.bidirectional(letter) for letter in tags.MASK.sub("", sample)[:400]]
+    kinds = [unicodedata.bidirectional(letter) for letter in _NO_LANGUAGE.sub("", sample[:4000])[:400]]
     return "rtl" if kinds.count("R") + kinds.count("AL") > kinds.count("L") else "ltr"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from embercore_build.agents.assemble.assembly import Piece
 from embercore_build.agents.assemble.document import leaves
@@ -53,6 +53,7 @@ class Entry:
     variant: str
     posts: tuple[Post, ...]
     url: str = ""
+    locale: str | None = None
 
 
 def entries_of(job: Job) -> list[Entry]:
@@ -60,7 +61,7 @@ def entries_of(job: Job) -> list[Entry]:
     for piece in job.pieces:
         draft = parse_draft(piece.text, piece.file)
         found, used = _Reader(job, piece, draft).entries()
-        entries += found
+        entries += [replace(entry, locale=piece.locale) for entry in found]
         for key in [key for key, value in draft.fields.items() if key not in used and leaves(value)]:
             message = f'The field "{key}" has no place in {job.request.name}.'
             job.warn("unused-copy", message, piece.file, draft.lines.get(key))

@@ -17,7 +17,7 @@ from embercore_build.campaign.draft import parse_draft
 from embercore_build.campaign.plan.kinds import KINDS
 from embercore_build.checks.posts import plain_post
 from embercore_build.errors import CampaignError, StepError
-from embercore_build.render import tags, tree
+from embercore_build.render import locales, tags, tree
 from embercore_build.render.archive import zip_bytes
 from embercore_build.render.assets import IMAGE_TYPES
 from embercore_build.render.writers import TextWriter
@@ -94,6 +94,7 @@ def _card(product: Product, type: DeliverableType, index: int, labels: dict[str,
         "preview": ("email" if type.is_email else "page") if is_previewed else "",
         "heading": heading,
         "excerpt": excerpt,
+        "dir": locales.direction(None, f"{heading} {excerpt}"),
         "files": [
             {"name": posixpath.basename(path), "url": f"./{quote(path)}", "size": _size(len(content))}
             for path, content in product.files.items()

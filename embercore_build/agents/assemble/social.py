@@ -16,7 +16,7 @@ from embercore_build.agents.assemble.templating import Templating, json_text
 from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.catalog.platforms import SOCIAL_PLATFORMS, limit_of
 from embercore_build.errors import StepError
-from embercore_build.render import tags
+from embercore_build.render import locales, tags
 from embercore_build.render.links import Links
 from embercore_build.render.writers import MarkdownWriter
 
@@ -35,7 +35,7 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
     if not entries:
         raise StepError.at("no-copy", "There are no posts to pack. Name a writing step under depends_on.")
     templating = Templating(job, outputs, entries[0].posts[0].text)
-    channels = _channels(entries, templating.labels)
+    channels = _channels(job, entries, templating.labels)
     files: dict[str, str] = {}
     for output in outputs:
         links = job.links(output, job.content.get("cta_url", ""))
@@ -60,7 +60,7 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
     return {path: (text.rstrip("\n") + "\n").encode() for path, text in files.items()}
 
 
-def _channels(entries: list[Entry], labels: dict[str, str]) -> list[dict[str, Any]]:
+def _channels(job: Job, entries: list[Entry], labels: dict[str, str]) -> list[dict[str, Any]]:
     grouped: dict[str, list[Entry]] = {}
     for entry in entries:
         grouped.setdefault(entry.platform, []).append(entry)
@@ -68,13 +68,13 @@ def _channels(entries: list[Entry], labels: dict[str, str]) -> list[dict[str, An
         {
             "platform": platform,
             "name": labels["headlines"] if platform == "headlines" else _NAMES.get(platform, platform.capitalize()),
-            "entries": [_entry(entry, labels) for entry in group],
+            "entries": [_entry(job, entry, labels) for entry in group],
         }
         for platform, group in grouped.items()
     ]
 
 
-def _entry(entry: Entry, labels: dict[str, str]) -> dict[str, Any]:
+def _entry(job: Job, entry: Entry, labels: dict[str, str]) -> dict[str, Any]:
     numbers: dict[str, int] = {}
     is_repeated = {
         post.role for post, following in zip(entry.posts, entry.posts[1:], strict=False) if post.role == following.role
@@ -92,7 +92,14 @@ def _entry(entry: Entry, labels: dict[str, str]) -> dict[str, Any]:
                 "limit": post.limit,
             }
         )
-    return {"step": one_line(entry.step), "variant": one_line(entry.variant), "posts": described}
+    locale = entry.locale or job.request.locale
+    return {
+        "step": one_line(entry.step),
+        "variant": one_line(entry.variant),
+        "lang": locales.language_tag(locale),
+        "dir": locales.direction(locale, tags.mask(entry.posts[0].text)),
+        "posts": described,
+    }
 
 
 def _with_fences(channels: list[dict[str, Any]]) -> list[dict[str, Any]]:

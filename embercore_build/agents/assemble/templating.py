@@ -14,7 +14,7 @@ from embercore_build.campaign.catalog.catalog import bundled_templates
 from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.catalog.formats import template_stem
 from embercore_build.errors import StepError, suggest
-from embercore_build.render import locales, markdown, tags, tree, urls
+from embercore_build.render import bidi, locales, markdown, tags, tree, urls
 from embercore_build.render.assets import image_size
 from embercore_build.render.links import Links
 from embercore_build.render.templating.templates import MARKUP_FORMATS, Source, Templates
@@ -62,11 +62,15 @@ class Templating:
         }
         rendered = self._templates.render(source, format, everything)
         self.names_used |= rendered.names_used
-        return links.in_html(rendered.text) if format in MARKUP_FORMATS else rendered.text
+        text = links.in_html(rendered.text) if format in MARKUP_FORMATS else rendered.text
+        return bidi.isolated(text) if format == "html" else text
 
     def _shared(self, links: Links) -> dict[str, Any]:
         job = self._job
         name = one_line(job.brand.company_name)
+        address = ", ".join(
+            one_line(line).rstrip(",") for line in (job.brand.address or "").splitlines() if line.strip()
+        )
         return {
             "campaign": one_line(job.request.campaign),
             "step": one_line(job.request.name),
@@ -83,14 +87,15 @@ class Templating:
             "brand": {
                 "company_name": name,
                 "footer_text": one_line(job.brand.footer_text),
-                "address": ", ".join(
-                    one_line(line).rstrip(",") for line in (job.brand.address or "").splitlines() if line.strip()
-                ),
+                "address": address,
                 "logo_url": job.brand_url("logo_url"),
                 "primary_color": self._theme["primary"],
                 "secondary_color": self._theme["secondary"],
                 "font_family": self._theme["font"],
             },
+            "postal_line": address if name in address else " · ".join(filter(None, (name, address))),
+            "alternates": [],
+            "longest_word": 1,
             "logo": self._logo(links, name),
             "unsubscribe_url": self.unsubscribe_url() if job.is_email else "",
             "attachments": [

@@ -15,6 +15,7 @@ from embercore_build.campaign.readers import strict_yaml
 from embercore_build.errors import StepError
 from embercore_build.render import markdown, tags, tree, urls
 from embercore_build.render.links import Links
+from embercore_build.render.mail import tables
 from embercore_build.render.markdown import Passage
 from embercore_build.render.templating.templates import MARKUP_FORMATS
 from embercore_build.render.tree import Element
@@ -68,6 +69,8 @@ class Variables:
         return fields | {
             "cta_url": self._cta_url(),
             "page_url": page_url if urls.is_remote(page_url) else "",
+            "spoken_subject": " ".join(tags.MASK.sub("", fields["subject"] or fields["title"]).split()),
+            "longest_word": _longest_word(fields["headline"] or fields["title"]),
             "summary": fields["description"] or _excerpt(prose),
             "share_image": share_image,
             "body": self.written(p for block in prose for p in (block.heading, *block.passages) if p),
@@ -82,11 +85,13 @@ class Variables:
             return Markup(self._writer.passages(passages))
         nodes = [passage.node for passage in passages]
         self._links.check(nodes)
+        if self._job.is_email:
+            return Markup("\n".join(tree.to_html([tables.for_mail(node)]) for node in nodes))
         html = "\n".join(tree.to_html([node]) for node in nodes)
-        # A wide table scrolls by itself, within reach of the keyboard. Its class tells it from an email's layout.
+        # A wide table scrolls by itself, within reach of the keyboard.
         html = html.replace("<table>", '<div tabindex="0" style="overflow-x:auto"><table class="data">')
         html = html.replace("</table>", "</table></div>")
-        return Markup(html if self._job.is_email else html.replace("<pre>", '<pre tabindex="0">'))
+        return Markup(html.replace("<pre>", '<pre tabindex="0">'))
 
     def _cta_url(self) -> str:
         text, typed = self._fields["cta_text"], self._fields["cta_url"]
@@ -142,6 +147,11 @@ class Variables:
                 data["render_with_liquid"] = False
         date = f"date: {_date(fields['date'])}\n" if fields["date"] and not self._job.is_email else ""
         return f"---\n{strict_yaml.dump(data)}{date}---\n" if data else ""
+
+
+def _longest_word(text: str) -> int:
+    """In letters, of the scripts in which a line cannot break inside a word."""
+    return max(map(len, re.findall(r"[A-Za-zÀ-ԯ]+", tags.MASK.sub(" ", text))), default=1)
 
 
 def _code_looks_like_liquid(blocks: list[Block]) -> bool:
