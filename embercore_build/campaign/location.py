@@ -9,11 +9,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from embercore_build.campaign.plan.names import slug
 from embercore_build.disk import files
 from embercore_build.disk.boundary import Boundary
 from embercore_build.errors import CampaignError, EmbercoreError, Finding, suggest
+
+if TYPE_CHECKING:
+    from embercore_build.campaign.readers.office.kept import Kept
 
 _NEVER_CAMPAIGNS = {"node_modules", "venv", "site-packages", "__pycache__"}
 _CAMPAIGN_PARTS = {"out", "drafts", "records", "checkpoints", "templates", "assets", "guides"}
@@ -69,7 +73,15 @@ class Location:
         """The files read so far that are not Unicode, each with the encoding that it was taken to have."""
         return {}
 
+    @cached_property
+    def readings(self) -> dict[str, Kept]:
+        """The Word, PDF and Excel files read so far, by name from the campaign's folder."""
+        return {}
+
     def encoding_warnings(self) -> Iterator[Finding]:
+        """And any others about how a file was read."""
+        for name, kept in sorted(self.readings.items()):
+            yield from (Finding("warning", code, remark, name) for code, remark in kept.reading.remarks.items())
         for name, encoding in sorted(self.assumed.items()):
             message = (
                 f"This file is not Unicode, so it was read as {encoding}. If letters look wrong, save it as UTF-8."

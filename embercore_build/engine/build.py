@@ -26,6 +26,10 @@ def open_run(campaign: Campaign, options: Options, reporter: Reporter, models: M
     """Raises CampaignError if the campaign cannot be built."""
     run = Run(campaign, options, reporter, models, run_id)
     notice_approvals(run.desk)
+    if options.commits and campaign.location.readings:
+        from embercore_build.store.readings import keep_readings
+
+        keep_readings(campaign.location)
     return run
 
 

@@ -103,7 +103,7 @@ def test_a_file_with_brackets_in_its_name_is_no_glob(folder):
     [
         ("cpoy", '"copy"?'),
         ("copy", '"depends_on" instead'),
-        ("rows.xlsx", "as CSV"),
+        ("rows.ods", "as CSV"),
         ("editions", '"editions/*.md"'),
         ("gone.csv", "does not exist"),
         ("{x: []}", "needs a value"),

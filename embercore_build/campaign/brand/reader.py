@@ -12,6 +12,7 @@ from embercore_build.campaign.brand.model import BRAND, BrandKit, BrandRules
 from embercore_build.campaign.catalog.catalog import Catalog
 from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES, PLATFORMS
 from embercore_build.campaign.location import Location, yaml_file
+from embercore_build.campaign.readers.named_files import read_material
 from embercore_build.campaign.readers.shapes import Fields, read_document
 from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.disk import files
@@ -71,7 +72,7 @@ def _voice(location: Location, path: Path, fields: Fields, findings: list[Findin
     place = location.shown(path), fields.lines["voice"]
     for name in voice.get("samples", ()):
         try:
-            sample = files.read_text(location.boundary.resolve(path.parent, name, *place), name, location.assumed)
+            sample = read_material(location, location.boundary.resolve(path.parent, name, *place), name)
         except CampaignError as error:
             findings += error.findings
             continue

@@ -23,7 +23,7 @@ from embercore_build.campaign.readers.strict_yaml import Document, is_empty, pai
 
 _HEX = r"#?(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6})"
 _RGB = r"rgb\( *(\d{1,3})[, ]+(\d{1,3})[, ]+(\d{1,3}) *\)"
-_SAMPLE_FILE = re.compile(r"[^\n]{1,200}\.(?:md|markdown|txt|html)", re.IGNORECASE)
+_SAMPLE_FILE = re.compile(r"[^\n]{1,200}\.(?:md|markdown|txt|html|docx?|pdf|xlsx?)", re.IGNORECASE)
 _TEXTS = ListOf(Text())
 _IN_CURLY_QUOTES = re.compile(r"[“„«]([^“”„«»]+)[”“»]|[‘‚](.+)[’‘]")
 

@@ -15,8 +15,8 @@ from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import names
 from embercore_build.campaign.plan.model import Step, key_line
 from embercore_build.campaign.readers import spreadsheet
-from embercore_build.campaign.readers.named_files import is_glob, matching, read_named_file
-from embercore_build.errors import CampaignError, EmbercoreError, Finding, suggest
+from embercore_build.campaign.readers.named_files import WORKBOOKS, is_glob, matching, read_named_file, reading_of
+from embercore_build.errors import CampaignError, EmbercoreError, Finding, Severity, suggest
 from embercore_build.text.comments import without_comments
 
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum|summe|gesamt", re.IGNORECASE)
@@ -30,6 +30,19 @@ class Instance:
     # Where it is written down, for messages.
     file: str
     line: int | None = None
+    # In a table: its row, and the column of its key.
+    row: spreadsheet.Row | None = None
+    column: int = 1
+
+    @property
+    def place(self) -> str:
+        if self.row and self.row.sheet:
+            return self.row.cell(self.column)
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    def finding(self, severity: Severity, code: str, message: str) -> Finding:
+        found = Finding(severity, code, message, self.file, self.line)
+        return self.row.cited(found, self.column) if self.row else found
 
 
 class InstanceReader:
@@ -47,7 +60,7 @@ class InstanceReader:
             instances = self._matrix(step, source)
         elif source and is_glob(self._location, source):
             instances = self._files(step, source)
-        elif source and source.casefold().endswith((".csv", ".tsv", ".txt")):
+        elif source and source.casefold().endswith((".csv", ".tsv", ".txt", *WORKBOOKS)):
             instances = self._rows(step, source, used_names)
         else:
             raise self._mistake(step, self._why_not_a_source(source or ""))
@@ -63,24 +76,23 @@ class InstanceReader:
                 code = "bad-name"
                 message = f'"{instance.key[:80]}" cannot name an instance of "{step.name}": {problem}. Change it.'
             elif twin := by_key.get(key):
-                code, place = "duplicate-name", f"{twin.file}:{twin.line}" if twin.line else twin.file
-                also = "" if (twin.file, twin.line) == (instance.file, instance.line) else f" (see also {place})"
+                code, also = "duplicate-name", "" if twin.place == instance.place else f" (see also {twin.place})"
                 message = f'Two instances of "{step.name}" would be named "{key}"{also}. Make them differ.'
             else:
                 by_key[key] = instance
                 continue
-            mistakes.append(Finding("error", code, message, instance.file, instance.line))
+            mistakes.append(instance.finding("error", code, message))
         if mistakes:
             raise CampaignError.of(mistakes[: limits.FINDINGS_IN_A_FILE])
         return {key: by_key[key].values for key in sorted(by_key)}
 
     def _why_not_a_source(self, source: str) -> str:
-        if source.casefold().endswith((".xlsx", ".xls", ".ods", ".numbers")):
-            return f'for_each cannot read "{source}". Save the sheet as CSV, and name that file.'
+        if source.casefold().endswith((".xlsm", ".xlsb", ".ods", ".numbers")):
+            return f'for_each cannot read "{source}". Save the sheet as CSV or .xlsx, and name that file.'
         if source and os.path.isdir(self._location.folder / source):
             return f'"{source}" is a folder. For one instance a file, write "{source.rstrip("/")}/*.md".'
         advice = suggest(source, self._step_names[:1000], list_up_to=0)
-        return f'for_each "{source}" is no step, no .csv file and no glob such as editions/*.md.{advice}'
+        return f'for_each "{source}" is no step, no .csv or .xlsx file and no glob such as editions/*.md.{advice}'
 
     def _place(self, step: Step) -> tuple[str, int | None]:
         return self._location.plan_file.name, key_line(step, "for_each")
@@ -107,18 +119,22 @@ class InstanceReader:
 
     def _rows(self, step: Step, name: str, used_names: frozenset[str]) -> Iterator[Instance]:
         text = read_named_file(self._location, name, *self._place(step))
-        table = spreadsheet.read_table(text, name, frozenset(map(spreadsheet.column_name, used_names)), self.warnings)
+        wanted = frozenset(map(spreadsheet.column_name, used_names))
+        if reading := reading_of(self._location, name):
+            column, table = spreadsheet.read_sheet(reading, name, wanted, self.warnings, self.notes)
+        else:
+            column, table = spreadsheet.read_table(text, name, wanted, self.warnings)
         self._refuse_too_many(step, len(table))
         if not table:
             self.notes.append(f'{name} has no rows, so "{step.name}" has nothing to do.')
-        for line, cells in table:
-            key = next(iter(cells.values()))
-            if line == table[-1][0] and _TOTAL.fullmatch(key):
+        for row, cells in table:
+            instance = Instance(next(iter(cells.values())), cells, name, row.line, row, column)
+            if row is table[-1][0] and _TOTAL.fullmatch(instance.key):
                 message = (
                     f'This looks like a row of totals, but "{step.name}" is written for it too. If it is, delete it.'
                 )
-                self.warnings.append(Finding("warning", "totals-row", message, name, line))
-            yield Instance(key, cells, name, line)
+                self.warnings.append(instance.finding("warning", "totals-row", message))
+            yield instance
 
     def _files(self, step: Step, pattern: str) -> Iterator[Instance]:
         found = matching(self._location, pattern, *self._place(step))

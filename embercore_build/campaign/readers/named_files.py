@@ -6,6 +6,9 @@ import fnmatch
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from embercore_build import limits
 from embercore_build.campaign import brief
@@ -16,7 +19,33 @@ from embercore_build.disk.boundary import refuse_odd_path
 from embercore_build.errors import CampaignError, suggest
 from embercore_build.text.comments import without_comments
 
+if TYPE_CHECKING:
+    from embercore_build.campaign.readers.office.reading import Reading
+
 _GLOB = re.compile(r"[*?\[]")
+WORKBOOKS = (".xlsx", ".xls")
+OFFICE_FILES = (".docx", ".doc", ".pdf", *WORKBOOKS)
+
+
+def read_material(location: Location, path: Path, shown: str) -> str | None:
+    """The text of a plain, Word, PDF or Excel file, or None if it is missing."""
+    if not shown.casefold().endswith(OFFICE_FILES):
+        return files.read_text(path, shown, location.assumed)
+    from embercore_build.campaign.readers.office.kept import read_kept
+
+    locale = None
+    # The loader reports a brief that cannot be read.
+    with suppress(CampaignError):
+        if shown.casefold().endswith(WORKBOOKS):
+            locale = brief.read_brief(location.read(brief.FILE) or "")[0].locale
+    reading = read_kept(location, path, shown, locale or "")
+    return reading.text if reading else None
+
+
+def reading_of(location: Location, name: str) -> Reading | None:
+    """The pages or cells of a file, if it is an office file that has been read."""
+    kept = location.readings.get(location.shown(location.path(name))) if location.readings else None
+    return kept.reading if kept else None
 
 
 def read_named_file(location: Location, name: str, file: str, line: int | None) -> str:
@@ -25,7 +54,7 @@ def read_named_file(location: Location, name: str, file: str, line: int | None) 
     if os.path.isdir(path):
         message = f'"{name}" is a folder. Name a file in it, or use a glob such as {name.rstrip("/")}/*.md.'
         raise CampaignError.at("missing-file", message, file, line)
-    text = files.read_text(path, name, location.assumed)
+    text = read_material(location, path, name)
     if text is None:
         beside = [entry.name for entry in files.list_folder(path.parent)]
         advice = suggest(path.name, beside[:1000], list_up_to=0) or " Paths start from the campaign's folder."

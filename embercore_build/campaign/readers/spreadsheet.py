@@ -1,15 +1,20 @@
-"""CSV files as spreadsheets save them."""
+"""Tables for `for_each`: CSV files as spreadsheets save them, and the sheets of Excel files under the same rules."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from embercore_build import limits
 from embercore_build.errors import CampaignError, Finding
 
+if TYPE_CHECKING:
+    from embercore_build.campaign.readers.office.reading import Reading
+
+Table = list[tuple["Row", dict[str, str]]]
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 10
 
@@ -18,6 +23,22 @@ _MOST_TITLE_ROWS = 10
 class Row:
     line: int
     cells: list[str]
+    # In an Excel file.
+    sheet: str = ""
+
+    def cited(self, finding: Finding, column: int) -> Finding:
+        """The finding at this row, and in a sheet at its cell."""
+        if not self.sheet:
+            return replace(finding, line=self.line)
+        return replace(finding, message=f"{self.cell(column)}: {finding.message}", line=self.line, column=column)
+
+    def cell(self, column: int) -> str:
+        from embercore_build.campaign.readers.office.reading import cell_name
+
+        return cell_name(self.sheet, self.line, column)
+
+    def refusal(self, message: str, file: str, column: int = 1) -> CampaignError:
+        return CampaignError.of([self.cited(Finding("error", "bad-csv", message, file), column)])
 
 
 def column_name(header: str) -> str:
@@ -25,41 +46,67 @@ def column_name(header: str) -> str:
     return re.sub(r"\W+", "_", header.casefold()).strip("_")
 
 
-def read_table(
-    text: str, file: str, wanted: frozenset[str], warnings: list[Finding]
-) -> list[tuple[int, dict[str, str]]]:
-    """Each row's line and its cells by column. `wanted` are the columns that the plan uses: they mark the header."""
+def read_table(text: str, file: str, wanted: frozenset[str], warnings: list[Finding]) -> tuple[int, Table]:
+    """The number of the first column, and each row with its cells by column.
+
+    `wanted` are the columns that the plan uses: they mark the header.
+    """
     if text.startswith("```"):
         raise CampaignError.at("bad-csv", "Remove the lines of ``` around the table.", file, 1)
     delimiters = _DELIMITERS
     if declared := re.match(r'"?sep=([^"\n ])"?\n', text, re.IGNORECASE):
         text, delimiters = text[declared.end() - 1 :], declared[1]
     delimiter = max(delimiters, key=lambda candidate: _fit(text, candidate, wanted))
-    rows = _rows(text, delimiter, file)
+    advice = f", or put quotes around text that has {delimiter!r} in it"
+    return _table(_rows(text, delimiter, file), file, wanted, warnings, advice)
+
+
+def read_sheet(
+    reading: Reading, file: str, wanted: frozenset[str], warnings: list[Finding], notes: list[str]
+) -> tuple[int, Table]:
+    """Like `read_table`, of the first sheet to name the most wanted columns."""
+    sheets: dict[str, list[Row]] = {}
+    for line in (line for line in reading.lines if line.cells):
+        sheets.setdefault(line.sheet, []).append(Row(line.row, list(line.cells), line.sheet))
+
+    def named(sheet: str) -> int:
+        return max(len(wanted & set(map(column_name, row.cells))) for row in sheets[sheet][: _MOST_TITLE_ROWS + 1])
+
+    sheet = max(sheets, key=named)
+    if len(sheets) > 1:
+        notes.append(f'{file} has {len(sheets)} sheets. The rows are those of "{sheet}".')
+    if hidden := reading.hidden_rows.get(sheet):
+        notes.append(f"{file}: left out {hidden:,} hidden or filtered row{'s' * (hidden > 1)}.")
+    return _table(sheets[sheet], file, wanted, warnings, "")
+
+
+def _table(
+    rows: list[Row], file: str, wanted: frozenset[str], warnings: list[Finding], advice: str
+) -> tuple[int, Table]:
     if not rows:
-        return []
+        return 1, []
     start = _header_index(rows, wanted)
     columns = _columns(rows[start], file)
     if not any(columns):
-        raise CampaignError.at("bad-csv", "The header names no column. Give each a name.", file, rows[start].line)
+        raise rows[start].refusal("The header names no column. Give each a name.", file)
+    first = next(number for number, column in enumerate(columns, 1) if column)
     if len(rows) * len(columns) > limits.CSV_CELLS:
         raise _too_large(f"{limits.CSV_CELLS:,} cells. Remove the columns that the plan does not use", file)
     if wanted.isdisjoint(columns) and _stands_apart(rows[start : start + 3]):
         message = "This line is read as the header. If it is a title, delete it; if not, delete the blank row below it."
-        warnings.append(Finding("warning", "ambiguous-value", message, file, rows[start].line))
+        warnings.append(rows[start].cited(Finding("warning", "ambiguous-value", message, file), first))
     table = []
     for row in rows[start + 1 :]:
         if len(row.cells) == len(columns) and all(map(_is_heading, row.cells, columns)):
             continue
-        if any(cell and (index >= len(columns) or not columns[index]) for index, cell in enumerate(row.cells)):
-            message = (
-                f"This row has a value under no heading (the header is line {rows[start].line}). "
-                f"Name that column, or put quotes around text that has {delimiter!r} in it."
-            )
-            raise CampaignError.at("bad-csv", message, file, row.line)
+        for index, cell in enumerate(row.cells):
+            if cell and (index >= len(columns) or not columns[index]):
+                header = f"{'row' if row.sheet else 'line'} {rows[start].line}"
+                message = f"This row has a value under no heading (the header is {header}). Name that column{advice}."
+                raise row.refusal(message, file, index + 1)
         cells = row.cells + [""] * len(columns)
-        table.append((row.line, {column: cells[index] for index, column in enumerate(columns) if column}))
-    return table
+        table.append((row, {column: cells[index] for index, column in enumerate(columns) if column}))
+    return first, table
 
 
 def _stands_apart(rows: list[Row]) -> bool:
@@ -126,8 +173,8 @@ def _header_index(rows: list[Row], wanted: frozenset[str]) -> int:
 def _columns(header: Row, file: str) -> list[str]:
     columns = [column_name(cell) for cell in header.cells]
     seen = set()
-    for column in filter(None, columns):
-        if column in seen:
-            raise CampaignError.at("bad-csv", f'Two columns are named "{column}". Rename one.', file, header.line)
+    for number, column in enumerate(columns, 1):
+        if column and column in seen:
+            raise header.refusal(f'Two columns are named "{column}". Rename one.', file, number)
         seen.add(column)
     return columns

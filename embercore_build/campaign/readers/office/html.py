@@ -1,0 +1,71 @@
+"""HTML as Markdown: a saved web page, or what a Word file was turned into."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urljoin
+
+from bs4 import BeautifulSoup, Tag
+from markdownify import MarkdownConverter
+
+from embercore_build.campaign.readers.office.reading import Reading, lines_of
+from embercore_build.disk import files
+
+_NOT_CONTENT = "head, script, style, template, noscript, svg, nav, img, iframe, select, dialog, [hidden], .msocomtxt"
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-element\s*:\s*comment|mso-special-char", re.I)
+_WHOLE_ADDRESS = re.compile(r"https?://|mailto:|tel:|\*\||\{\{", re.IGNORECASE)
+# Browsers note this at the top of a page that they save.
+_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
+
+
+def read(data: bytes, shown: str, locale: str) -> Reading:
+    return Reading(tuple(lines_of(as_markdown(files.decode(data, shown)))))
+
+
+def as_markdown(html: str) -> str:
+    page = BeautifulSoup(html, "lxml")
+    named, saved = page.select_one("base[href], link[rel=canonical][href]"), _SAVED_FROM.search(html[:2000])
+    base = str(named["href"]) if named else saved[1] if saved else ""
+    hidden = (tag for tag in page.select("[style]") if _HIDING.search(str(tag["style"])))
+    # Word saves a tracked deletion as <del> with its author. On a web page it is a price that is struck out.
+    for tag in [*page.select(f"{_NOT_CONTENT}, del[cite], .msoDel"), *hidden]:
+        tag.extract()
+    for link in page.select("a"):
+        _settle_link(link, base)
+    for table in page.select("table"):
+        _settle_table(table)
+    converter = MarkdownConverter(
+        heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False, table_infer_header=True
+    )
+    text = converter.convert_soup(page.select_one("main") or page).replace("\u00ad", "")
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^[^\S\n]++$", "", text)).strip()
+
+
+def _settle_link(link: Tag, base: str) -> None:
+    address = str(link.get("href", "")).strip()
+    if address.startswith(("#footnote-ref", "#endnote-ref")):
+        link.extract()
+    elif address.startswith("#") or not _WHOLE_ADDRESS.match(address := urljoin(base, address) if address else ""):
+        link.unwrap()
+    else:
+        link.attrs = {"href": address}
+
+
+def _settle_table(table: Tag) -> None:
+    """A table that only lays a page out becomes paragraphs. In any other, a bar in a cell must not end the cell."""
+    rows = [row for row in table.find_all("tr") if row.find_parent("table") is table]
+    cells = [row.find_all(("td", "th"), recursive=False) for row in rows]
+    if table.get("role") == "presentation" or table.find("table") or all(len(row) < 2 for row in cells):
+        for tag in (table, *table.find_all(("thead", "tbody"), recursive=False), *rows, *(c for r in cells for c in r)):
+            tag.name = "div"
+        return
+    for text in table.find_all(string=re.compile(r"\|")):
+        text.replace_with(type(text)(re.sub(r"(\*\|[^|\n]{1,200}\|\*)|\|", lambda bar: bar[1] or "\\|", text)))
+    # Markdown has no cell that spans rows, and without it those to its right would move under other headings.
+    for index, row in enumerate(cells[:-1]):
+        for column, cell in enumerate(row):
+            if (span := str(cell.get("rowspan", ""))).isdecimal() and int(span) > 1:
+                filler = Tag(name="td", attrs={"rowspan": str(int(span) - 1), "colspan": str(cell.get("colspan", "1"))})
+                below = cells[index + 1]
+                below[column].insert_before(filler) if column < len(below) else rows[index + 1].append(filler)
+                below.insert(column, filler)

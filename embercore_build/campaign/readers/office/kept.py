@@ -1,0 +1,149 @@
+"""Reads a Word, PDF or Excel file once, and keeps the text in records/_sources/.
+
+Recipes follow the text, and another version of a library may make other text of the same file. So the first reading
+is committed with the records, and stands for as long as the file says the same, in a clone too.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from embercore_build import limits
+from embercore_build.campaign.plan.names import slug
+from embercore_build.campaign.readers.office.reading import Line, Reading
+from embercore_build.disk import files
+from embercore_build.errors import CampaignError, EmbercoreError
+from embercore_build.text.plain import digest
+from embercore_build.version import __version__
+
+if TYPE_CHECKING:
+    from embercore_build.campaign.location import Location
+
+FOLDER = "records/_sources"
+# By suffix: the module that reads it, and the libraries that shape its text.
+_READERS = {
+    ".docx": ("word", "mammoth", "markdownify"),
+    ".pdf": ("pdf", "pypdf"),
+    ".xlsx": ("excel", "openpyxl", "babel"),
+}
+_OLD = {".doc": ".docx", ".xls": ".xlsx"}
+_LAYOUT = re.compile(r"[\s*_#|\\\u00ad]++|^-(?= )|-{3,}", re.MULTILINE)
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kept:
+    # Its name from the campaign's folder, the hash of its bytes, and the locale that a sheet was displayed in.
+    file: str
+    saved_as: str
+    locale: str = ""
+    # What read those bytes last, and the hash of the lines that it made of them. `reading` may be an older reader's.
+    reader: str
+    read_as: str
+    reading: Reading
+
+
+def _suffix(name: str) -> str:
+    return f".{name.rpartition('.')[2].casefold()}"
+
+
+def read_afresh(data: bytes, shown: str, locale: str = "", module: str = "") -> Reading:
+    """By the reader for its suffix, unless `module` names one."""
+    suffix = _suffix(shown)
+    if suffix in _OLD:
+        message = (
+            f"This is the old {suffix} format, which cannot be read. Open the file, and save it as {_OLD[suffix]}."
+        )
+        raise CampaignError.at("old-format", message, shown)
+    if data.startswith(b"version https://git-lfs"):
+        raise CampaignError.at("unreadable-file", "This only stands in for the file. Run git lfs pull.", shown)
+    reader = import_module(f"{__package__}.{module or _READERS[suffix][0]}")
+    try:
+        reading: Reading = reader.read(data, shown, locale)
+    except EmbercoreError:
+        raise
+    except Exception as error:  # the libraries raise whatever a damaged file makes them meet
+        message = f"This is not a {suffix} file, or it is damaged. Open it, and save it as {suffix} again."
+        raise CampaignError.at("unreadable-file", message, shown) from error
+    text = reading.text
+    if not text.strip():
+        message = "This file has no text to read. Words in pictures are not read: type them, or run OCR."
+        raise CampaignError.at("no-text", message, shown)
+    if len(text) > limits.TEXT_FILE_BYTES:
+        message = f"Its text is over the limit of {limits.TEXT_FILE_BYTES:,} characters. Save the part that you need."
+        raise CampaignError.at("too-large", message, shown)
+    if _UNPRINTABLE.search(text):
+        lines = (replace(line, prose=_UNPRINTABLE.sub("", line.prose)) for line in reading.lines)
+        return replace(reading, lines=tuple(lines))
+    return reading
+
+
+def read_kept(location: Location, path: Path, shown: str, locale: str) -> Reading | None:
+    """None if the file is missing. `location.readings` gets what a build should keep."""
+    data = files.read_bytes(path, shown, limits.OFFICE_FILE_BYTES)
+    if data is None:
+        return None
+    file, saved_as = location.shown(path), digest(data)
+    own = location.readings.get(file) or _load(location, name_for(location, file))
+    if own is None or (own.saved_as, own.locale) != (saved_as, locale):
+        # It may only have been renamed.
+        others = (kept for _, kept in all_kept(location) if (kept.saved_as, kept.locale) == (saved_as, locale))
+        own = next(others, None) or _read_again(own, data, shown, locale)
+    location.readings[file] = replace(own, file=file)
+    return own.reading
+
+
+def _read_again(earlier: Kept | None, data: bytes, shown: str, locale: str) -> Kept:
+    from importlib.metadata import version
+
+    reading = read_afresh(data, shown, locale)
+    libraries = _READERS[_suffix(shown)][1:]
+    reader = ", ".join([f"embercore {__version__}", *(f"{name} {version(name)}" for name in libraries)])
+    read_as = digest(json.dumps([vars(line) for line in reading.lines]))
+    # The bytes that the earlier reader saw are gone, so across readers only layout can be told from an edit.
+    is_alike = earlier and earlier.reader != reader and _without_layout(earlier.reading) == _without_layout(reading)
+    if earlier and (earlier.read_as == read_as or is_alike):
+        reading = replace(reading, lines=earlier.reading.lines)
+    return Kept(file="", saved_as=digest(data), locale=locale, reader=reader, read_as=read_as, reading=reading)
+
+
+def _without_layout(reading: Reading) -> tuple[str, list[object]]:
+    rows: list[object] = [(line.row, ["".join(c.split()) for c in line.cells]) for line in reading.lines if line.cells]
+    return _LAYOUT.sub("", "\n".join(line.prose for line in reading.lines)), rows
+
+
+def name_for(location: Location, file: str) -> str:
+    return f"{location.prefix}{FOLDER}/{slug(PurePosixPath(file).name)[:60]}-{digest(file)[7:15]}.jsonl"
+
+
+def all_kept(location: Location, but: Collection[str] = ()) -> Iterator[tuple[str, Kept]]:
+    for entry in files.list_folder(location.path(location.prefix + FOLDER)):
+        name = f"{location.prefix}{FOLDER}/{entry.name}"
+        if name.endswith(".jsonl") and name not in but and (kept := _load(location, name)):
+            yield name, kept
+
+
+def dump(kept: Kept) -> str:
+    """A line of JSON for each line of text, so that a pull request shows what changed in the file."""
+    about = {**vars(kept), "reading": {key: value for key, value in vars(kept.reading).items() if key != "lines"}}
+    lines = ({key: value for key, value in vars(line).items() if value} for line in kept.reading.lines)
+    return "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in (about, *lines))
+
+
+def _load(location: Location, name: str) -> Kept | None:
+    """None also if it is damaged, or a merge left markers in it. The file is then read again."""
+    import msgspec
+
+    with suppress(ValueError, RecursionError, msgspec.MsgspecError):
+        about, *rest = (files.read_bytes(location.path(name), name, limits.RECORD_BYTES) or b"").splitlines()
+        kept = msgspec.json.decode(about, type=Kept)
+        lines = msgspec.json.Decoder(Line).decode_lines(b"\n".join(rest))
+        return replace(kept, reading=replace(kept.reading, lines=tuple(lines))) if lines else None
+    return None

@@ -1,0 +1,32 @@
+"""The XML parts of a Word or Excel file, for taking out what nobody sees before a library reads the rest."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lxml import etree
+
+from embercore_build.campaign.readers.office.reading import refuse_much_markup
+from embercore_build.disk.zips import unpack
+
+
+def markup_parts(data: bytes, shown: str) -> dict[str, bytes]:
+    """Pictures and the like are emptied."""
+    parts = {name: part * name.endswith((".xml", ".rels")) for name, part in unpack(data, shown).items()}
+    refuse_much_markup(sum(map(len, parts.values())), shown)
+    return parts
+
+
+def parsed(part: bytes) -> Any:
+    root = etree.fromstring(part, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
+    if root.getroottree().docinfo.doctype:
+        raise ValueError("office files declare no entities")
+    return root
+
+
+def written(root: Any) -> bytes:
+    return bytes(etree.tostring(root, encoding="utf-8"))
+
+
+def is_on(value: str | None) -> bool:
+    return value in ("1", "true", "on")

@@ -1,0 +1,79 @@
+"""A PDF's text, page by page."""
+
+from __future__ import annotations
+
+import io
+import logging
+import re
+import unicodedata
+
+from pypdf import PageObject, PdfReader
+
+from embercore_build import limits
+from embercore_build.campaign.readers.office.reading import Line, Reading, lines_of, listed, refuse_much_markup
+from embercore_build.errors import CampaignError
+
+# A scanner's stamp or a page number is not the page's text.
+_FEWEST_LETTERS = 40
+_GAP = re.compile(r" {3,}")
+_LONGEST_CELL = 30
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+
+# Otherwise it prints a line for each slip that it works around.
+logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+
+
+def read(data: bytes, shown: str, locale: str) -> Reading:
+    pdf = PdfReader(io.BytesIO(data))
+    # A file that only forbids printing or editing opens with no password.
+    if pdf.is_encrypted and not pdf.decrypt(""):
+        raise CampaignError.at("locked-file", "This file has a password. Save a copy without one.", shown)
+    if len(pdf.pages) > limits.PDF_PAGES:
+        message = f"This file has more than the limit of {limits.PDF_PAGES:,} pages. Save the pages that you need."
+        raise CampaignError.at("too-large", message, shown)
+    size = 0
+    for page in pdf.pages:
+        contents = page.get_contents()
+        size += 0 if contents is None else len(contents.get_data())
+        refuse_much_markup(size, shown)
+    texts = [_text_of(page) for page in pdf.pages]
+    pictures = [number for number, text in enumerate(texts, 1) if _is_picture(pdf.pages[number - 1], text)]
+    if all(not text or number in pictures for number, text in enumerate(texts, 1)):
+        message = "This PDF has no text to read: it is a scan or a picture. Run OCR on it, or name the original file."
+        raise CampaignError.at("no-text", message, shown)
+    lines: list[Line] = []
+    for number, (page, text) in enumerate(zip(pdf.pages, texts, strict=True), 1):
+        links = "".join(f"\nLink: {address}" for address in _links(page) if address.rstrip("/") not in text)
+        lines += [*lines_of(text + links, number), Line(page=number)] if text else []
+    unread = f"Page {listed(pictures)} is a picture, so its words are not read. If they matter, run OCR on the file."
+    if len(pictures) > 1:
+        unread = f"Pages {listed(pictures)} are pictures, so their words are not read. If they matter, run OCR."
+    return Reading(tuple(lines[:-1]), {"scanned-page": unread} if pictures else {})
+
+
+def _text_of(page: PageObject) -> str:
+    text = page.extract_text() if "/Contents" in page else ""
+    # Layout keeps a table's columns, but would run two columns of prose into each other, and skips some text.
+    laid_out = page.extract_text(extraction_mode="layout") if text.strip() else ""
+    if _has_table(laid_out) and len("".join(laid_out.split())) == len("".join(text.split())):
+        text = laid_out
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), re.sub("\u00ad\\s*+", "", text))
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^ ++$", "", text)).strip("\n") if text.strip() else ""
+
+
+def _has_table(laid_out: str) -> bool:
+    rows = [cells for line in laid_out.split("\n") if len(cells := _GAP.split(line.strip())) > 1]
+    of_prose = sum(sum(len(cell) > _LONGEST_CELL for cell in cells) > 1 for cells in rows)
+    return len(rows) > 1 and of_prose * 4 < len(rows)
+
+
+def _is_picture(page: PageObject, text: str) -> bool:
+    return sum(map(str.isalnum, text)) < _FEWEST_LETTERS and len(page.images) > 0
+
+
+def _links(page: PageObject) -> list[str]:
+    """Of a page's annotations only these are read. The others are comments."""
+    notes = (note.get_object() for note in page.annotations or ())
+    actions = (note["/A"] for note in notes if isinstance(note, dict) and "/A" in note)
+    found = (action["/URI"] for action in actions if isinstance(action, dict) and "/URI" in action)
+    return list(dict.fromkeys(str(address) for address in found if str(address).startswith("http")))

@@ -1,0 +1,17 @@
+"""records/_sources/: writes what was read from Word, PDF and Excel files, and drops it once its file is gone."""
+
+from __future__ import annotations
+
+from embercore_build.campaign.location import Location
+from embercore_build.campaign.readers.office import kept
+from embercore_build.disk import files
+
+
+def keep_readings(location: Location) -> None:
+    """The caller holds the lock."""
+    wanted = {kept.name_for(location, file): kept.dump(own) for file, own in location.readings.items()}
+    for name, text in wanted.items():
+        files.overwrite(location.path(name), text, name)
+    for name, other in list(kept.all_kept(location, but=wanted)):
+        if not files.is_file(location.folder / other.file):
+            files.remove(location.path(name), name)

@@ -1,0 +1,65 @@
+"""Saving an office file again, or upgrading its reader, costs no call."""
+
+import importlib.metadata
+
+import pytest
+
+from embercore_build.campaign.readers.office import word as reader
+from tests.support.office import saved_again, word
+
+PLAN = "steps:\n  - {name: copy, agent: Apollo, type: email, context: notes.docx, checkpoint: true}\n"
+NOTES = word("Tally files your taxes.", "It costs $29.")
+
+
+@pytest.fixture
+def built(project):
+    project.start(PLAN).write("notes.docx", NOTES)
+    assert "Tally files your taxes." in project.build().requests[0].prompt
+    return project.finish()
+
+
+def upgrade(monkeypatch, change):
+    as_markdown = reader.as_markdown
+    monkeypatch.setattr(reader, "as_markdown", lambda html: change(as_markdown(html)))
+    monkeypatch.setattr(importlib.metadata, "version", lambda name: "99")
+
+
+def test_only_other_words_cost_a_call(built):
+    built.write("notes.docx", saved_again(NOTES))
+    assert built.build().called == []
+    built.write("notes.docx", word("Tally files your taxes.", "It costs $2.9."))
+    assert built.build().called == ["copy"]
+
+
+def test_a_clone_with_another_reader_builds_from_the_kept_text(built, monkeypatch):
+    clone = built.clone("clone", "-c", "core.autocrlf=true")
+    upgrade(monkeypatch, str.upper)
+    assert clone.build("--frozen").code == 0
+    assert clone.read("out/copy.md") == built.read("out/copy.md")
+
+    clone.git("mv", "notes.docx", "launch notes.docx")
+    clone.replace("plan.yaml", "notes.docx", "launch notes.docx")
+    result = clone.build()
+    assert (result.code, result.called) == (0, [])
+    assert [name.split("-")[0] for name in clone.snapshot("records/_sources")] == ["launch"]
+
+
+def test_a_new_readers_layout_is_no_edit_even_when_the_file_is_saved_again(built, monkeypatch):
+    upgrade(monkeypatch, lambda text: "# " + text.replace("taxes", "**ta xes**"))
+    for data in (saved_again(NOTES), saved_again(saved_again(NOTES))):
+        built.write("notes.docx", data)
+        assert built.build().called == []
+    built.write("notes.docx", word("Tally files your taxes.", "It costs €29."))
+    assert built.build().called == ["copy"]
+
+
+def test_a_damaged_reading_is_made_again(built):
+    [(name, kept)] = built.snapshot("records/_sources").items()
+    built.append(f"records/_sources/{name}", "<<<<<<< HEAD\n")
+    assert (built.build().called, built.snapshot("records/_sources")) == ([], {name: kept})
+
+
+def test_status_keeps_nothing(project):
+    project.start(PLAN).write("notes.docx", NOTES)
+    assert project.status().states == {"copy": "stale"}
+    assert not project.exists("records")
