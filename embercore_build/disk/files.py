@@ -13,11 +13,17 @@ import stat
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from embercore_build import limits
+from embercore_build.disk.imports import postponing
 from embercore_build.errors import CampaignError, StepError
 from embercore_build.text.plain import line_of, normalise, refuse_conflict_markers
+
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
 
 _observers: list[set[str]] = []
 # Each is told of a write (or, with None, a removal) just before it lands, so that `watch` knows its own from a save.
@@ -111,9 +117,7 @@ def read_text(path: Path | str, shown: str, assumed: dict[str, str] | None = Non
 
 def decode(data: bytes, shown: str, assumed: dict[str, str] | None = None) -> str:
     """If it is not Unicode, `assumed` gets the encoding that it was read in, under its name."""
-    from bs4.dammit import UnicodeDammit
-
-    read = UnicodeDammit(data, [json.detect_encoding(data), "windows-1252"])
+    read = _decoder()(data, [json.detect_encoding(data), "windows-1252"])
     text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
     if "\0" in text:
         message = "This line has an invisible NUL character, so the file may be damaged. Type the line again."
@@ -122,6 +126,14 @@ def decode(data: bytes, shown: str, assumed: dict[str, str] | None = None) -> st
         assumed.pop(shown, None)
         assumed |= {} if encoding.startswith("utf") and not read.contains_replacement_characters else {shown: encoding}
     return text
+
+
+@cache
+def _decoder() -> type[UnicodeDammit]:
+    # Its CSS selectors and its guessing take longer to import than all the rest.
+    with postponing("soupsieve", "chardet"):
+        from bs4.dammit import UnicodeDammit
+    return UnicodeDammit
 
 
 class ChangedMeanwhile(Exception):

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache, partial, update_wrapper
 from typing import Any
 
+from embercore_build.disk.imports import postponing
 from embercore_build.errors import StepError
 from embercore_build.render import tags
 
@@ -63,8 +64,9 @@ def _inline_css(html: str) -> str:
 
 @cache
 def _inliner() -> Any:
-    import cssutils
-    from premailer import Premailer, merge_style
+    with postponing("requests"):
+        import cssutils
+        from premailer import Premailer, merge_style
 
     cssutils.log.setLevel(logging.CRITICAL)
     # "#ffffff" must stay whole: Outlook does not read "#fff" in a bgcolor.
