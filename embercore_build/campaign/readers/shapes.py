@@ -77,7 +77,8 @@ class Text:
 
     def schema(self) -> Schema:
         if self.pattern:
-            return {"type": ["string", "null"], "pattern": f"^(?:{self.pattern})$"}
+            number = ["integer"] if re.fullmatch(self.pattern, "1") else []
+            return {"type": ["string", "null", *number], "pattern": f"^(?:{self.pattern})$"}
         return {"type": ["string", "number", "boolean", "null", *(["array"] if self.lines else [])]}
 
 

@@ -1,0 +1,61 @@
+"""The rules of docs/architecture.md that import-linter cannot hold."""
+
+import ast
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from embercore_build.campaign.catalog.catalog import BUNDLED
+from embercore_build.campaign.plan.kinds import KINDS
+
+SOURCE = Path(__file__).resolve().parents[1] / "embercore_build"
+MAY_NAME_TYPES = ("campaign/plan/", "campaign/catalog/")
+SEARCHES = ("search", "match", "fullmatch", "findall", "finditer", "startswith", "endswith", "partition", "split")
+
+
+@pytest.fixture(scope="module")
+def nodes():
+    trees = {path.relative_to(SOURCE).as_posix(): ast.parse(path.read_bytes()) for path in SOURCE.rglob("*.py")}
+    return [(name, node) for name, tree in trees.items() for node in ast.walk(tree)]
+
+
+def is_named(node, *names):
+    return getattr(node, "attr", None) in names or getattr(node, "id", None) in names
+
+
+def compares_a_name(node):
+    sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
+    texts = {part.value for side in sides for part in ast.walk(side) if isinstance(part, ast.Constant)}
+    return any(is_named(side, "agent", "type") for side in sides) and bool(texts & {*KINDS, *BUNDLED.names})
+
+
+def searches_a_message(node):
+    if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn):
+        searched = node.comparators
+    elif isinstance(node, ast.Call) and is_named(node.func, *SEARCHES):
+        searched = [getattr(node.func, "value", None), *node.args]
+    else:
+        return False
+    return any(isinstance(each, ast.Attribute) and each.attr in ("message", "reason") for each in searched)
+
+
+def test_no_folder_holds_more_than_16_modules():
+    sizes = Counter(path.parent.relative_to(SOURCE).as_posix() for path in SOURCE.rglob("*.py"))
+    assert {folder: size for folder, size in sizes.items() if size > 16} == {}
+
+
+def test_code_asks_a_type_or_a_kind_and_never_compares_its_name(nodes):
+    assert compares_a_name(ast.parse("step.type in ('ad', None)", mode="eval").body)
+    found = [f"{name}:{node.lineno}" for name, node in nodes if compares_a_name(node)]
+    assert [place for place in found if not place.startswith(MAY_NAME_TYPES)] == []
+
+
+def test_no_code_decides_from_the_words_of_a_message(nodes):
+    assert searches_a_message(ast.parse("'Google' in finding.message", mode="eval").body)
+    assert [f"{name}:{node.lineno}" for name, node in nodes if searches_a_message(node)] == []
+
+
+def test_no_module_names_the_press_release():
+    texts = {path.name: path.read_text(encoding="utf-8").lower() for path in SOURCE.rglob("*.py")}
+    assert [name for name, text in texts.items() if any(f"press{gap}release" in text for gap in "-_ ")] == []
