@@ -15,16 +15,16 @@ BLOCK = re.compile(r"(?:^`(?P<file>[^`\n]+)`:\n\n)?^```(?P<language>\w*)\n(?P<te
 
 
 @pytest.mark.parametrize(
-    ("page", "promised"),
+    ("page", "exit_codes", "promised"),
     [
-        ("getting-started", ["my-launch/out/email.eml", "my-launch/out/blog.md"]),
-        ("launch", ["out/email/founders-de-de.html", "out/blog/fr-fr.md"]),
-        ("newsletter", ["out/newsletter/week-02.html"]),
-        ("agency", ["clients/bolt/drafts/email-copy.md", "clients/acme/memory.md", "memory.md"]),
+        ("getting-started", "030030000", ["my-launch/out/email.eml", "my-launch/out/blog.md"]),
+        ("launch", "030300", ["out/email/founders-de-de.html", "out/blog/fr-fr.md"]),
+        ("newsletter", "030300", ["out/newsletter/week-02.html"]),
+        ("agency", "0003000000", ["clients/bolt/drafts/email-copy.md", "clients/acme/memory.md", "memory.md"]),
     ],
 )
-def test_a_how_to_works_as_printed(project, page, promised):
-    folder = "."
+def test_a_how_to_works_as_printed(project, page, exit_codes, promised):
+    folder, expected = ".", list(map(int, exit_codes))
     for block in BLOCK.finditer((ROOT / f"docs/{page}.md").read_text(encoding="utf-8")):
         if block["file"]:
             project.write(block["file"], block["text"])
@@ -34,8 +34,9 @@ def test_a_how_to_works_as_printed(project, page, promised):
                 folder = arguments[0]
             else:
                 result = project.run(*arguments, cwd=folder)
-                assert result.code in (0, 3), f"{line}\n{result.text}"
+                assert result.code == expected.pop(0), f"{line}\n{result.text}"
 
+    assert not expected
     assert [path for path in promised if not project.exists(path)] == []
 
 

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -101,16 +102,30 @@ def test_the_files_that_are_mangled_below_are_sound(folder):
 
 @seeded
 @given(name=st.sampled_from([*FILES, "plan.yaml", "plan.yaml"]), changes=edits)
-def test_mangled_text_gives_findings(folder, name, changes):
+def test_mangled_text_loads_or_gives_usable_findings(folder, name, changes):
     assert_findings_are_usable(folder, {name: edited(FILES[name], changes)})
 
 
 @seeded
 @given(top=some_of(PLAN), step=some_of(STEP), brand=some_of(BRAND), agent=st.sampled_from(["Apollo", "Hephaestus"]))
-def test_values_of_the_wrong_shape_give_findings(folder, top, step, brand, agent):
+def test_values_of_any_shape_load_or_give_usable_findings(folder, top, step, brand, agent):
     steps = [{"name": "a", "agent": agent} | step, {"name": "b", "agent": "Hephaestus", "for_each": "a"}]
     plan = strict_yaml.dump({"inputs": ["x"], "steps": steps} | top)
     assert_findings_are_usable(folder, {"plan.yaml": plan, "brand.yaml": strict_yaml.dump(brand)})
+
+
+@pytest.mark.parametrize("key", STEP.keys)
+def test_a_value_of_the_wrong_shape_for_any_key_of_a_step_is_an_error_at_its_line(folder, key):
+    sound = "".join(f"    {name}: {value}\n" for name, value in (("name", "a"), ("agent", "Apollo")) if name != key)
+    assert_findings_are_usable(folder, {"plan.yaml": f"steps:\n  - {key}: [[[{{}}]]]\n{sound}"})
+    assert ("error", "plan.yaml", 2) in [(each.severity, each.file, each.line) for each in folder.findings()]
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if name.endswith(".yaml")])
+@pytest.mark.parametrize("scrap", ["[\n", 'a: "b\n', "a: *b\n", "a: b\0\n"])
+def test_yaml_that_cannot_be_read_is_an_error_in_its_file(folder, name, scrap):
+    assert_findings_are_usable(folder, {name: FILES[name] + scrap})
+    assert ("error", name) in [(each.severity, each.file) for each in folder.findings()]
 
 
 @seeded

@@ -6,6 +6,9 @@ import time
 
 import pytest
 
+from embercore_build.cli import shortcut
+from tests.support.watcher import eventually
+
 HEAVY = {"litellm", "premailer", "jinja2", "rich"}
 
 
@@ -17,7 +20,9 @@ def imported_by_build(project):
 @pytest.fixture
 def built(project):
     project.start().finish()
-    time.sleep(0.05)  # no shortcut is kept for files that changed this very moment
+    # No shortcut is kept for files that changed this very moment.
+    changed = max(path.stat().st_ctime_ns for path in project.root.rglob("*"))
+    eventually(lambda: time.time_ns() > changed + shortcut._TICK_NS)
     return project
 
 

@@ -23,6 +23,13 @@ def server(monkeypatch, tmp_path):
         yield stand_in
 
 
+@pytest.mark.parametrize("comment", ["<!-- thin margin -->", "<!— thin margin —>", "<!– thin margin –>"])
+def test_a_comment_in_the_brief_reaches_no_model_however_an_editor_changed_its_dashes(server, comment):
+    Apollo(model=MODEL).generate_copy(CopyRequest(type="email", brief=f"Tallybook sends invoices. {comment}"))
+
+    assert "sends invoices" in server.requests[0].text and "margin" not in server.requests[0].text
+
+
 def test_copy_is_written_and_refined_twice_with_no_campaign(server):
     server.respond = lambda _: {
         "body": "Invoices for ${price}.",

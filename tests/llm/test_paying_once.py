@@ -2,7 +2,6 @@
 
 import pickle
 import sqlite3
-import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from embercore_build.llm.cache import request_key
 from embercore_build.llm.model import UnusableReply, Usage
 from tests.llm.asking import ANTHROPIC, OPENAI, SUBJECT, ask_at_once, in_turn, request, run_python
 from tests.support.stand_in import KEY
+from tests.support.watcher import eventually
 
 
 @pytest.fixture
@@ -55,8 +55,10 @@ print(Gateway().session({OPENAI!r}).ask(request(), str), "litellm" in sys.module
     assert KEY.encode() not in database.read_bytes()
 
 
-def test_the_same_question_from_many_threads_is_paid_once(server, gateway):
-    server.respond = lambda seen: threading.Event().wait(0.05) or "Hello."
+def test_the_same_question_from_many_threads_is_paid_once(server, gateway, monkeypatch):
+    asking, take_turn = [], gateway._one_at_a_time
+    monkeypatch.setattr(gateway, "_one_at_a_time", lambda key: asking.append(key) or take_turn(key))
+    server.respond = lambda seen: eventually(lambda: len(asking) == 8) and "Hello."
     assert ask_at_once(gateway.session(OPENAI), ["same"] * 8) == ["Hello."] * 8
     assert len(server.requests) == 1
 

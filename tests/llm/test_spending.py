@@ -7,6 +7,7 @@ import pytest
 
 from embercore_build.campaign.plan.model import Price
 from embercore_build.errors import BudgetReached, ModelError
+from embercore_build.llm import budget
 from embercore_build.llm.budget import Budget
 from embercore_build.llm.exchange import Cancelled, Reply
 from embercore_build.llm.prices import cost_of, estimate_cost, listing
@@ -56,8 +57,16 @@ def test_an_unknown_price_is_refused_under_a_cap(server, gateway):
     assert not server.requests
 
 
-def test_calls_wait_for_those_in_flight_and_stop_short_of_the_cap(server, gateway):
-    server.respond = lambda seen: threading.Event().wait(0.02) or REPLY
+@pytest.fixture
+def a_call_waits(monkeypatch):
+    """Set once a call waits for room under a cap."""
+    event, wait = threading.Event(), budget._ledger.wait
+    monkeypatch.setattr(budget._ledger, "wait", lambda seconds: event.set() or wait(seconds))
+    return event
+
+
+def test_calls_wait_for_those_in_flight_and_stop_short_of_the_cap(server, gateway, a_call_waits):
+    server.respond = lambda seen: a_call_waits.wait(45) and REPLY
     roomy, tight = Budget(100, "--max-cost"), Budget(4.1, "the budget in plan.yaml")
     session = gateway.session(MINE, budgets=[roomy, tight], prices=PRICES)
     results = ask_at_once(session, [f"step {number}" for number in range(12)])
@@ -67,8 +76,8 @@ def test_calls_wait_for_those_in_flight_and_stop_short_of_the_cap(server, gatewa
     assert roomy.spent_usd == tight.spent_usd == pytest.approx(session.paid.cost_usd) == pytest.approx(2.4)
 
 
-def test_a_cap_holds_when_every_reply_uses_all_its_room(server, gateway):
-    server.respond = lambda seen: threading.Event().wait(0.02) or "a" * 15999
+def test_a_cap_holds_when_every_reply_uses_all_its_room(server, gateway, a_call_waits):
+    server.respond = lambda seen: a_call_waits.wait(45) and "a" * 15999
     session = gateway.session(MINE, budgets=[Budget(5, "cap")], prices=PRICES)
     ask_at_once(session, list("abcdefgh"))
     assert session.paid.cost_usd == pytest.approx(4)

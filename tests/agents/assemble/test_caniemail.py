@@ -27,6 +27,9 @@ EXTRAS = {
     "table-layout": "columns fit their content",
     "height": "images keep the size in their attributes",
 }
+FAMILIES = dict.fromkeys(("h1", "h2", "h3", "h4"), "h1-h6") | dict.fromkeys(("ul", "ol", "li"), "lists")
+# Outlook for Mac drops the body's attributes, so the table inside it has its colour too.
+MAY_BE_IGNORED = {"html-body"}
 # caniemail tracks none of these: every client has colours and fonts, and the rest are for one client.
 UNTRACKED = re.compile(r"color|font-family|mso-.*|-webkit-.*")
 
@@ -80,6 +83,9 @@ def test_style_elements_hold_only_media_queries_so_a_client_may_drop_them(pages)
         assert re.sub(r"@media[^{]+\{(?:[^{}]+\{[^{}]+\})+\s*\}", "", css).strip() == ""
 
 
-def test_the_elements_and_attributes_of_the_layout_work_everywhere(features):
-    for name in ("table", "div", "p", "span", "h1-h6", "lists", "img", "align", "width", "cellpadding", "dir"):
-        assert unsupported_in(features[f"html-{name}"]) == [], name
+def test_the_elements_and_attributes_of_the_layout_work_everywhere(features, pages):
+    elements = [element for page in pages for element in page.body.iter("*")]
+    used = {name for element in elements for name in (element.tag, *element.attrib)}
+    tracked = {name for name in (f"html-{FAMILIES.get(name, name)}" for name in used) if name in features}
+    assert {"html-table", "html-h1-h6", "html-img", "html-cellpadding"} <= tracked
+    assert {name for name in tracked if unsupported_in(features[name])} <= MAY_BE_IGNORED

@@ -107,7 +107,7 @@ def test_fields_of_the_wrong_kind_are_coped_with(type, copy_type):
     fields = "subject: [a, b]\nheadline: {a: b}\ncta_url: []\nvariants: text\nheadlines: one\npaths: {a: [b]}\n"
     for questions in ("Why?", "[Why?]", "{Why: Because}", "[{answer: Because}]", "[{question: [a], answer: {b: c}}]"):
         made = build(type, piece(copy_type, f"---\n{fields}questions: {questions}\n---\nStill here."))
-        assert "Still here." in text_of(made) or "unused-copy" in codes(made)
+        assert "Still here." in text_of(made)
         assert set(codes(made)) <= WARNING_CODES.keys()
 
 
