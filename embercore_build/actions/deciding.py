@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import getpass
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from embercore_build.actions.building import dry_run
@@ -20,12 +20,14 @@ from embercore_build.engine.approval import decisions, freezing
 from embercore_build.engine.approval.covering import notice_approvals
 from embercore_build.engine.approval.decisions import Signature
 from embercore_build.engine.approval.showing import Unseen, unseen_in
+from embercore_build.engine.approval.wording import remember_wording
 from embercore_build.engine.desk import Desk
-from embercore_build.engine.drafts.freshness import decide, is_edited, last_approved, present_text
+from embercore_build.engine.drafts import freshness
+from embercore_build.engine.drafts.freshness import is_edited, last_approved, open_rejection, present_text
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
 from embercore_build.errors import CampaignError, EmbercoreError, Finding
-from embercore_build.store.checkpoints import short
+from embercore_build.store.checkpoints import is_named_by, short
 from embercore_build.store.hestia import PLAN_SLUG, Hestia
 from embercore_build.store.lock import locked
 from embercore_build.text.phrases import excerpt
@@ -48,7 +50,9 @@ def _refusal(message: str) -> CampaignError:
     return CampaignError.at("bad-usage", message)
 
 
-def signature_at(location: Location, role: str | None = None) -> Signature:
+def signature_at(location: Location, role: str | None = None, by: str = "", source: str = "") -> Signature:
+    """`by` names who decided, if that is not git's user, and `source` the file that says so."""
+
     def git_config(key: str) -> str:
         with suppress(OSError):
             asked = subprocess.run(["git", "config", key], cwd=location.folder, capture_output=True, check=False)
@@ -59,7 +63,8 @@ def signature_at(location: Location, role: str | None = None) -> Signature:
     with suppress(OSError, KeyError):
         name = name or getpass.getuser()
     who = f"{name} <{email}>" if email else name or "unknown"
-    return Signature(who, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), role)
+    when, by = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), " ".join(by.split())
+    return Signature(by or who, when, role, who if by else "", source)
 
 
 @contextmanager
@@ -72,7 +77,7 @@ def _unless_saved_meanwhile() -> Iterator[None]:
 
 
 @contextmanager
-def _opened(location: Location) -> Iterator[tuple[Desk, Run]]:
+def opened(location: Location) -> Iterator[tuple[Desk, Run]]:
     """The campaign's files under its lock, and what a build would make of each step."""
     with locked(location), _unless_saved_meanwhile():
         seen = dry_run(location)
@@ -115,24 +120,68 @@ def _to_decide_on(
                 f'"{pattern}" has nothing to read yet ({seen.outcomes[eligible[0].name].reason}). Build first.'
             )
         found |= {outcome.step.name: outcome for outcome in ready}
-    if shown and any(outcome.finished.content != shown for outcome in found.values()):
-        raise CampaignError.at(
-            "changed-meanwhile", "The text changed after it was shown, so nothing was decided. Read it again."
-        )
+    for name, outcome in found.items() if shown else ():
+        if not is_named_by(outcome.finished.content, shown or ""):
+            raise changed_meanwhile(name)
     return list(found.values())
 
 
-def approve(location: Location, patterns: Sequence[str], role: str | None = None, shown: str | None = None) -> Decided:
-    """`shown` is the content hash that the person read: any other content is refused."""
-    with _opened(location) as (desk, seen):
+def changed_meanwhile(name: str) -> CampaignError:
+    message = f"The text of {name} changed after it was shown, so nothing was decided. Read it again."
+    return CampaignError.at("changed-meanwhile", message)
+
+
+def decide(
+    location: Location, shown: Mapping[str, str], signature: Signature, *, approved: bool, feedback: str = ""
+) -> Decided:
+    """One verdict on these steps, each with the content hash that was read. If any has changed, none is decided."""
+    with opened(location) as (desk, seen):
+        outcomes = [
+            outcome
+            for name, content in shown.items()
+            for outcome in _to_decide_on(desk, seen, [name], content, rejecting=not approved)
+        ]
+        return record(desk, seen, outcomes, signature, approved=approved, feedback=feedback)
+
+
+def record(
+    desk: Desk, seen: Run, outcomes: list[Outcome], signature: Signature, *, approved: bool, feedback: str = ""
+) -> Decided:
+    """Where every decision ends, from whichever door. `desk` and `seen` come from `opened`."""
+    for outcome in outcomes:
+        decisions.role_of(outcome.step, signature.role, required=approved)
+    decided, feedback = Decided(), normalise(feedback).strip()
+    for outcome in outcomes:
+        step = outcome.step
+        if approved:
+            decision = decisions.approve(desk, outcome, signature)
+            if decision.approves(outcome.finished.content, step.approvers):
+                remember_wording(seen, desk.files[step.name], outcome)
+            still = _still(seen.outcomes[step.name], decision.awaited(step.approvers))
+            decided.add(step, f"Approved {step.name}{f' as {signature.role}' if signature.role else ''}.{still}")
+            decided.findings += [finding for finding in outcome.findings if finding.severity == "error"]
+        else:
+            decisions.reject(desk, outcome, feedback, signature)
+            is_revised = open_rejection(desk.files[step.name]) and desk.is_for_a_model(step)
+            then = "The next build revises it." if is_revised else "It waits until it changes."
+            decided.add(step, f"Rejected {step.name}. {then}")
+    return decided
+
+
+def approve(
+    location: Location, patterns: Sequence[str], role: str | None = None, shown: str | None = None, by: str = ""
+) -> Decided:
+    """`shown` is the content hash that the person read, or its start: any other content is refused."""
+    with opened(location) as (desk, seen):
         outcomes = _to_decide_on(desk, seen, patterns, shown, rejecting=False)
-        return _approve(desk, seen, outcomes, role, Decided())
+        return record(desk, seen, outcomes, signature_at(location, role, by), approved=True)
 
 
 def approve_all(
     location: Location,
     role: str | None = None,
     *,
+    by: str = "",
     only_shown: bool = False,
     agrees: Callable[[list[Unseen]], bool] | None = None,
 ) -> Decided:
@@ -140,7 +189,7 @@ def approve_all(
     agreed: set[tuple[str, str]] = set()
     while True:
         decided = Decided()
-        with _opened(location) as (desk, seen):
+        with opened(location) as (desk, seen):
             undecided = _undecided(seen, on_a_page=only_shown)
             outcomes = [outcome for outcome in undecided if _is_for(outcome.step, role)]
             for step in (o.step for o in undecided if o.step.approvers and not _is_for(o.step, role)):
@@ -152,26 +201,16 @@ def approve_all(
                 outcomes = [outcome for outcome in outcomes if outcome.step.name not in left]
                 decided.messages += [f"Left {unseen.step} waiting: it is not as it was last shown." for unseen in news]
             if only_shown or agrees is None or not news:
-                return _approve(desk, seen, outcomes, role, decided, lists=True)
+                done = record(desk, seen, outcomes, signature_at(location, role, by), approved=True)
+                for outcome, message in zip(outcomes, done.messages, strict=True):
+                    decided.messages += [
+                        message,
+                        f"  text {short(outcome.finished.content)}: {_opening(desk, outcome)}",
+                    ]
+                return replace(decided, steps=done.steps, findings=done.findings)
         if not agrees(news):
             raise EmbercoreError.at("not-approved", "Nothing was approved. To read each text first: embercore review")
         agreed.update((unseen.step, unseen.content) for unseen in news)
-
-
-def _approve(
-    desk: Desk, seen: Run, outcomes: list[Outcome], role: str | None, decided: Decided, *, lists: bool = False
-) -> Decided:
-    signature = signature_at(desk.location, role)
-    for outcome in outcomes:
-        decisions.role_of(outcome.step, role, required=True)
-    for outcome in outcomes:
-        step = outcome.step
-        decision = decisions.approve(desk, outcome, signature)
-        still = _still(seen.outcomes[step.name], decision.awaited(step.approvers))
-        decided.add(step, f"Approved {step.name}{f' as {role}' if role else ''}.{still}")
-        decided.messages += [f"  text {short(outcome.finished.content)}: {_opening(desk, outcome)}"] if lists else []
-        decided.findings += [finding for finding in outcome.findings if finding.severity == "error"]
-    return decided
 
 
 def _opening(desk: Desk, outcome: Outcome) -> str:
@@ -197,32 +236,30 @@ def _still(seen: Outcome, awaited: tuple[str, ...]) -> str:
 
 
 def reject(
-    location: Location, patterns: Sequence[str] | None, feedback: str, role: str | None = None, shown: str | None = None
+    location: Location,
+    patterns: Sequence[str] | None,
+    feedback: str,
+    role: str | None = None,
+    shown: str | None = None,
+    by: str = "",
 ) -> Decided:
-    decided, signature, feedback = Decided(), signature_at(location, role), normalise(feedback).strip()
-    with _opened(location) as (desk, seen):
+    with opened(location) as (desk, seen):
         outcomes = _to_decide_on(desk, seen, patterns, shown, rejecting=True)
         outcomes = [o for o in outcomes if patterns or not role or _is_for(o.step, role)]
-        for outcome in outcomes:
-            decisions.role_of(outcome.step, role, required=False)
-        for outcome in outcomes:
-            step = outcome.step
-            decisions.reject(desk, outcome, feedback, signature)
-            is_revised = feedback and desk.is_for_a_model(step)
-            decided.add(
-                step,
-                f"Rejected {step.name}. {'The next build revises it.' if is_revised else 'It waits until it changes.'}",
-            )
-    return decided
+        return record(desk, seen, outcomes, signature_at(location, role, by), approved=False, feedback=feedback)
 
 
-def decide_on_plan(location: Location, *, approved: bool, feedback: str = "", shown: str | None = None) -> Decided:
+def decide_on_plan(
+    location: Location, *, approved: bool, feedback: str = "", shown: str | None = None, by: str = ""
+) -> Decided:
     with locked(location):
-        if shown and shown != digest(location.read(location.plan_file.name) or ""):
+        if shown and not is_named_by(digest(location.read(location.plan_file.name) or ""), shown):
             message = "The plan changed after it was shown, so nothing was decided. Read it again."
             raise CampaignError.at("changed-meanwhile", message)
         plan_files = Hestia(location, writable=True).open(PLAN_SLUG, has_draft=False)
-        decisions.decide_on_plan(plan_files, signature_at(location), approved=approved, feedback=feedback.strip())
+        decisions.decide_on_plan(
+            plan_files, signature_at(location, by=by), approved=approved, feedback=feedback.strip()
+        )
     return Decided([PLAN_SLUG], ["Approved the plan." if approved else "Rejected the plan."])
 
 
@@ -268,7 +305,7 @@ def remember(
 
 def keep(location: Location, patterns: Sequence[str] | None, *, new: bool = False) -> Decided:
     decided = Decided()
-    with _opened(location) as (desk, seen):
+    with opened(location) as (desk, seen):
         named = desk.campaign.steps.values() if patterns is None else desk.named(patterns)
         steps = [step for step in named if step.kind.has_draft]
         if not steps and patterns:
@@ -289,8 +326,11 @@ def keep(location: Location, patterns: Sequence[str] | None, *, new: bool = Fals
 
 
 def _kept(desk: Desk, step: ExpandedStep) -> str:
-    before = present_text(desk.files[step.name])
+    before, offer = present_text(desk.files[step.name]), desk.files[step.name].record.offer
     message = f"Kept {decisions.keep(desk, step)} for {step.name}."
+    if offer and offer.by:
+        more = " Another version is now on offer." * _has_offer(desk, step)
+        return f"{message} The version from {offer.by} is in {desk.location.record(step.slug)}.{more}"
     if present_text(desk.files[step.name]) != before:
         message += f" The newer draft that it displaced is in {desk.location.record(step.slug)}."
     if _has_offer(desk, step):
@@ -309,13 +349,17 @@ def _is_in_question(desk: Desk, seen: Outcome) -> bool:
         return False
     approved = last_approved(step_files)
     was_rewritten = approved is not None and not is_edited(step_files) and approved.text != step_files.draft
-    is_stale = decide(step_files, desk.recipe(step), manual=step.manual).action in ("write", "offer", "return")
+    is_stale = freshness.decide(step_files, desk.recipe(step), manual=step.manual).action in (
+        "write",
+        "offer",
+        "return",
+    )
     return was_rewritten or is_stale or any(finding.code == "former-fact" for finding in seen.findings)
 
 
 def freeze(location: Location, patterns: Sequence[str], *, undo: bool = False) -> Decided:
     decided = Decided()
-    with _opened(location) as (desk, seen):
+    with opened(location) as (desk, seen):
         steps = freezing.with_their_copy(desk, desk.named(patterns))
         for step in () if undo else steps:
             freezing.refuse_unsent(seen, step)

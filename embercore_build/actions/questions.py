@@ -13,8 +13,6 @@ from embercore_build.campaign.plan.model import Step
 from embercore_build.engine.approval.decisions import role_among
 from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.report.model import BuildReport, Report, StepReport
-from embercore_build.report.pages.images import extension
-from embercore_build.report.pages.wording import wording_of
 from embercore_build.store.hestia import PLAN_SLUG
 from embercore_build.store.out import PENDING
 from embercore_build.text.plain import digest
@@ -22,7 +20,6 @@ from embercore_build.text.plain import digest
 # How a plan that waits for approval is put to someone who expects a step.
 THE_PLAN = Step(name=PLAN_SLUG, agent="Athena", checkpoint=True)
 _ASKED = ("decision", "feedback", "choice", "draft", "mending")
-_TEXT_FILES = ("md", "txt", "csv", "json")
 
 
 @dataclass(frozen=True)
@@ -140,14 +137,3 @@ def output_of(report: Report, step: StepReport) -> str:
         return data.decode("utf-8", "replace")
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return "".join(f"{name}\n" for name in archive.namelist())
-
-
-def words_in(path: str, data: bytes | None) -> str | None:
-    """A file's wording, if it has any."""
-    if data is None or extension(path) not in ("html", "htm", *_TEXT_FILES):
-        return None
-    text = data.decode("utf-8-sig", "replace")
-    if extension(path) in _TEXT_FILES:
-        return text
-    fields, body = wording_of(text)
-    return "".join(f"{label}: {value}\n" for label, value in fields.items()) + f"\n{body}"

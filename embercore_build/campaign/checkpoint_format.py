@@ -13,10 +13,12 @@ _DECISION = {
     "content": Key(Text(), "The hash of the exact text that this decision is about. Leave it as it is."),
     "approvers": Key(MapOf(_STATUS), "Each role's own decision. All must approve."),
     "signed": Key(MapOf(Text()), "Who approved for each role, and when."),
-    "approved_by": Key(Text(), "Who approved, from git's user."),
+    "approved_by": Key(Text(), "Who approved: --by, else git's user."),
     "approved_at": Key(Text(), "When."),
-    "rejected_by": Key(Text(), "Who rejected, from git's user."),
+    "rejected_by": Key(Text(), "Who rejected: --by, else git's user."),
     "rejected_at": Key(Text(), "When."),
+    "recorded_by": Key(Text(), "Git's user, where somebody else decided."),
+    "recorded_from": Key(Text(), "The file that the decision came back in."),
 }
 
 CHECKPOINT = Object(

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
+from embercore_build.engine.approval.wording import approved_text, as_last_approved
 from embercore_build.engine.drafts import facts
 from embercore_build.engine.forecast import forecast_of, other_models
 from embercore_build.engine.options import Options
@@ -57,6 +60,8 @@ def report_of(run: Run, *, forecasts: bool = False) -> Report:
         notes=(*_fact_summary(o for o in outcomes if o.step.checkpoint), *campaign.notes),
         location=run.location,
         read=run.out.read,
+        values_of=lambda name: run.desk.values(campaign.steps[name]),
+        first_facts_of=partial(_first_facts, run),
         ran=Ran(
             status=status_of(run),
             is_frozen=run.options.frozen,
@@ -128,7 +133,7 @@ def step_report(run: Run, outcome: Outcome) -> StepReport:
         approval=approval,
         need=_need(run, outcome, is_ready, approval),
         # "Name <address>, time": the pages show the name alone.
-        approved_by=tuple(dict.fromkeys(name.partition(" <")[0] for name in signatures if name)),
+        approved_by=tuple(dict.fromkeys(re.split(r" <|, \d{4}-", name)[0] for name in signatures if name)),
         is_unsigned=bool(is_ready and entry and entry.files and entry.approval == "approved" and not entry.signed),
         is_undecided=outcome.is_undecided,
         awaited_roles=decision.awaited(step.approvers) if decision else (),
@@ -138,7 +143,7 @@ def step_report(run: Run, outcome: Outcome) -> StepReport:
         outdated=bool(entry and entry.outdated and not entry.pending),
         draft_file=run.location.draft(step.slug) if step.kind.has_draft else None,
         text=outcome.finished.text,
-        approved_text=None if outcome.gate == "approved" and outcome.needs is None else _approved_text(run, outcome),
+        approved_text=None if outcome.gate == "approved" and outcome.needs is None else approved_text(run, step),
         offered_text=facts.finished_or_as_is(offered, run.desk.values(step)) if offered else None,
         content_hash=outcome.finished.content or None,
         progress=progress_of(run, outcome),
@@ -150,14 +155,11 @@ def step_report(run: Run, outcome: Outcome) -> StepReport:
         draft=files.draft,
         offer_copy=files.offer_copy,
         is_frozen=bool(record.frozen),
+        last_approved=as_last_approved(run, step) if outcome.gate in ("pending", "rejected") else {},
         is_revised=run.desk.is_for_a_model(step),
     )
 
 
-def _approved_text(run: Run, outcome: Outcome) -> str | None:
-    step, approved = outcome.step, run.desk.files[outcome.step.name].record.approved
-    if approved is None or not step.kind.has_text:
-        return None
-    # A joining step keeps each fact as "feed: name".
-    values = {name.rpartition(": ")[2]: value for name, value in approved.facts.items()}
-    return facts.finished_or_as_is(approved.text, values)
+def _first_facts(run: Run, name: str) -> dict[str, str]:
+    versions = (run.desk.files[each].record.written for each in (*run.campaign.steps[name].feeds, name))
+    return {fact: value for version in versions if version for fact, value in version.facts.items()}

@@ -6,7 +6,7 @@ What differs between two builds of the same files is under `progress` and `ran`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -43,6 +43,30 @@ class Progress:
     wants_a_model: bool = False
     has_only_new_facts: bool = False
     is_unreviewed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording:
+    """What one step said: its draft or else the words of its files, and the values of the facts in them."""
+
+    draft: str = ""
+    files: Mapping[str, str] = field(default_factory=dict)
+    values: Mapping[str, str] = field(default_factory=dict)
+    # The hash of the files with those facts left out.
+    rest: str = ""
+
+
+def joined_sections(text: str, step_names: Container[str]) -> list[tuple[str, str]]:
+    """A joining step's text, cut at the headings that name steps, since each part has its own front matter."""
+    sections: list[tuple[str, list[str]]] = [("", [])]
+    for line in text.split("\n"):
+        if line.startswith("## ") and line[3:] in step_names:
+            sections.append((line[3:], []))
+        else:
+            sections[-1][1].append(line)
+    parts = [(name, "\n".join(lines).strip("\n")) for name, lines in sections]
+    # What comes first is normally just the step's own name.
+    return parts[1:] if len(parts) > 1 and "\n" not in parts[0][1] and parts[0][1].startswith("# ") else parts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +118,8 @@ class StepReport:
     draft: str | None = field(default=None, repr=False)
     offer_copy: str | None = field(default=None, repr=False)
     is_frozen: bool = field(default=False, repr=False)
+    # While it waits: each part of it as it was last approved, by the step that the part comes from.
+    last_approved: Mapping[str, Wording] = field(default_factory=dict, repr=False)
     # Whether a model would answer feedback with a revision.
     is_revised: bool = field(default=False, repr=False)
 
@@ -172,6 +198,9 @@ class Report:
     ran: Ran = field(default_factory=Ran, repr=False)
     # The bytes of a path in a step's `files`.
     read: Callable[[str], bytes | None] = field(default=lambda _: None, repr=False, compare=False)
+    # By a step's name: what fills its placeholders, and the facts as they were when its copy was written.
+    values_of: Callable[[str], Mapping[str, str]] = field(default=lambda _: {}, repr=False, compare=False)
+    first_facts_of: Callable[[str], Mapping[str, str]] = field(default=lambda _: {}, repr=False, compare=False)
 
     @cached_property
     def by_name(self) -> Mapping[str, StepReport]:

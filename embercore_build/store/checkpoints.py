@@ -41,6 +41,8 @@ class Decision:
     approved_at: str = ""
     rejected_by: str = ""
     rejected_at: str = ""
+    recorded_by: str = ""
+    recorded_from: str = ""
 
     @property
     def is_rejected(self) -> bool:
@@ -118,6 +120,11 @@ def parse_checkpoint(text: str, file: str) -> Checkpoint:
 def short(content: str) -> str:
     """How a decision's line, and a message, name a text."""
     return content.removeprefix("sha256:")[:8]
+
+
+def is_named_by(content: str, code: str) -> bool:
+    """Whether this is the hash, or the start of it."""
+    return content.removeprefix("sha256:").startswith(code.removeprefix("sha256:"))
 
 
 def _decision_lines(values: Fields) -> Iterator[tuple[str | None, int]]:

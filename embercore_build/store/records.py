@@ -37,6 +37,8 @@ class Version:
     unedited: str = ""
     # On an offer: the hash of an edited draft that it may replace, because it loses none of the edits.
     replaces: str = ""
+    # On an offer: the reviewer whose version it is. Only a person takes or declines it.
+    by: str = ""
     # Keys that this release does not know. They are written back as they were.
     unknown: dict[str, Any] = field(default_factory=dict)
 
@@ -66,6 +68,20 @@ class Frozen(TypedDict, total=False):
     approval: str
 
 
+class FileWording(TypedDict):
+    """The words of each file, the facts among them, and a hash of the files with those facts left out."""
+
+    files: dict[str, str]
+    facts: dict[str, str]
+    rest: str
+
+
+class ApprovedFiles(TypedDict, total=False):
+    content: str
+    # By the step that made them.
+    parts: dict[str, FileWording]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Record:
     # Hand edits that were put to a person or a reviewing model, newest first, to know them again once formatted.
@@ -75,12 +91,17 @@ class Record:
     written: Version | None = None
     # New text that is not in the draft yet. Every reply lands here first.
     offer: Version | None = None
+    # Offers that wait their turn behind a reviewer's.
+    queued: list[Version] = field(default_factory=list)
     approved: Version | None = None
     # Fingerprints of the recipes under which the approved text stood, and the hash of the text it was an edit of.
     approved_recipes: list[str] = field(default_factory=list)
     approved_over: str = ""
     # For an approved deliverable: the hash of what people gave it, and the content hash that they approved.
     seal: dict[str, str] = field(default_factory=dict)
+    approved_files: ApprovedFiles = field(default_factory=lambda: ApprovedFiles())
+    # By the hash of each answer that `import` brought in: the content that it was for, and what its edits made of that.
+    imported: dict[str, list[str]] = field(default_factory=dict)
     # For a step with no checkpoint in the plan: the hash of the draft that a person rejected.
     rejected_wording: str = ""
     attempt: int = 0
@@ -105,7 +126,7 @@ def to_plain(value: Any) -> Any:
         plain = {name: to_plain(item) for name, item in pairs if item or name == "text"}
         unknown = plain.pop("unknown", {})
         return plain | unknown
-    return [to_plain(item) for item in value] if isinstance(value, tuple) else value
+    return [to_plain(item) for item in value] if isinstance(value, tuple | list) else value
 
 
 def dump_record(record: Record) -> str:

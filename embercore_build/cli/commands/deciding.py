@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import click
 
 from embercore_build.cli.common import DONE, Invocation, campaign_command, coloured, finding_line, json_option
+from embercore_build.errors import CampaignError, EmbercoreError
 from embercore_build.report.commands import command_for, from_here
 from embercore_build.text.printable import safe
 
@@ -20,6 +23,32 @@ if TYPE_CHECKING:
 _steps_argument = click.argument("steps", nargs=-1, metavar="STEP...")
 _plan_option = click.option("--plan", is_flag=True, help="Decide on the plan that Athena wrote.")
 _role_option = click.option("--as", "role", metavar="ROLE", help="Your role, where a checkpoint has approvers.")
+_by_option = click.option("--by", default="", metavar="NAME", help="Who decided, if you only record it for them.")
+
+
+def _hash(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    found = re.fullmatch(r"(?:sha256:)?([0-9a-f]{12,64})", "".join((value or "").lower().split()))
+    if value is not None and not found:
+        raise click.BadParameter("give the text's hash or its first 12 digits, as the review page shows them")
+    return found and found[1]
+
+
+_content_option = click.option(
+    "--content", metavar="HASH", callback=_hash, help="Only if the text still has this hash. 12 digits are enough."
+)
+
+
+@contextmanager
+def _bound_to(content: str | None, everything: bool) -> Iterator[None]:
+    """Other content is a refusal, and no mistake in the command."""
+    if content and everything:
+        raise click.UsageError("--content names one text. Name its step, in place of --all.")
+    try:
+        yield
+    except CampaignError as error:
+        if content and error.findings[0].code == "changed-meanwhile":
+            raise EmbercoreError.of(error.findings) from error
+        raise
 
 
 def _patterns(steps: tuple[str, ...], everything: bool) -> tuple[str, ...] | None:
@@ -59,29 +88,41 @@ def _show(invocation: Invocation, location: Location, decided: Decided, nothing:
 @click.option("--shown", is_flag=True, help="With --all: only text exactly as a build or review page last showed it.")
 @_plan_option
 @_role_option
+@_content_option
+@_by_option
 @json_option
 @campaign_command
 def approve(
-    invocation: Invocation, steps: tuple[str, ...], everything: bool, shown: bool, plan: bool, role: str | None
+    invocation: Invocation,
+    steps: tuple[str, ...],
+    everything: bool,
+    shown: bool,
+    plan: bool,
+    role: str | None,
+    content: str | None,
+    by: str,
 ) -> int:
     """Approve drafts as they are now, noting who and when."""
     from embercore_build.actions import deciding
 
     if shown and not everything:
         raise click.UsageError("--shown goes with --all.")
-    if plan:
-        location = _plan_location(invocation, steps, everything)
-        return _show(invocation, location, deciding.decide_on_plan(location, approved=True), "")
-    patterns, location = _patterns(steps, everything), invocation.campaign()
-    decided = (
-        deciding.approve(location, patterns, role) if patterns else _approve_all(invocation, location, role, shown)
-    )
+    with _bound_to(content, everything):
+        if plan:
+            location = _plan_location(invocation, steps, everything)
+            decided = deciding.decide_on_plan(location, approved=True, shown=content, by=by)
+        elif patterns := _patterns(steps, everything):
+            location = invocation.campaign()
+            decided = deciding.approve(location, patterns, role, content, by)
+        else:
+            location = invocation.campaign()
+            decided = _approve_all(invocation, location, role, by, shown)
     return _show(
         invocation, location, decided, "Nothing was approved." if decided.unseen else "No step waits for this approval."
     )
 
 
-def _approve_all(invocation: Invocation, location: Location, role: str | None, only_shown: bool) -> Decided:
+def _approve_all(invocation: Invocation, location: Location, role: str | None, by: str, only_shown: bool) -> Decided:
     from embercore_build.actions import deciding
     from embercore_build.cli.terminal import asking
 
@@ -99,7 +140,7 @@ def _approve_all(invocation: Invocation, location: Location, role: str | None, o
         return False
 
     can_ask = asking.is_typed() and sys.stdout.isatty() and not (invocation.as_json or only_shown)
-    decided = deciding.approve_all(location, role, only_shown=only_shown, agrees=agrees if can_ask else None)
+    decided = deciding.approve_all(location, role, by=by, only_shown=only_shown, agrees=agrees if can_ask else None)
     if decided.unseen and not can_ask:
         tell(decided.unseen)
     if decided.unseen and not only_shown:
@@ -115,6 +156,8 @@ def _approve_all(invocation: Invocation, location: Location, role: str | None, o
 @click.option("--all", "everything", is_flag=True, help="Every step that waits for approval.")
 @_plan_option
 @_role_option
+@_content_option
+@_by_option
 @click.option("--remember", is_flag=True, help="Also add the feedback to memory.md, for all later prompts.")
 @click.option("--supersedes", type=int, metavar="N", help="With --remember: retire entry N.")
 @click.option("--workspace", is_flag=True, help="With --remember: use the workspace's memory.md.")
@@ -127,6 +170,8 @@ def reject(
     everything: bool,
     plan: bool,
     role: str | None,
+    content: str | None,
+    by: str,
     remember: bool,
     supersedes: int | None,
     workspace: bool,
@@ -139,10 +184,11 @@ def reject(
     location = _plan_location(invocation, steps, everything) if plan else invocation.campaign()
     if remember:
         deciding.remember(location, message, supersedes, shared=workspace, only_check=True)
-    if plan:
-        decided = deciding.decide_on_plan(location, approved=False, feedback=message)
-    else:
-        decided = deciding.reject(location, _patterns(steps, everything), message, role)
+    with _bound_to(content, everything):
+        if plan:
+            decided = deciding.decide_on_plan(location, approved=False, feedback=message, shown=content, by=by)
+        else:
+            decided = deciding.reject(location, _patterns(steps, everything), message, role, content, by)
     if remember:
         file = deciding.remember(location, message, supersedes, shared=workspace)
         decided.messages.append(f"Remembered in {from_here(location, file)}.")

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator
 from rich.console import Console
 from rich.text import Text
 
-from embercore_build.actions.questions import Question, words_in
+from embercore_build.actions.questions import Question
 from embercore_build.cli.common import coloured, finding_line
 from embercore_build.engine.approval.showing import Unseen
 from embercore_build.report.commands import from_here
+from embercore_build.report.pages.wording import words_in
 from embercore_build.text.diff import word_diff
 from embercore_build.text.printable import safe
 

@@ -36,6 +36,16 @@ class Signature:
     who: str
     when: str
     role: str | None = None
+    # If `who` is not at the keyboard: who is, and the file that the decision came back in.
+    recorded_by: str = ""
+    recorded_from: str = ""
+
+    def __str__(self) -> str:
+        recorded = (f"recorded by {self.recorded_by}" * bool(self.recorded_by), self.recorded_from)
+        return ", ".join(filter(None, (self.who, self.when, " from ".join(filter(None, recorded)))))
+
+    def on(self, decision: Decision) -> Decision:
+        return replace(decision, recorded_by=self.recorded_by, recorded_from=self.recorded_from)
 
 
 def _refusal(message: str) -> CampaignError:
@@ -83,12 +93,14 @@ def approve(desk: Desk, outcome: Outcome, signature: Signature) -> Decision:
             # There is no telling whose rejection it is, so it stands until every role has approved again.
             roles = dict.fromkeys(roles, "rejected")
         roles |= {role: "approved"} if role else {}
-        signed = {**present.signed, **({role: f"{signature.who}, {signature.when}"} if role else {})}
+        signed = {**present.signed, **({role: str(signature)} if role else {})}
         decision = Decision(content=outcome.finished.content, approvers=roles, signed=signed)
         if decision.is_rejected:
             decision = replace(present, approvers=roles, signed=signed)
         elif not decision.awaited(step.approvers):
-            decision = replace(decision, status="approved", approved_by=signature.who, approved_at=signature.when)
+            decision = signature.on(
+                replace(decision, status="approved", approved_by=signature.who, approved_at=signature.when)
+            )
         is_worth_keeping = present.is_rejected or present.feedback
         checkpoint = checkpoint.deciding(decision) if is_worth_keeping else replace(checkpoint, decision=decision)
     files.save_checkpoint(checkpoint, gates.instructions(desk.location, step))
@@ -104,8 +116,9 @@ def reject(desk: Desk, outcome: Outcome, feedback: str, signature: Signature) ->
     checkpoint = _checkpoint(desk, outcome)
     present = checkpoint.decision
     unanswered = open_rejection(desk.files[step.name])
-    # Two rejections before a build are both answered by it.
-    both = dict.fromkeys(filter(None, (unanswered.feedback if unanswered else "", feedback)))
+    # Two rejections before a build are both answered by it, and so are comments that came with no decision.
+    comments = present.feedback if present.status == "pending" and not present.is_rejected else ""
+    both = dict.fromkeys(filter(None, (unanswered.feedback if unanswered else comments, feedback)))
     decision = replace(
         _rejection(outcome.finished.content, "\n".join(both), signature),
         approvers={**present.approvers, role: "rejected"} if role else dict.fromkeys(step.approvers, "pending"),
@@ -116,9 +129,18 @@ def reject(desk: Desk, outcome: Outcome, feedback: str, signature: Signature) ->
 
 
 def _rejection(content: str, feedback: str, signature: Signature) -> Decision:
-    return Decision(
-        status="rejected", content=content, feedback=feedback, rejected_by=signature.who, rejected_at=signature.when
-    )
+    rejection = Decision(status="rejected", content=content, feedback=feedback)
+    return signature.on(replace(rejection, rejected_by=signature.who, rejected_at=signature.when))
+
+
+def comment(desk: Desk, outcome: Outcome, feedback: str) -> None:
+    """Feedback that decides nothing. It joins a rejection that still stands, or else waits for one."""
+    step, files = outcome.step, desk.files[outcome.step.name]
+    checkpoint = files.checkpoint if files.checkpoint and open_rejection(files) else _checkpoint(desk, outcome)
+    decision = checkpoint.decision
+    if feedback not in decision.feedback:
+        decision = replace(decision, feedback="\n".join(filter(None, (decision.feedback, feedback))))
+        files.save_checkpoint(replace(checkpoint, decision=decision), gates.instructions(desk.location, step))
 
 
 def _checkpoint(desk: Desk, outcome: Outcome) -> Checkpoint:
@@ -134,7 +156,9 @@ def decide_on_plan(files: StepFiles, signature: Signature, *, approved: bool, fe
     if files.checkpoint is None:
         raise _refusal(f"{files.location.plan_file.name} was written by hand, so it needs no decision. Just build.")
     content = files.checkpoint.decision.content
-    approval = Decision(status="approved", content=content, approved_by=signature.who, approved_at=signature.when)
+    approval = signature.on(
+        Decision(status="approved", content=content, approved_by=signature.who, approved_at=signature.when)
+    )
     if not (approved and gates.plan_status(files) == "approved"):
         decided = files.checkpoint.deciding(approval if approved else _rejection(content, feedback, signature))
         files.save_checkpoint(decided, gates.plan_instructions(files.location))
@@ -146,6 +170,12 @@ def keep(desk: Desk, step: ExpandedStep) -> str:
     if step.kind.is_writing:
         gates.notice_approval(files, step, [desk.values(step)])
     record, text = files.record, present_text(files)
+    if record.offer and record.offer.by:
+        displaced = dict.fromkeys([*record.displaced, record.offer.text, files.offer_copy or record.offer.text])
+        files.save_record(replace(record, displaced=list(displaced)))
+        files.save_offer_copy(None)
+        _next_offer(files)
+        return "the present draft"
     if text is None:
         raise _refusal(f'"{step.name}" has no draft to keep. Build it first.')
     is_mine, approved = is_edited(files), last_approved(files)
@@ -192,6 +222,29 @@ def take_new(desk: Desk, step: ExpandedStep) -> None:
     if step.kind.is_writing:
         gates.notice_approval(files, step, [desk.values(step)])
     _displace(files, files.record, files.draft or "", offer)
+    _next_offer(files)
+
+
+def offer_version(desk: Desk, step: ExpandedStep, text: str, by: str) -> None:
+    """A reviewer's version waits beside the draft. What was on offer before waits behind it."""
+    files = desk.files[step.name]
+    record, copy = files.record, files.offer_copy
+    base = record.written or version_of(desk, step, text, desk.recipe(step))
+    theirs = replace(base, text=text, edited=True, by=by, reason=f"{by} sent a version of their own", usage={})
+    theirs = replace(theirs, unedited=base.unedited or (base.text if base.source else ""))
+    waiting = [record.offer] if record.offer else []
+    if copy is not None and offer_copy_is_edited(files):
+        waiting = [replace(record.offer or theirs, text=copy, edited=True, by="you", reason="you edited an offer")]
+    queued = [other for other in (*waiting, *record.queued) if other.text != text]
+    files.save_record(replace(record, offer=theirs, queued=queued))
+    files.save_offer_copy(text)
+
+
+def _next_offer(files: StepFiles) -> None:
+    queued = files.record.queued
+    files.save_record(replace(files.record, offer=queued[0] if queued else None, queued=queued[1:]))
+    if queued:
+        offers.show(files)
 
 
 def _displace(files: StepFiles, record: Record, present: str, chosen: Version) -> None:

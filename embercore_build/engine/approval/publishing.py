@@ -7,6 +7,7 @@ from dataclasses import replace
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.approval import gates
 from embercore_build.engine.approval.covering import remember_feeds
+from embercore_build.engine.approval.wording import remember_wording
 from embercore_build.engine.drafts import facts
 from embercore_build.engine.drafts.formatted import says_the_same
 from embercore_build.engine.kinds.making import text_files
@@ -26,6 +27,7 @@ def stop_at_checkpoint(run: Run, outcome: Outcome) -> Outcome:
     gate = gates.visit(files, outcome, _why_reopened(run, outcome))
     if gate == "approved":
         remember_feeds(run.desk, step)
+        remember_wording(run, files, outcome)
         return replace(outcome, gate=gate, approval="unreviewed" if outcome.approval == "unreviewed" else "approved")
     if gate == "pending" and run.options_for(step).auto_approve and not outcome.needs:
         return replace(outcome, gate="unreviewed", approval="unreviewed")

@@ -87,6 +87,8 @@ def decide(files: StepFiles, recipe: Recipe, *, manual: bool = False, redo: bool
     record = files.record
     written = record.written
     as_it_is = Verdict("use") if files.draft is not None else Verdict("restore", "the draft was missing")
+    if record.offer and record.offer.by and not record.frozen:
+        return Verdict("offer", record.offer.reason)
     if manual or record.frozen:
         text = present_text(files)
         return as_it_is if text and text.strip() else Verdict("ask", "a person writes this draft")

@@ -20,7 +20,7 @@ def drop_copy(files: StepFiles) -> None:
 
 
 def drop_offer(files: StepFiles) -> None:
-    if files.record.offer:
+    if files.record.offer and not files.record.offer.by:
         drop_copy(files)
         files.save_record(replace(files.record, offer=None))
 
@@ -32,7 +32,7 @@ def can_take(files: StepFiles) -> bool:
     if files.draft == offer.text or (files.draft is not None and offer.replaces == digest(files.draft)):
         return True
     was_offered_and_edited = files.record.written is not None and offer_copy_is_edited(files)
-    return not is_edited(files) and not was_offered_and_edited
+    return not (is_edited(files) or was_offered_and_edited or offer.by)
 
 
 def take(files: StepFiles) -> None:
@@ -44,7 +44,7 @@ def take(files: StepFiles) -> None:
     earlier = record.written.facts if record.written else {}
     past = [(name, value) for name, value in earlier.items() if record.offer.facts.get(name) != value]
     seen = remembering(record.seen_facts, past)
-    files.save_record(replace(record, written=replace(record.offer, replaces=""), offer=None, seen_facts=seen))
+    files.save_record(replace(record, written=replace(record.offer, replaces="", by=""), offer=None, seen_facts=seen))
 
 
 def show(files: StepFiles) -> None:

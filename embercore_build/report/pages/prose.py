@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
 from functools import lru_cache
 
 from embercore_build.campaign.draft import Draft, parse_draft
@@ -29,19 +28,6 @@ def read_draft(text: str) -> Draft | None:
         return parse_draft(text)
     except CampaignError:
         return None
-
-
-def joined_sections(text: str, step_names: Container[str]) -> list[tuple[str, str]]:
-    """A joining step's text, cut at the headings that name steps, since each part has its own front matter."""
-    sections: list[tuple[str, list[str]]] = [("", [])]
-    for line in text.split("\n"):
-        if line.startswith("## ") and line[3:] in step_names:
-            sections.append((line[3:], []))
-        else:
-            sections[-1][1].append(line)
-    parts = [(name, "\n".join(lines).strip("\n")) for name, lines in sections]
-    # What comes first is normally just the step's own name.
-    return parts[1:] if len(parts) > 1 and "\n" not in parts[0][1] and parts[0][1].startswith("# ") else parts
 
 
 def label_of(path: str) -> str:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from embercore_build.report.model import Report, StepReport
+from embercore_build.report.model import Report, StepReport, joined_sections
 from embercore_build.report.pages.frames import frame, make_inert
 from embercore_build.report.pages.images import Images, Read, extension, is_image
 from embercore_build.report.pages.markup import SELF_CONTAINED, Child, Html, count, document, el, wordmark
 from embercore_build.report.pages.parts import PENDING, findings_list
-from embercore_build.report.pages.prose import as_typed, joined_sections, label_of, prose, read_draft
+from embercore_build.report.pages.prose import as_typed, label_of, prose, read_draft
 from embercore_build.report.pages.redline import legend, redline
 from embercore_build.report.pages.wording import wording_of
 

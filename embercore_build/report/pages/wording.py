@@ -1,15 +1,53 @@
-"""Every word of an HTML deliverable as plain text, with hidden text and link targets: a frame does not print whole."""
+"""Every word of a deliverable as plain text, with hidden text and link targets: a frame does not print whole."""
 
 from __future__ import annotations
 
+import io
 import re
+import zipfile
+from collections.abc import Mapping
 from html import unescape
 
+from embercore_build.report.model import Wording
 from embercore_build.report.pages.html_tokens import Tag, tokens
+from embercore_build.report.pages.images import extension, is_image
+from embercore_build.text.plain import digest
 
 _BLOCK = re.compile(r"p|div|h[1-6]|tr|table|ul|ol|dl|d[td]|section|header|footer|main|nav|summary|blockquote|pre|hr")
 _PADDING = re.compile(r"(?:[\s\u034f\u200b\u200c\ufeff\xad]){2,}+|\s")
 _DESCRIPTIONS = {"description": "Description", "og:title": "Title when shared", "og:description": "Text when shared"}
+_TEXT_FILES = ("md", "txt", "csv", "json")
+
+
+def words_in(path: str, data: bytes | None) -> str | None:
+    """A file's wording, if it has any. That of an archive is the names of its files."""
+    if data and extension(path) == "zip" and zipfile.is_zipfile(io.BytesIO(data)):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return "".join(f"{name}\n" for name in archive.namelist())
+    if data is None or extension(path) not in ("html", "htm", *_TEXT_FILES):
+        return None
+    text = data.decode("utf-8-sig", "replace")
+    if extension(path) in _TEXT_FILES:
+        return text
+    fields, body = wording_of(text)
+    return "".join(f"{label}: {value}\n" for label, value in fields.items()) + f"\n{body}"
+
+
+def wording_of_files(files: Mapping[str, bytes], facts: Mapping[str, str]) -> Wording:
+    """Of the same file in several formats, only the first is put into words."""
+    words: dict[str, tuple[str, str]] = {}
+    for path, data in files.items():
+        stem = path.rpartition(".")[0]
+        if stem not in words and (found := words_in(path, data)) is not None:
+            words[stem] = path, found
+    values = {name: value for name, value in facts.items() if value and any(value in t for _, t in words.values())}
+    hashes = []
+    for path, data in sorted(files.items()):
+        for name in () if is_image(path) else sorted(values, key=lambda name: (-len(values[name]), name)):
+            data = data.replace(values[name].encode(errors="replace"), f"${{{name}}}".encode())
+        # These two are made of the others, in an encoding that hides the facts.
+        hashes.append((path, "" if extension(path) in ("eml", "zip") else digest(data)))
+    return Wording(files=dict(words.values()), values=values, rest=digest(repr(hashes)))
 
 
 def wording_of(html: str) -> tuple[dict[str, str], str]:
