@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from embercore_build.agents.requests import EarlierTranslation
-from embercore_build.agents.translate.alignment import align, origins
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks.standard import Standard
+from embercore_build.text.alignment import align, origins
 
 _FENCE = re.compile(r" {0,8}(`{3,}+(?!.*`)|~{3,})")
 _AFTER_HTML_BLOCK = re.compile(r"(?:(?<=</p>)|(?<=</h\d>)|(?<=</[ou]l>))\n+")
