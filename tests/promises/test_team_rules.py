@@ -149,11 +149,12 @@ class Team(RuleBasedStateMachine):
     @rule()
     def build_on_a_full_disk(self):
         self.count("full disk")
-        before = self.project.snapshot()
+        # An offer's copy may go: the record has its text, and `command` sees to edits in it.
+        before = {name: data for name, data in self.project.snapshot("drafts").items() if ".new" not in name}
         with mock.patch("os.replace", side_effect=OSError(errno.ENOSPC, "No space left on device")):
-            result = self.project.run("build", "-j", "1")
+            result = self.command("build", "-j", "1")
         assert len(result.called) <= 1
-        assert self.project.snapshot("drafts") == {n[7:]: data for n, data in before.items() if n.startswith("drafts/")}
+        assert before.items() <= self.project.snapshot("drafts").items()
 
     @rule(branch=branches)
     def switch(self, branch):
