@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import struct
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from embercore_build.campaign.plan.model import Asset
@@ -66,6 +67,10 @@ class Assets:
             hint = "Run git lfs pull." if file.data.startswith(b"version https://git-lfs") else "Export it again."
             raise StepError.at("bad-asset", f'"{name}" is not a PNG, JPEG, GIF, WebP, AVIF or SVG image. {hint}')
         return file
+
+    def adopt(self, files: Mapping[str, bytes]) -> None:
+        """Another step's files, which go by their paths under out/ and stay there."""
+        self._by_name |= {path: AssetFile(path, data) for path, data in files.items()}
 
     def exists(self, name: str) -> bool:
         return bool(self._sources and not name.endswith("/") and self._sources.asset(name))

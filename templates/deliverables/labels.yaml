@@ -4,6 +4,9 @@
 en:
   unsubscribe: Unsubscribe
   questions: Common questions
+  steps: How it works
+  plans: Pricing
+  recommended: Recommended
   learn_more: Learn more
   downloads: Downloads
   subject: Subject
@@ -25,6 +28,9 @@ en:
 ar:
   unsubscribe: إلغاء الاشتراك
   questions: الأسئلة الشائعة
+  steps: كيف يعمل
+  plans: الأسعار
+  recommended: موصى بها
   learn_more: اعرف المزيد
   downloads: التنزيلات
   subject: الموضوع
@@ -46,6 +52,9 @@ ar:
 cs:
   unsubscribe: Odhlásit odběr
   questions: Časté dotazy
+  steps: Jak to funguje
+  plans: Ceník
+  recommended: Doporučujeme
   learn_more: Více informací
   downloads: Ke stažení
   subject: Předmět
@@ -53,6 +62,9 @@ cs:
 da:
   unsubscribe: Afmeld
   questions: Ofte stillede spørgsmål
+  steps: Sådan virker det
+  plans: Priser
+  recommended: Anbefalet
   learn_more: Læs mere
   downloads: Downloads
   subject: Emne
@@ -60,6 +72,9 @@ da:
 de:
   unsubscribe: Abmelden
   questions: Häufige Fragen
+  steps: So funktioniert es
+  plans: Preise
+  recommended: Empfohlen
   learn_more: Mehr erfahren
   downloads: Downloads
   subject: Betreff
@@ -81,6 +96,9 @@ de:
 el:
   unsubscribe: Κατάργηση εγγραφής
   questions: Συχνές ερωτήσεις
+  steps: Πώς λειτουργεί
+  plans: Τιμές
+  recommended: Προτείνεται
   learn_more: Μάθετε περισσότερα
   downloads: Λήψεις
   subject: Θέμα
@@ -88,6 +106,9 @@ el:
 es:
   unsubscribe: Cancelar suscripción
   questions: Preguntas frecuentes
+  steps: Cómo funciona
+  plans: Precios
+  recommended: Recomendado
   learn_more: Más información
   downloads: Descargas
   subject: Asunto
@@ -109,6 +130,9 @@ es:
 fa:
   unsubscribe: لغو اشتراک
   questions: پرسش‌های متداول
+  steps: نحوهٔ کار
+  plans: قیمت‌ها
+  recommended: پیشنهادی
   learn_more: بیشتر بدانید
   downloads: دانلودها
   subject: موضوع
@@ -116,6 +140,9 @@ fa:
 fi:
   unsubscribe: Peru tilaus
   questions: Usein kysyttyä
+  steps: Näin se toimii
+  plans: Hinnat
+  recommended: Suositeltu
   learn_more: Lue lisää
   downloads: Ladattavat tiedostot
   subject: Aihe
@@ -123,6 +150,9 @@ fi:
 fr:
   unsubscribe: Se désabonner
   questions: Questions fréquentes
+  steps: Comment ça marche
+  plans: Tarifs
+  recommended: Recommandé
   learn_more: En savoir plus
   downloads: Téléchargements
   subject: Objet
@@ -144,6 +174,9 @@ fr:
 he:
   unsubscribe: הסרה מרשימת התפוצה
   questions: שאלות נפוצות
+  steps: איך זה עובד
+  plans: מחירים
+  recommended: מומלץ
   learn_more: מידע נוסף
   downloads: הורדות
   subject: נושא
@@ -165,6 +198,9 @@ he:
 hi:
   unsubscribe: सदस्यता छोड़ें
   questions: अक्सर पूछे जाने वाले सवाल
+  steps: यह कैसे काम करता है
+  plans: कीमतें
+  recommended: सुझाया गया
   learn_more: और जानें
   downloads: डाउनलोड
   subject: विषय
@@ -172,6 +208,9 @@ hi:
 id:
   unsubscribe: Berhenti berlangganan
   questions: Pertanyaan umum
+  steps: Cara kerjanya
+  plans: Harga
+  recommended: Direkomendasikan
   learn_more: Pelajari selengkapnya
   downloads: Unduhan
   subject: Subjek
@@ -179,6 +218,9 @@ id:
 it:
   unsubscribe: Annulla l’iscrizione
   questions: Domande frequenti
+  steps: Come funziona
+  plans: Prezzi
+  recommended: Consigliato
   learn_more: Scopri di più
   downloads: Download
   subject: Oggetto
@@ -200,6 +242,9 @@ it:
 ja:
   unsubscribe: 配信停止
   questions: よくある質問
+  steps: ご利用の流れ
+  plans: 料金
+  recommended: おすすめ
   learn_more: 詳しく見る
   downloads: ダウンロード
   subject: 件名
@@ -221,6 +266,9 @@ ja:
 ko:
   unsubscribe: 수신 거부
   questions: 자주 묻는 질문
+  steps: 이용 방법
+  plans: 요금
+  recommended: 추천
   learn_more: 자세히 알아보기
   downloads: 다운로드
   subject: 제목
@@ -228,6 +276,9 @@ ko:
 nb:
   unsubscribe: Meld deg av
   questions: Vanlige spørsmål
+  steps: Slik fungerer det
+  plans: Priser
+  recommended: Anbefalt
   learn_more: Les mer
   downloads: Nedlastinger
   subject: Emne
@@ -235,6 +286,9 @@ nb:
 nl:
   unsubscribe: Afmelden
   questions: Veelgestelde vragen
+  steps: Zo werkt het
+  plans: Prijzen
+  recommended: Aanbevolen
   learn_more: Meer informatie
   downloads: Downloads
   subject: Onderwerp
@@ -256,6 +310,9 @@ nl:
 pl:
   unsubscribe: Wypisz się
   questions: Częste pytania
+  steps: Jak to działa
+  plans: Cennik
+  recommended: Polecany
   learn_more: Dowiedz się więcej
   downloads: Do pobrania
   subject: Temat
@@ -263,6 +320,9 @@ pl:
 pt:
   unsubscribe: Cancelar inscrição
   questions: Perguntas frequentes
+  steps: Como funciona
+  plans: Preços
+  recommended: Recomendado
   learn_more: Saiba mais
   downloads: Downloads
   subject: Assunto
@@ -291,6 +351,9 @@ pt-pt:
 ro:
   unsubscribe: Dezabonare
   questions: Întrebări frecvente
+  steps: Cum funcționează
+  plans: Prețuri
+  recommended: Recomandat
   learn_more: Află mai multe
   downloads: Descărcări
   subject: Subiect
@@ -298,6 +361,9 @@ ro:
 ru:
   unsubscribe: Отписаться
   questions: Частые вопросы
+  steps: Как это работает
+  plans: Цены
+  recommended: Рекомендуем
   learn_more: Подробнее
   downloads: Материалы
   subject: Тема
@@ -305,6 +371,9 @@ ru:
 sv:
   unsubscribe: Avsluta prenumerationen
   questions: Vanliga frågor
+  steps: Så fungerar det
+  plans: Priser
+  recommended: Rekommenderas
   learn_more: Läs mer
   downloads: Nedladdningar
   subject: Ämne
@@ -312,6 +381,9 @@ sv:
 tr:
   unsubscribe: Abonelikten çık
   questions: Sık sorulan sorular
+  steps: Nasıl çalışır
+  plans: Fiyatlar
+  recommended: Önerilen
   learn_more: Daha fazla bilgi
   downloads: İndirilebilir dosyalar
   subject: Konu
@@ -319,6 +391,9 @@ tr:
 uk:
   unsubscribe: Відписатися
   questions: Поширені запитання
+  steps: Як це працює
+  plans: Ціни
+  recommended: Рекомендуємо
   learn_more: Докладніше
   downloads: Матеріали
   subject: Тема
@@ -326,6 +401,9 @@ uk:
 vi:
   unsubscribe: Hủy đăng ký
   questions: Câu hỏi thường gặp
+  steps: Cách hoạt động
+  plans: Bảng giá
+  recommended: Đề xuất
   learn_more: Tìm hiểu thêm
   downloads: Tải xuống
   subject: Chủ đề
@@ -333,6 +411,9 @@ vi:
 zh:
   unsubscribe: 退订
   questions: 常见问题
+  steps: 使用方法
+  plans: 价格
+  recommended: 推荐
   learn_more: 了解更多
   downloads: 下载
   subject: 主题
@@ -354,6 +435,9 @@ zh:
 zh-hant:
   unsubscribe: 取消訂閱
   questions: 常見問題
+  steps: 使用方式
+  plans: 價格
+  recommended: 推薦
   learn_more: 瞭解詳情
   downloads: 下載
   subject: 主旨

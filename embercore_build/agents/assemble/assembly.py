@@ -41,6 +41,9 @@ class Product:
     agent: str
     type: str | None
     files: Mapping[str, bytes]
+    locale: str | None = None
+    # The writing steps whose copy it holds.
+    feeds: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +56,7 @@ class AssemblyRequest:
     # None only for the plain join of its pieces into one Markdown document, or a campaign's own template.
     type: str | None = None
     pieces: tuple[Piece, ...] = ()
-    # For a campaign-kit only: what its dependencies made.
+    # What its dependencies made: all for a campaign-kit, and otherwise the cards.
     products: tuple[Product, ...] = ()
     # Placeholders are filled in. It adds to, or overrides, what the pieces supply.
     content: Mapping[str, str] = field(default_factory=dict)

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from embercore_build.agents.assemble.assembly import Piece
+from embercore_build.agents.assemble.design.pictures import PICTURE_KEYS, Picture, own_picture, picture_for
 from embercore_build.agents.assemble.document import leaves
 from embercore_build.agents.assemble.job import Job
 from embercore_build.campaign.catalog.platforms import (
@@ -54,6 +55,7 @@ class Entry:
     posts: tuple[Post, ...]
     url: str = ""
     locale: str | None = None
+    picture: Picture | None = None
 
 
 def entries_of(job: Job) -> list[Entry]:
@@ -61,7 +63,8 @@ def entries_of(job: Job) -> list[Entry]:
     for piece in job.pieces:
         draft = parse_draft(piece.text, piece.file)
         found, used = _Reader(job, piece, draft).entries()
-        entries += [replace(entry, locale=piece.locale) for entry in found]
+        entries += [replace(entry, locale=piece.locale, picture=own_picture(draft)) for entry in found]
+        used |= {*PICTURE_KEYS}
         for key in [key for key, value in draft.fields.items() if key not in used and leaves(value)]:
             message = f'The field "{key}" has no place in {job.request.name}.'
             job.warn("unused-copy", message, piece.file, draft.lines.get(key))
@@ -71,7 +74,11 @@ def entries_of(job: Job) -> list[Entry]:
             entries += _Reader(job, own, Draft({"platform": key}, text)).entries()[0]
     if "body" in job.content or (not entries and job.content.keys() & set(_OPENING)):
         entries += _Reader(job, own, Draft(dict(job.content), job.content.get("body", ""))).entries()[0]
-    return [entry for entry in entries if entry.posts]
+    return [
+        replace(entry, picture=entry.picture or picture_for(job, entry.step, entry.platform))
+        for entry in entries
+        if entry.posts
+    ]
 
 
 class _Reader:

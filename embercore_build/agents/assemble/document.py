@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from embercore_build.agents.assemble.assembly import Piece
+from embercore_build.agents.assemble.design.sections import Item, as_passages, items_of, sections_of
 from embercore_build.agents.assemble.job import Job, canonical, one_line
+from embercore_build.campaign.catalog.sections import SECTIONS
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.render import markdown, tags, tree
@@ -28,12 +31,13 @@ _DISPLAYED = ("title", "description", "eyebrow", "headline", "subheadline", "cta
 
 @dataclass(frozen=True)
 class Block:
-    """`kind` is one of PROSE_KINDS, or image, button or questions."""
+    """`kind` is one of PROSE_KINDS, or image, button, questions or the name of a section."""
 
     id: str
     kind: str
     heading: Passage | None = None
     passages: tuple[Passage, ...] = ()
+    items: tuple[Item, ...] = ()
 
     @property
     def text(self) -> str:
@@ -51,6 +55,8 @@ class Document:
     unplaced: list[tuple[str, str, int | None]] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     questions: list[tuple[str, list[Passage]]] = field(default_factory=list)
+    # In the order of the front matter. The questions hold their place here, with no items.
+    sections: dict[str, list[Item]] = field(default_factory=dict)
     drafts: list[tuple[Piece, Draft]] = field(default_factory=list)
 
     def first(self, *names: str) -> str:
@@ -113,11 +119,14 @@ def _read(job: Job, piece: Piece, text: str) -> list[Passage]:
 
 
 def _texts(job: Job, document: Document, piece: Piece, draft: Draft) -> dict[str, tuple[str, int | None]]:
-    """A piece's one-line fields with their lines. Its questions join the document's."""
+    """A piece's one-line fields with their lines. Its questions and sections join the document's."""
     texts = {}
     for key, value in draft.fields.items():
         if key == "questions":
             _take_questions(job, document, piece, value)
+            document.sections.setdefault(key, [])
+        elif key in sections_of(job, piece) and value and not SECTIONS[key].mistake(value):
+            document.sections.setdefault(key, []).extend(items_of(SECTIONS[key], value, partial(_read, job, piece)))
         elif isinstance(value, str):
             texts[canonical(key)] = (_field(canonical(key), value), draft.lines.get(key))
         elif isinstance(value, list) and key in ("tags", "categories"):
@@ -246,13 +255,18 @@ def _default_layout(job: Job, document: Document, prose: list[Block]) -> list[Bl
         for number, src in enumerate((src for src in alts if src not in placed), 1)
     ]
     button = [Block("button", "button")] if document.first("cta_text", "cta_url") else []
-    questions = [Block("questions", "questions")] if document.questions else []
+    url = document.first("cta_url") or one_line(job.request.facts.get("url"))
+    sections = [
+        Block(name, name, None, as_passages(name, items, url), tuple(items))
+        for name, items in document.sections.items()
+        if items or document.questions
+    ]
     if "cards" in job.type.traits:
         prose = _as_landing_page(prose)
     end = len(prose)
     while job.is_email and end > 1 and len(prose) - end < 3 and _is_sign_off(prose[end - 1]):
         end -= 1
-    return [*pictures[:1], *prose[:end], *pictures[1:], *questions, *button, *prose[end:]]
+    return [*pictures[:1], *prose[:end], *pictures[1:], *sections, *button, *prose[end:]]
 
 
 def _is_sign_off(block: Block) -> bool:

@@ -45,6 +45,7 @@ def _make(job: Job, outputs: tuple[Output, ...]) -> dict[str, bytes]:
         return _join(job, outputs)
     # Imported only now, because each brings in Jinja, which a plain join does without.
     module = "prose" if job.type.has_blocks else builder if builder in BUILDERS else "plugged_in"
+    module = "design.card" if job.type.is_card else module
     make: Callable[[Job, Sequence[Output]], dict[str, bytes]] = import_module(f"{__package__}.{module}").make
     return make(job, outputs)
 

@@ -69,6 +69,9 @@ class Job:
         self.catalog = request.catalog or BUNDLED
         self.type = self.catalog.deliverable(request.type)
         self.is_email = self.type.is_email
+        self.cards = [each for each in request.products if each.files and self.catalog.deliverable(each.type).is_card]
+        for card in self.cards:
+            self.assets.adopt(card.files)
         self._findings: dict[Finding, None] = {}
 
     @property

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from embercore_build.agents.assemble import layout
+from embercore_build.agents.assemble.design.typesetting import typeset
 from embercore_build.agents.assemble.document import PROSE_KINDS, gather
 from embercore_build.agents.assemble.job import Job, canonical
 from embercore_build.agents.assemble.templating import Templating, json_text
@@ -46,6 +47,7 @@ class _Maker:
         self._document = document = gather(job)
         if job.request.layout is not None:
             document.blocks = layout.arranged(job, document.blocks)
+        typeset(job, document)
         sample = " ".join([document.first("headline", "title", "subject"), *(b.text for b in document.blocks[:4])])
         self._templating = Templating(job, outputs, sample)
         self._fields = resolved_fields(job, document, self._templating.labels)
@@ -184,6 +186,7 @@ class _Maker:
         for name, file, line in [*unshown, *document.unplaced]:
             job.warn("unused-copy", f'The field "{name}" has no place in {job.request.name}.', file, line)
         has = {"body": any(b.kind in PROSE_KINDS for b in document.blocks), "questions": bool(document.questions)}
+        has |= {block.id: "blocks" not in used for block in document.blocks if block.items}
         for name in [name for name in has if has[name] and name not in used and name not in job.content]:
             job.warn("unused-copy", f'The template never shows "{name}", so that part of the copy is left out.')
 

@@ -11,6 +11,7 @@ from typing import Any
 from markupsafe import Markup
 
 from embercore_build.agents.assemble.channels import PLATFORM_KEYS, POST_KEYS, Entry, entries_of
+from embercore_build.agents.assemble.design.pictures import shown_picture
 from embercore_build.agents.assemble.job import Job, one_line
 from embercore_build.agents.assemble.templating import Templating, json_text
 from embercore_build.campaign.catalog.deliverables import Output
@@ -26,7 +27,7 @@ _GOOGLE_COLUMNS = {
     "google_description": ("Description", 4),
     "google_path": ("Path", 2),
 }
-_IMPORT_KEYS = ("image", "tags", "posting_time", "campaign", "ad_group", "cta_url")
+_IMPORT_KEYS = ("image", "image_alt", "tags", "posting_time", "campaign", "ad_group", "cta_url")
 _FORMULA = re.compile(r"\s*+[=+\-@＝＋－＠]|[\t\r]")
 
 
@@ -35,10 +36,10 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
     if not entries:
         raise StepError.at("no-copy", "There are no posts to pack. Name a writing step under depends_on.")
     templating = Templating(job, outputs, entries[0].posts[0].text)
-    channels = _channels(job, entries, templating.labels)
     files: dict[str, str] = {}
     for output in outputs:
         links = job.links(output, job.content.get("cta_url", ""))
+        channels = _channels(job, entries, templating.labels, links, output.format)
         if output.format in ("folder", "csv"):
             imports = _imports(job, entries, links)
             if output.format == "csv" and len(imports) != 1:
@@ -60,7 +61,9 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
     return {path: (text.rstrip("\n") + "\n").encode() for path, text in files.items()}
 
 
-def _channels(job: Job, entries: list[Entry], labels: dict[str, str]) -> list[dict[str, Any]]:
+def _channels(
+    job: Job, entries: list[Entry], labels: dict[str, str], links: Links, format: str
+) -> list[dict[str, Any]]:
     grouped: dict[str, list[Entry]] = {}
     for entry in entries:
         grouped.setdefault(entry.platform, []).append(entry)
@@ -68,7 +71,7 @@ def _channels(job: Job, entries: list[Entry], labels: dict[str, str]) -> list[di
         {
             "platform": platform,
             "name": labels["headlines"] if platform == "headlines" else _NAMES.get(platform, platform.capitalize()),
-            "entries": [_entry(job, entry, labels) for entry in group],
+            "entries": [_entry(job, entry, labels) | shown_picture(entry.picture, links, format) for entry in group],
         }
         for platform, group in grouped.items()
     ]
@@ -122,9 +125,9 @@ def _imports(job: Job, entries: list[Entry], links: Links) -> dict[str, str]:
     main = [entry for entry in entries if not entry.variant]
     files = {}
     for platform in dict.fromkeys(entry.platform for entry in main if entry.platform in SOCIAL_PLATFORMS):
-        extras = [_buffer_image(job, links), job.content.get("tags", ""), _posting_time(job)]
+        extras = [job.content.get("tags", ""), _posting_time(job)]
         rows = [
-            [post.text, extras[0] if index == 0 else "", *extras[1:]]
+            [post.text, _buffer_image(job, entry, links) if index == 0 else "", *extras]
             for entry in main
             if entry.platform == platform
             for index, post in enumerate(entry.posts)
@@ -146,13 +149,11 @@ def _posting_time(job: Job) -> str:
     return time
 
 
-def _buffer_image(job: Job, links: Links) -> str:
-    typed = job.content.get("image") or next((asset.path for asset in job.declared("image")), "")
+def _buffer_image(job: Job, entry: Entry, links: Links) -> str:
+    typed = entry.picture.src if entry.picture else ""
     address = links.public_image(typed) if typed else ""
     if typed and not address:
-        job.warn(
-            "local-image", f"Buffer cannot reach {typed}. Publish out/assets/, and set asset_base_url in brand.yaml."
-        )
+        job.warn("local-image", f"Buffer cannot reach {typed}. Publish out/, and set asset_base_url in brand.yaml.")
     return tags.unmask(address)
 
 

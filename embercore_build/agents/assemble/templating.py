@@ -9,20 +9,18 @@ from typing import Any
 
 from markupsafe import Markup
 
+from embercore_build.agents.assemble.design.logo import logo_variable
 from embercore_build.agents.assemble.job import Job, canonical, masked, one_line
 from embercore_build.campaign.catalog.catalog import bundled_templates
 from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.catalog.formats import template_stem
 from embercore_build.errors import StepError, suggest
-from embercore_build.render import bidi, locales, markdown, tags, tree, urls
-from embercore_build.render.assets import image_size
+from embercore_build.render import bidi, locales, markdown, tags, tree
 from embercore_build.render.links import Links
 from embercore_build.render.templating.templates import MARKUP_FORMATS, Source, Templates
 from embercore_build.render.theme import theme_of
 from embercore_build.render.writers import MarkdownWriter, TextWriter
 from embercore_build.text.merge_tags import UNSUBSCRIBE_TAGS
-
-_LOGO_HEIGHT, _LOGO_WIDTH = 36, 220
 
 
 class Templating:
@@ -95,8 +93,9 @@ class Templating:
             },
             "postal_line": address if name in address else " · ".join(filter(None, (name, address))),
             "alternates": [],
+            "share_image_alt": "",
             "longest_word": 1,
-            "logo": self._logo(links, name),
+            "logo": logo_variable(job, links, self._theme, name or self.labels["logo"]),
             "unsubscribe_url": self.unsubscribe_url() if job.is_email else "",
             "attachments": [
                 {"name": one_line(asset.alt or posixpath.basename(asset.path)), "url": tags.mask(asset.path)}
@@ -115,18 +114,6 @@ class Templating:
             links.check(nodes)
             return Markup(tree.to_html(nodes))
         return Markup((MarkdownWriter if format == "markdown" else TextWriter)(links).paragraph(nodes))
-
-    def _logo(self, links: Links, name: str) -> dict[str, Any]:
-        declared = self._job.declared("logo")
-        src = tags.mask(declared[0].path) if declared else self._job.brand_url("logo_url")
-        # A page makes no outside requests, so it shows the name instead.
-        if not src or (links.medium == "page" and urls.is_remote(src)):
-            return {}
-        file = links.image_file(src)
-        width, height = (image_size(file.data) if file else None) or (0, _LOGO_HEIGHT)
-        scale = min(_LOGO_HEIGHT / height, _LOGO_WIDTH / max(width, 1))
-        alt = (one_line(declared[0].alt) if declared else "") or name or self.labels["logo"]
-        return {"src": src, "alt": alt, "width": round(width * scale), "height": max(1, round(height * scale))}
 
     def unsubscribe_url(self) -> str:
         sender = (self._job.brand.sender or "").strip().lower()

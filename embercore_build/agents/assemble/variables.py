@@ -9,6 +9,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from embercore_build.agents.assemble.design.pictures import Picture, link_preview
+from embercore_build.agents.assemble.design.sections import entry_of, heading_of
 from embercore_build.agents.assemble.document import PROSE_KINDS, Block, Document, leaves
 from embercore_build.agents.assemble.job import Job, one_line
 from embercore_build.campaign.readers import strict_yaml
@@ -65,6 +67,8 @@ class Variables:
         image = next((block.passages[0].node for block in document.blocks if block.kind == "image"), None)
         picture = image.attributes if isinstance(image, Element) else {}
         share_image = self._links.public_image(picture["src"]) if picture else ""
+        preview = link_preview(self._job, self._links) or Picture(share_image, picture.get("alt", ""))
+        share_image = preview.src
         page_url = urls.with_scheme(urls.safe_url(fields["page_url"]))
         return fields | {
             "cta_url": self._cta_url(),
@@ -73,6 +77,7 @@ class Variables:
             "longest_word": _longest_word(fields["headline"] or fields["title"]),
             "summary": fields["description"] or _excerpt(prose),
             "share_image": share_image,
+            "share_image_alt": preview.alt,
             "body": self.written(p for block in prose for p in (block.heading, *block.passages) if p),
             "blocks": blocks,
             "questions": [{"question": q, "answer": self.written(answer)} for q, answer in document.questions],
@@ -105,8 +110,8 @@ class Variables:
         address = self._links.href(typed) if text else urls.safe_url(typed)
         return typed if address and self._format in MARKUP_FORMATS else address
 
-    def _block(self, block: Block) -> dict[str, str]:
-        heading = ""
+    def _block(self, block: Block) -> dict[str, Any]:
+        heading = heading_of(self._job, block.kind)
         if block.heading and isinstance(block.heading.node, Element):
             inline = block.heading.node.children
             is_markup = self._format in MARKUP_FORMATS
@@ -116,7 +121,14 @@ class Variables:
         if block.kind == "image" and self._format == "html" and isinstance(image := passages[0].node, Element):
             self._links.check([image])
             passages = (Passage(Element("img", image.attributes | {"class": "picture"})),)
-        return {"id": block.id, "kind": block.kind, "heading": heading, "body": self.written(passages)}
+        entries = [entry_of(item, self.written, self._links, self._fields) for item in block.items]
+        return {
+            "id": block.id,
+            "kind": block.kind,
+            "heading": heading,
+            "body": self.written(passages),
+            "entries": entries,
+        }
 
     def _pieces(self) -> list[dict[str, Any]]:
         return [

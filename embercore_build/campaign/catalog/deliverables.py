@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from embercore_build.campaign.catalog.cards import SHAPES, shape_of
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog, bundled_templates
 from embercore_build.campaign.catalog.formats import (
     DELIVERABLE_FORMATS,
@@ -25,10 +26,11 @@ WARNING_CODES = {
     "no-alt-text": "An image has no alt text.",
     "empty-link": "A link or button leads nowhere.",
     "unsafe-link": "A link was left out because its address is not a web, mail or phone address.",
-    "local-image": "An email or a Buffer file points at a local image, and the brand has no asset_base_url.",
+    "local-image": "An email, link preview or Buffer file has a local image, and the brand no asset_base_url.",
     "svg-in-email": "An email has an SVG image, which Gmail and Outlook do not show.",
-    "remote-image": "A page loads an image from another site.",
+    "remote-image": "A page loads an image from another site, or a card is without one.",
     "bad-brand-value": "A brand value could not be used, so the default was.",
+    "unreadable-button": "The brand's button_text_color is hard to read on its primary_color.",
     "untranslated-label": "An email says Unsubscribe in English, because its language has no bundled word.",
     "unused-copy": "Approved copy has no place in the deliverable.",
     "unused-content": "A key under content has no place in the deliverable.",
@@ -52,6 +54,8 @@ class Output:
 def infer_type(catalog: Catalog, template: str | None, dependency_types: Sequence[str | None]) -> str | None:
     if template and (bundled := bundled_templates().get(template_stem(template))):
         return bundled
+    # A card beside copy is that copy's picture.
+    dependency_types = [name for name in dependency_types if not catalog.deliverable(name).is_card] or dependency_types
     # A name that is copy too does not call for a kit alone.
     if any(catalog.deliverable(name).name and not catalog.copy(name).name for name in dependency_types):
         return next(name for name in BUNDLED.deliverable_names if BUNDLED.deliverable(name).is_kit)
@@ -71,6 +75,8 @@ def resolve_outputs(
         raise ValueError(f'The template "{template}" makes {made_by_template}, not {type.name}. Remove one of the two.')
     if type.is_kit:
         return _kit_outputs(slug, format, outputs)
+    if type.is_card:
+        return _card_outputs(slug, format, outputs)
     defaults = (format,) if format else _default_formats(type, template)
     extension = EXTENSIONS.get(defaults[0], defaults[0])
     paths = [path if format_of_path(path) else f"{path.rstrip('/')}.{extension}" for path in outputs]
@@ -105,6 +111,20 @@ def _siblings(type: DeliverableType, named: list[Output]) -> list[Output]:
         # One CSV file a channel, and only the copy knows the channels.
         return [Output(posixpath.splitext(named[0].path)[0] + "/", "folder")]
     return []
+
+
+def _card_outputs(slug: str, format: str | None, outputs: Sequence[str]) -> tuple[Output, ...]:
+    """A folder stands for all the shapes."""
+    if format:
+        raise ValueError(f"A card is PNG files, so it cannot be {format}. Remove the format.")
+    paths: list[str] = []
+    for path in outputs or [slug]:
+        is_file = bool(outputs and format_of_path(path))
+        if is_file and not shape_of(path):
+            names = ", ".join(f"{shape}.png" for shape in SHAPES)
+            raise ValueError(f'"{path}" is no shape of a card. Name a folder, or end it in one of: {names}.')
+        paths += [path] if is_file else [f"{path.rstrip('/')}/{shape}.png" for shape in SHAPES]
+    return tuple(Output(path, "png") for path in dict.fromkeys(paths))
 
 
 def _kit_outputs(slug: str, format: str | None, outputs: Sequence[str]) -> tuple[Output, ...]:

@@ -96,16 +96,29 @@ def text_files(run: Run, outcome: Outcome) -> Made:
     return made_once(run, step, make, [to_plain(request), paths], [to_plain(settled), paths])
 
 
+def suppliers(run: Run, step: ExpandedStep) -> list[Outcome]:
+    """The steps whose files this one is given. A deliverable other than a kit is given only cards."""
+
+    def cards_of(taker: ExpandedStep) -> list[str]:
+        return [name for name in taker.makers if run.campaign.steps[name].deliverable.is_card]
+
+    names = cards_of(step) if step.kind.assembles and not step.deliverable.is_kit else list(step.makers)
+    # A page or a pack points at its cards, so they travel with it.
+    names += [card for name in names for card in cards_of(run.campaign.steps[name])]
+    return [run.outcomes[name] for name in dict.fromkeys(names)]
+
+
 def products(run: Run, step: ExpandedStep) -> tuple[Product, ...]:
-    makers = [run.outcomes[name] for name in step.makers]
     return tuple(
         Product(
             step=maker.step.name,
             agent=maker.step.agent,
             type=maker.step.type,
             files={path: run.out.read(path) or b"" for path in (maker.entry.files if maker.entry else ())},
+            locale=maker.step.locale,
+            feeds=maker.step.feeds,
         )
-        for maker in makers
+        for maker in suppliers(run, step)
     )
 
 
@@ -117,12 +130,11 @@ def identities(run: Run, step: ExpandedStep, *, exact: bool) -> list[Any]:
             )
         return maker.finished.identity or maker.finished.content
 
-    makers = [run.outcomes[name] for name in step.makers]
-    return [(maker.step.name, identity(maker), outputs_of(maker.step)) for maker in makers]
+    return [(maker.step.name, identity(maker), outputs_of(maker.step)) for maker in suppliers(run, step)]
 
 
 def hashes_above(run: Run, step: ExpandedStep) -> list[str]:
-    entries = (run.outcomes[name].entry for name in step.makers)
+    entries = (maker.entry for maker in suppliers(run, step))
     return [entry.made_from for entry in entries if entry]
 
 

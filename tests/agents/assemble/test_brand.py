@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from embercore_build.campaign.brand.model import BrandKit
-from embercore_build.render.theme import contrast, theme_of
+from embercore_build.render.design.colours import contrast
+from embercore_build.render.theme import theme_of
 from embercore_build.render.urls import with_utm
 from tests.support.deliverables import BRAND, build, campaign_with, codes, email, piece, text_of
 

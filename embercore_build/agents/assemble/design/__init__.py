@@ -1,0 +1,1 @@
+"""The designed parts of a deliverable: its sections, logo and typography, and image cards."""

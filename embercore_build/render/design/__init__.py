@@ -1,0 +1,1 @@
+"""What a design needs beyond its templates: colours, logos, typography and image cards."""

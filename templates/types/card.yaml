@@ -1,0 +1,3 @@
+label: Image card
+builder: card
+formats: [png]
