@@ -23,6 +23,7 @@ from embercore_build.engine.approval.showing import Unseen, unseen_in
 from embercore_build.engine.approval.wording import remember_wording
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import freshness
+from embercore_build.engine.drafts.dates import keep_wordings
 from embercore_build.engine.drafts.freshness import is_edited, last_approved, open_rejection, present_text
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
@@ -84,6 +85,7 @@ def opened(location: Location) -> Iterator[tuple[Desk, Run]]:
         desk = Desk(seen.campaign, writable=True)
         notice_approvals(desk)
         yield desk, seen
+        keep_wordings(desk)
 
 
 def _undecided(seen: Run, *, on_a_page: bool = False) -> list[Outcome]:

@@ -16,7 +16,7 @@ from embercore_build.campaign.location import Location, Supposed
 from embercore_build.campaign.plan import editing as plan_editing
 from embercore_build.campaign.plan import names
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.plan.rules import followed_by
+from embercore_build.campaign.plan.rules import followed_by, reads_a_changelog
 from embercore_build.campaign.readers.named_files import is_glob, matching
 from embercore_build.disk import files
 from embercore_build.engine.approval import renaming
@@ -126,6 +126,12 @@ def _of_instance(campaign: Campaign, old: str, new: str) -> _Change:
     change = _Change(campaign if instance else None, str)
     if instance and isinstance(either.for_each, Mapping):
         keys = _in_matrix(campaign, instance, new_key, change)
+    elif instance and isinstance(either.for_each, tuple):
+        file, cell = campaign.plan_file, next(v for v in instance.values.values() if names.slug(v) == instance.key)
+        text = campaign.location.read(file) or ""
+        change.texts[file] = plan_editing.with_row_renamed(text, file, instance.planned.name, cell, new_key)
+    elif instance and reads_a_changelog(instance):
+        raise _refusal(f"Change the heading in {instance.for_each} yourself, then run this command again.")
     elif instance:
         (_in_folder if is_glob(campaign.location, str(instance.for_each)) else _in_sheet)(
             campaign, instance, new_key, change

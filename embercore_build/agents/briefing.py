@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from embercore_build.agents.languages import language_of
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import Material, WritingRequest
 from embercore_build.agents.write.body_formats import format_of
 from embercore_build.agents.write.copy_fields import written_for
+from embercore_build.campaign.facts.moments import Moment
 from embercore_build.checks.brand import required_texts
 from embercore_build.checks.standard import Standard
+from embercore_build.checks.timing import distances
 from embercore_build.text import placeholders
 
 # The characters of each kind of material that a small model is shown. It reads slowly, in a short window.
-_SMALL_SHARE = {"voice": 600, "brief": 5000, "context": 5000, "upstream": 1500, "guide": 1000, "memory": 600}
+_SMALL_SHARE = {
+    "voice": 600,
+    "brief": 5000,
+    "context": 5000,
+    "upstream": 1500,
+    "guide": 1000,
+    "memory": 600,
+    "previous": 600,
+}
 _TONES = {
     "professional": "clear, confident and courteous, with no slang and no jargon",
     "casual": "relaxed and direct, as to a colleague you like, with contractions and short sentences",
@@ -35,6 +45,10 @@ _FACTS_RULE = """\
 Wherever a fact belongs, write its placeholder and not its value, in links too. The whole value is filled in later, so
 add no currency sign or unit that it already has. Values may change: do not reword one or work anything out from it.
 There are no other placeholders."""
+
+_SEQUENCE_RULE = """\
+The same readers got the pieces below before this one, the latest last. Follow on from them. Do not repeat their \
+subject, opening, examples or phrases."""
 
 
 def join(*parts: str | None) -> str:
@@ -83,13 +97,23 @@ def shared_prompt(request: WritingRequest, *, small: bool, role: str | None = No
 
 
 def fact_values(standard: Standard) -> str:
-    return "\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in sorted(standard.facts.items()))
+    """Without the forms of a date that say nothing more."""
+    repeats = {name + form for name in standard.dates for form in (".day", ".iso")}
+    facts = {name: value for name, value in standard.facts.items() if name not in repeats}
+    return "\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in sorted(facts.items()))
 
 
 def step_material(request: WritingRequest, *, small: bool) -> str:
     upstream = _material("upstream", request.upstream, request, small)
     note = "Earlier steps of the campaign wrote this. Build on it, but where it and the brief differ, trust the brief."
-    return join(_material("context", request.context, request, small), "" if small or not upstream else note, upstream)
+    previous = _material("previous", request.previous, request, small)
+    return join(
+        _material("context", request.context, request, small),
+        "" if small or not upstream else note,
+        upstream,
+        _SEQUENCE_RULE if previous else "",
+        previous,
+    )
 
 
 def preferences(request: WritingRequest, *, small: bool) -> str:
@@ -134,10 +158,20 @@ def requirements(request: WritingRequest, *, small: bool) -> str:
         lines.append(f'The call to action is, word for word: "{constraints.cta_text}"')
     if required := _required_of(standard):
         lines.append(f"Include, word for word: {quoted(required)}")
+    if standard.send and standard.dates:
+        lines += _timing(standard, standard.send)
     if not small:
         lines.append(_FORMATS["plain" if standard.copy_type.is_headlines else format_of(standard)])
     text = bullets(lines)
     return placeholders.fill(text, standard.facts) if small else text
+
+
+def _timing(standard: Standard, send: Moment) -> Iterator[str]:
+    """Only distances, which stay true when the launch moves. A date here would be copied into the text."""
+    yield f'Readers get this {distances(send, standard.dates)}. Words such as "tomorrow" must be true on that day.'
+    for name in sorted(standard.deadlines):
+        if standard.dates[name].is_before(send):
+            yield f"The deadline ${{{name}}} has passed by then. Do not mention it."
 
 
 def language_rule(standard: Standard, *, small: bool) -> str:

@@ -52,6 +52,8 @@ class WritingRequest:
     audience: str | None = None
     context: tuple[Material, ...] = ()
     upstream: tuple[Material, ...] = ()
+    # Earlier pieces of a sequence, the latest last.
+    previous: tuple[Material, ...] = ()
     guides: tuple[Material, ...] = ()
     memory: str = ""
     # Feedback from earlier rounds, oldest first. It still applies.

@@ -5,52 +5,79 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import cached_property
 
 from yaml.nodes import MappingNode, ScalarNode
 
-from embercore_build import limits
 from embercore_build.campaign.draft import split_front_matter
-from embercore_build.campaign.plan.format import LOCALE, LOCALE_PATTERN
+from embercore_build.campaign.facts.by_locale import value_for
+from embercore_build.campaign.facts.reader import read_facts
+from embercore_build.campaign.facts.typed import TypedFacts
+from embercore_build.campaign.facts.wording import FORMS, Wording, split_form, worded
+from embercore_build.campaign.plan.format import LOCALE
 from embercore_build.campaign.readers import strict_yaml
-from embercore_build.campaign.readers.shapes import Either, Fields, MapOf, Text
+from embercore_build.campaign.readers.shapes import Fields
 from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.errors import Finding
-from embercore_build.text import placeholders
 from embercore_build.text.comments import comments_of, without_comments
 from embercore_build.text.plain import line_of
 from embercore_build.text.spans import blanked
 
 FILE = "brief.md"
-_FACTS = MapOf(Either(MapOf(Text()), Text()))
 _MISSPELT = {"fact": "facts", "fatcs": "facts", "facs": "facts", "local": "locale", "lang": "locale"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Brief:
     prose: str = ""
-    # A fact is one value, or one for each locale.
+    # A text fact is one value, or one for each locale.
     facts: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
+    typed: TypedFacts = field(default_factory=TypedFacts)
     locale: str | None = None
     # The prose where it stands in the file, with all else blank, for line numbers.
     in_place: str = ""
 
-    def facts_for(self, locale: str | None) -> dict[str, str]:
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every placeholder that a fact fills in some locale, or would if it had no mistake."""
+        forms = (name + form for name in self.typed.definitions for form in ("", *FORMS) if self._has(name, form))
+        return frozenset((*self.facts, *forms))
+
+    def _has(self, name: str, form: str) -> bool:
+        if not self.typed.definitions[name].is_date:
+            return not form
+        return form != ".time" or name not in self.typed.dates or self.typed.dates[name].clock is not None
+
+    def facts_for(self, locale: str | None, wording: Wording = worded) -> dict[str, str]:
         """A fact with no value for the locale is left out: another country's price is no fallback."""
-        found = {name: _value_for(value, locale or self.locale) for name, value in self.facts.items()}
+        locale = locale or self.locale
+        found = self.text_facts(locale)
+        for name, value in self.typed.values(locale).items():
+            found |= {name + form: text for form, text in wording(value, locale).items()}
+        return found
+
+    def text_facts(self, locale: str | None) -> dict[str, str]:
+        found = {name: value_for(value, locale or self.locale) for name, value in self.facts.items()}
         return {name: value for name, value in found.items() if value is not None}
 
+    def is_in_error(self, name: str) -> bool:
+        """Whether a placeholder names a typed fact, and some typed fact has a mistake that has been reported."""
+        definitions = self.typed.definitions
+        is_typed = split_form(name)[0] in definitions
+        return is_typed and (any(self.typed.mistakes()) or not all(each.text for each in definitions.values()))
 
-def _value_for(value: str | Mapping[str, str], locale: str | None) -> str | None:
-    if isinstance(value, str):
-        return value
-    by_locale = {key.casefold().replace("_", "-"): text for key, text in value.items()}
-    if locale is None:
-        return by_locale.get("default", next(iter(by_locale.values()), None))
-    wanted = locale.casefold().replace("_", "-")
-    regional = [key for key in by_locale if key.startswith(f"{wanted}-")]
-    candidates = (wanted, wanted.partition("-")[0], *(regional if len(regional) == 1 else ()), "default")
-    return next((by_locale[key] for key in candidates if key in by_locale), None)
+    def why_not(self, name: str, locale: str | None = None) -> str | None:
+        """Why a placeholder that names a fact has no value."""
+        base, form = split_form(name)
+        if base in self.typed.values(locale or self.locale) and name in self.names:
+            return f'There is no telling how "{locale or self.locale}" writes the fact "{base}". Check that locale.'
+        if name in self.names:
+            return f'The fact "{name}" has no value for {locale}. Add one in brief.md.'
+        if base in self.typed.dates:
+            return f'The fact "{base}" has no time of day. Add one after its day in brief.md, such as 09:00.'
+        if form and base in self.names:
+            return f'Only a date has a "{form}". In brief.md, write "{base}: {{date: 2027-03-09}}".'
+        return None
 
 
 def read_brief(text: str) -> tuple[Brief, list[Finding]]:
@@ -59,7 +86,8 @@ def read_brief(text: str) -> tuple[Brief, list[Finding]]:
     document = Document(front.source, FILE, front.first_line) if front else None
     if front is None or document is None or (document.root and not isinstance(document.root, MappingNode)):
         return Brief(prose=without_comments(text, FILE), in_place=public), [*_facts_outside_front_matter(public)]
-    facts, locale, others = Fields(), None, {}
+    facts, typed, locale, others = Fields(), TypedFacts(), None, {}
+    mistakes: list[Finding] = []
     prose_lines = [""] * (front.body_line - 1)
     entries = strict_yaml.pairs(document.root) if isinstance(document.root, MappingNode) else []
     for key, node in entries:
@@ -69,7 +97,7 @@ def read_brief(text: str) -> tuple[Brief, list[Finding]]:
                 message = '"facts" has nothing under it. Indent each fact by two spaces.'
                 document.report(key, "misplaced-facts", message, "warning")
         elif name == "facts":
-            facts = _FACTS.read(node, document, "facts") or Fields()
+            facts, typed, mistakes = read_facts(node, document)
         elif name == "locale":
             locale = LOCALE.read(node, document, "locale")
         else:
@@ -83,36 +111,11 @@ def read_brief(text: str) -> tuple[Brief, list[Finding]]:
     body = without_comments(text[len(text) - len(front.body) :], FILE)
     prose = f"{strict_yaml.dump(dict(sorted(others.items())))}\n{body}".strip()
     in_place = "\n".join([*prose_lines, front.body])
-    brief = Brief(prose=prose, facts=dict(facts), locale=locale, in_place=in_place)
-    mistakes = islice(_fact_mistakes(facts), limits.FINDINGS_IN_A_FILE)
-    return brief, [*document.findings, *mistakes, *(() if facts else _facts_outside_front_matter(in_place))]
+    brief = Brief(prose=prose, facts=dict(facts), typed=typed, locale=locale, in_place=in_place)
+    return brief, [*document.findings, *mistakes, *(() if brief.names else _facts_outside_front_matter(in_place))]
 
 
 def _facts_outside_front_matter(text: str) -> Iterator[Finding]:
     if found := re.search(r"^facts:[^\S\n]*+\n[^\S\n]++\w++:", text, re.MULTILINE):
         message = 'These facts are read as prose. Put them between two lines of "---" at the very top of the file.'
         yield Finding("warning", "misplaced-facts", message, FILE, line_of(text, found.start()))
-
-
-def _fact_mistakes(facts: Fields) -> Iterator[Finding]:
-    for name, value in facts.items():
-        texts = [value] if isinstance(value, str) else list(value.values())
-        locales = () if isinstance(value, str) else value
-        if not re.fullmatch(placeholders.NAME, name):
-            message = placeholders.why_not_a_placeholder(name)
-        elif not texts or not all(texts):
-            message = f'The fact "{name}" has no value. Give it one, in quotes if it starts with "#".'
-        elif max(map(len, texts)) > limits.FACT_CHARACTERS:
-            message = f'The fact "{name}" is over the limit of {limits.FACT_CHARACTERS:,} characters. Make it an input.'
-        elif any("\n" in text for text in texts):
-            message = f'The fact "{name}" has several lines. A fact is one line; longer text belongs in an input.'
-        elif not all(key.casefold() == "default" or re.fullmatch(LOCALE_PATTERN, key) for key in locales):
-            message = (
-                f'The fact "{name}" should be one line of text, or one line for each locale, such as "de-DE: 29 €".'
-            )
-        else:
-            if inner := next((used for text in texts for used in placeholders.names_in(text) if used in facts), None):
-                message = f'A fact is text as typed, so "${{{inner}}}" in "{name}" is not filled in. Write its value.'
-                yield Finding("warning", "bad-fact", message, FILE, facts.lines[name])
-            continue
-        yield Finding("error", "bad-fact", message, FILE, facts.lines[name])

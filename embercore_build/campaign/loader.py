@@ -15,10 +15,11 @@ from embercore_build.campaign.brand.reader import read_brand
 from embercore_build.campaign.brief import Brief
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog, read_catalog
 from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES
+from embercore_build.campaign.facts.wording import split_form
 from embercore_build.campaign.inputs import read_inputs, unfilled
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.models import ModelSettings
-from embercore_build.campaign.plan.expansion import ExpandedStep, Expansion, names_used
+from embercore_build.campaign.plan.expansion import ExpandedStep, Expansion, texts_of
 from embercore_build.campaign.plan.instances import InstanceReader
 from embercore_build.campaign.plan.model import Plan, key_line
 from embercore_build.campaign.plan.outputs import output_mistakes
@@ -35,6 +36,7 @@ from embercore_build.text.plain import line_of
 
 T = TypeVar("T")
 _LONGEST_MESSAGE = 1200
+_ABOUT_FACTS = ("unknown-placeholder", "bad-send")
 # What Notepad, Word or a hurried person calls a file that we look for.
 _LOOK_ALIKES = {
     briefs.FILE: ("Brief.md", "BRIEF.md", "brief.md.txt", "brief.txt", "brief.markdown", "brief.docx", "brief.rtf"),
@@ -123,7 +125,7 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
         found = [*_brief_mistakes(brief, plan, inputs, file), *expansion.findings, *reader.warnings]
         # Without the brief's facts, every use of one would be reported too.
         has_facts = read_brief and not any(finding.code in ("wrong-value", "bad-yaml") for finding in brief_findings)
-        findings += (finding for finding in found if has_facts or finding.code != "unknown-placeholder")
+        findings += (finding for finding in found if has_facts or finding.code not in _ABOUT_FACTS)
         if not any(finding.code == "too-large" for finding in found):
             steps = expansion.steps
         faulty_lines = {
@@ -139,7 +141,8 @@ def load_campaign(location: Location, given_inputs: Mapping[str, str] | None = N
     findings = [_shortened(finding) for finding in dict.fromkeys(findings)]
     if has_errors(findings):
         raise CampaignError.of(sorted(findings, key=lambda found: (found.file or "", found.line or 0)))
-    named = {*placeholders.names_in(brief.prose), *(name for step in plan.steps if inputs for name in names_used(step))}
+    texts = (brief.prose, *(text for step in plan.steps if inputs for _, text in texts_of(step)))
+    named = {name for text in texts for name in placeholders.names_in(text)}
     return Campaign(
         location=location,
         plan=plan,
@@ -180,9 +183,8 @@ def _misnamed_files(location: Location) -> Iterator[Finding]:
 
 def _facts_without_value(brief: Brief, steps: Mapping[str, ExpandedStep], file: str) -> Iterator[Finding]:
     """Better said now than after a model has been paid to write around the gap."""
-    by_locale = [
-        name for name in dict.fromkeys(placeholders.names_in(brief.prose)) if isinstance(brief.facts.get(name), Mapping)
-    ]
+    named = (name for name in dict.fromkeys(placeholders.names_in(brief.prose)) if name in brief.names)
+    by_locale = [name for name in named if not isinstance(brief.facts.get(name), str) and not brief.is_in_error(name)]
     writers = (
         {step.locale: step for step in reversed(list(steps.values())) if step.kind.is_writing} if by_locale else {}
     )
@@ -192,6 +194,8 @@ def _facts_without_value(brief: Brief, steps: Mapping[str, ExpandedStep], file: 
             message = (
                 f'The fact "{missing[0]}" has no value for {locale}, which "{step.name}" is in. Add one in brief.md.'
             )
+            if split_form(missing[0])[0] in brief.typed.values(locale):
+                message = brief.why_not(missing[0], locale) or message
             line = key_line(step, "translate" if step.translation_of else "locale")
             yield Finding("warning", "fact-without-locale", message, file, line)
 
@@ -205,10 +209,10 @@ def _plan_text(location: Location) -> str:
 
 def _brief_mistakes(brief: Brief, plan: Plan, inputs: Mapping[str, str], file: str) -> Iterator[Finding]:
     for entry in plan.inputs:
-        if entry.name in brief.facts:
+        if entry.name in brief.names:
             message = f'"{entry.name}" is both an input and a fact in brief.md. Keep one of them.'
             yield Finding("error", "duplicate-name", message, file, entry.line)
-    known = {**brief.facts, **inputs}
+    known = dict.fromkeys((*brief.facts, *sorted(brief.names), *inputs))
     for count, (name, offset) in enumerate(placeholders.unknown_in(brief.in_place, known)):
         if count == 50:
             return
@@ -216,7 +220,7 @@ def _brief_mistakes(brief: Brief, plan: Plan, inputs: Mapping[str, str], file: s
             suggest(name, islice(known, 500))
             or ' Add it under "facts:" at the top, or write \\${ for the characters themselves.'
         )
-        message = f'"${{{name}}}" is no fact or input.{advice}'
+        message = brief.why_not(name) or f'"${{{name}}}" is no fact or input.{advice}'
         yield Finding("error", "unknown-placeholder", message, briefs.FILE, line_of(brief.in_place, offset))
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from embercore_build.campaign.facts.wording import split_form
 from embercore_build.text import markup
 from embercore_build.text.figures import Figure, Meaning, amount, find_figures
 from embercore_build.text.merge_tags import MERGE_TAG
@@ -23,6 +24,7 @@ _ADDRESS = re.compile(
 _IS_ADDRESS = re.compile(r"https?://\S+|[@#]\w+|[\w.+@-]+\.[A-Za-z]{2,}(?:/\S*)?")
 _NUMBER_GOES_ON = re.compile(r"[.,:/'’]\d")
 _NUMBER_BEGAN = re.compile(r"\d[.,:/'’–-]")
+_RANGE_BEGAN = re.compile(r"\d[.\w]{0,2}\s?(?:[-–—~&]|\w{1,7}|bis zum)\s?\Z")
 _PRICE_WORDS = frozenset({"price", "cost", "fee", "amount", "preis", "prix", "precio"})
 _PERCENT_WORDS = frozenset({"discount", "percent", "percentage", "pct", "off", "rate", "rabatt", "remise"})
 # Names of plans, months and days, which copy also uses as plain words.
@@ -30,6 +32,9 @@ _EVERYDAY_WORD = re.compile(
     "free|basic|plus|teams?|starter|standard|premium|business|growth|personal|enterprise|launch|spring|summer|autumn"
     "|fall|winter|march|april|june|july|august|tomorrow|[a-z]+day"
 )
+_FORMS_BESIDE_A_DATE = (".weekday", ".time")
+# Between a weekday, a date and a time: a comma, a bracket, and a word such as "at", "den" or "à".
+_JOINT = re.compile(r"[\s,،、(（*_]{0,3}(?:(?:[^\W\d_]{1,4}|a las)[\s,*_]{1,3})?")
 _NEAR_MISS = re.compile(
     r"(?<![\\\w])(?:\$ ?\\?\{(?P<braced>[^{}\n]{1,120}?)\\?\}|(?<!\{)\{(?P<no_dollar>[\w .-]{1,100}+)\}"
     r"|\$(?P<no_braces>[^\W\d]\w{0,99}+)|(?<!\])\[(?P<bracketed>[\w .-]{1,100}+)\](?![(\[:]))"
@@ -56,13 +61,31 @@ def to_placeholders(text: str, facts: Mapping[str, str]) -> str:
     """The text with `${name}` for each unambiguous value, and with a model's near misses mended."""
     if not facts:
         return text
-    text = _without_doubled_units(_mended(text, facts), facts)
-    found = [spelling for spelling in Spellings(text).of(facts) if spelling.certain and spelling.exact]
+    text = _with_placeholders(_without_doubled_units(_mended(text, facts), facts), facts)
+    # A weekday or a time is known by the date beside it, once that is a placeholder.
+    beside = {name: value for name, value in facts.items() if split_form(name)[1] in _FORMS_BESIDE_A_DATE}
+    return _with_placeholders(text, beside) if beside else text
+
+
+def _with_placeholders(text: str, facts: Mapping[str, str]) -> str:
     names: dict[int, list[Spelling]] = {}
-    for spelling in found:
-        names.setdefault(spelling.start, []).append(spelling)
+    for spelling in Spellings(text).of(facts):
+        if spelling.certain and (found := spelling if spelling.exact else _as_a_form(spelling, text, facts)):
+            names.setdefault(found.start, []).append(found)
     edits = [(one.start, one.end, f"${{{one.name}}}") for one, *others in names.values() if not others]
     return _edited(text, [edit for edit in edits if text[edit[0] - 1 : edit[0]] != "\\"])
+
+
+def _as_a_form(spelling: Spelling, text: str, facts: Mapping[str, str]) -> Spelling | None:
+    """A typed date means its day however that is written: "9th March" is `.day`. The end of a range is left alone."""
+    base, written = split_form(spelling.name)[0], text[spelling.start : spelling.end]
+    in_a_range = _RANGE_BEGAN.search(text, max(spelling.start - 14, 0), spelling.start) or re.search("[-–]", written)
+    if f"{base}.iso" not in facts or in_a_range or not re.search(r"[^\W\d]", written):
+        return None
+    year = re.search(r"\d{4}", written)
+    if year and not facts[f"{base}.iso"].startswith(year[0]):
+        return None
+    return spelling._replace(name=base if year else f"{base}.day")
 
 
 def _edited(text: str, edits: list[tuple[int, int, str]]) -> str:
@@ -149,7 +172,8 @@ class Spellings:
     """One text, searched for values. Never in code, comments, merge tags or placeholders."""
 
     def __init__(self, text: str, format: str | None = None) -> None:
-        self._text = PLACEHOLDER.sub(lambda found: "\0" * len(found[0]), _editable(text, format))
+        self._typed = _editable(text, format)
+        self._text = PLACEHOLDER.sub(lambda found: "\0" * len(found[0]), self._typed)
 
     def of(self, facts: Mapping[str, str]) -> list[Spelling]:
         return outermost([found for name, value in facts.items() for found in self.find(name, value)])
@@ -161,6 +185,10 @@ class Spellings:
         exact = set()
         for found in _pattern(value).finditer(self._text):
             certain = self._certainty(name, value, *found.span())
+            if certain is not None and split_form(name)[1] in _FORMS_BESIDE_A_DATE:
+                dates = self._facts_beside(*found.span())
+                # Two dates often share a weekday or a time. Alone, a weekday may be any week's.
+                certain = (split_form(name)[0] in dates or None) if dates else name.endswith(".time")
             if certain is not None:
                 exact.add(self._figure_at(*found.span()))
                 yield Spelling(name, *found.span(), certain, True)
@@ -170,6 +198,19 @@ class Spellings:
                 same = any(_means_the_same(one, other) for one in figure.meanings for other in stated.meanings)
                 if same and figure not in exact and not self._address_at(figure.start):
                     yield Spelling(name, figure.start, figure.end, is_whole or figure.kind == "price", False)
+
+    def _facts_beside(self, start: int, end: int) -> set[str]:
+        """The facts whose placeholders stand right before and after these characters."""
+        after = bisect_right(self._placeholders, start, key=lambda found: found.start())
+        return {
+            split_form(found["name"].strip())[0]
+            for found in self._placeholders[max(after - 1, 0) : after + 1]
+            if _JOINT.fullmatch(self._typed, *((found.end(), start) if found.end() <= start else (end, found.start())))
+        }
+
+    @cached_property
+    def _placeholders(self) -> list[re.Match[str]]:
+        return [found for found in PLACEHOLDER.finditer(self._typed) if found["name"]]
 
     @cached_property
     def _figures(self) -> list[Figure]:
@@ -243,4 +284,8 @@ def outermost(spellings: list[Spelling]) -> list[Spelling]:
     for spelling in sorted(spellings, key=lambda one: (one.start, -one.end)):
         if not kept or spelling.end > kept[-1].end or spelling[1:3] == kept[-1][1:3]:
             kept.append(spelling)
-    return kept
+    # "March 9" spells out a date once, though it is every form of it.
+    best: dict[tuple[str, int], Spelling] = {}
+    for spelling in sorted(kept, key=lambda one: (not one.certain, not one.exact)):
+        best.setdefault((split_form(spelling.name)[0], spelling.start), spelling)
+    return [one for one in kept if best[split_form(one.name)[0], one.start].name == one.name]

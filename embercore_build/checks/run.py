@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
-from embercore_build.checks import brand, claims, constraints, feasibility, leftovers, platforms, sections
+from embercore_build.checks import brand, claims, constraints, feasibility, leftovers, platforms, sections, timing
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError, Finding
@@ -26,6 +26,8 @@ CODES: dict[str, str] = {
     "filler": "Filler such as [Your Name] was left in.",
     "damaged-merge-tag": "A formatter has changed the marks of a merge tag.",
     "former-fact": "The text spells out a value that a fact no longer has.",
+    "after-deadline": "The text shows a deadline that has passed when it goes out.",
+    "wrong-countdown": 'A phrase such as "tomorrow" fits no dated fact on the day that the text goes out.',
     "impossible-constraint": "No text can meet the step's constraints and the brand's rules.",
     "empty-value": "A placeholder names a column that is empty in this row.",
     "missing-field": "A subject, title or headline is missing.",
@@ -57,6 +59,8 @@ _CHECKS: tuple[Callable[[Copy], Iterable[Finding]], ...] = (
     leftovers.empty_values,
     leftovers.filler,
     leftovers.former_facts,
+    timing.passed_deadlines,
+    timing.wrong_countdowns,
     platforms.platform_limits,
     brand.banned_phrases,
     brand.required_text,
@@ -97,10 +101,19 @@ def check_content(content: Mapping[str, str], standard: Standard) -> list[Findin
     found = (
         *leftovers.filler(copy),
         *brand.banned_phrases(copy),
+        *timing.passed_deadlines(copy),
+        *timing.wrong_countdowns(copy),
         *leftovers.former_facts(with_links),
         *leftovers.damaged_tags(with_links),
     )
     return list(dict.fromkeys(replace(f, file=None, line=None) for f in found if f.code not in standard.ignore))
+
+
+def check_timing(text: str, standard: Standard) -> list[Finding]:
+    """For a draft that a deliverable sends at a time of its own."""
+    copy = Copy(parse_draft(text, standard.file), standard, standard.values)
+    found = (*timing.passed_deadlines(copy), *timing.wrong_countdowns(copy))
+    return [finding for finding in dict.fromkeys(found) if finding.code not in standard.ignore][:_MOST_OF_A_CODE]
 
 
 def gaps_in(content: Mapping[str, str], standard: Standard) -> list[Finding]:

@@ -9,6 +9,7 @@ from embercore_build.campaign.brand.model import BrandRules
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
 from embercore_build.campaign.catalog.platforms import USUAL_PLATFORM, limit_key
 from embercore_build.campaign.catalog.types import CopyType
+from embercore_build.campaign.facts.moments import Moment
 from embercore_build.campaign.plan.kinds import KINDS, StepKind
 from embercore_build.campaign.plan.model import Constraints
 from embercore_build.text.placeholders import fill
@@ -33,6 +34,10 @@ class Standard:
     former_facts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # What people wrote, besides facts and inputs: the brief, the prompt, context files, feedback, manual drafts.
     sources: tuple[str, ...] = ()
+    # When the text goes out, the dated facts, and which of them are deadlines.
+    send: Moment | None = None
+    dates: Mapping[str, Moment] = field(default_factory=dict)
+    deadlines: frozenset[str] = frozenset()
     ignore: tuple[str, ...] = ()
     # The sections that the plan asks for, in order.
     sections: tuple[str, ...] = ()

@@ -7,9 +7,10 @@ from contextlib import suppress
 from functools import partial
 
 from embercore_build.campaign.loader import Campaign
-from embercore_build.engine import closing
+from embercore_build.engine import closing, preflight
 from embercore_build.engine.approval import gates
 from embercore_build.engine.approval.covering import notice_approvals
+from embercore_build.engine.drafts.dates import keep_wordings
 from embercore_build.engine.hermes import Scheduler, Task
 from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
@@ -25,7 +26,10 @@ _MOST_PASSES = 5
 def open_run(campaign: Campaign, options: Options, reporter: Reporter, models: Models, run_id: str) -> Run:
     """Raises CampaignError if the campaign cannot be built."""
     run = Run(campaign, options, reporter, models, run_id)
+    preflight.confirm_backlogs(run.desk, run.selected if options.calls else (), reporter)
     notice_approvals(run.desk)
+    if options.commits:
+        keep_wordings(run.desk)
     if options.commits and campaign.location.readings:
         from embercore_build.store.readings import keep_readings
 
@@ -78,6 +82,6 @@ def _tasks(due: Sequence[tuple[Run, list[str]]]) -> list[Task]:
         position = {name: len(tasks) + index for index, name in enumerate(names)}
         for step in map(run.campaign.steps.__getitem__, names):
             weight = (step.kind.has_draft and not step.manual) + bool(step.reviewer) or _WEIGHT_WITHOUT_MODEL
-            above = [position[name] for name in step.depends_on if name in position]
+            above = [position[name] for name in (*step.depends_on, *step.comes_after) if name in position]
             tasks.append(Task(above, weight, partial(run_step, run, step)))
     return tasks

@@ -20,6 +20,7 @@ from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.store.hestia import PLAN_SLUG, Hestia, StepFiles
 from embercore_build.store.records import Frozen
 from embercore_build.store.seen import Seen
+from embercore_build.store.wordings import Wordings
 from embercore_build.text import placeholders
 from embercore_build.text.plain import digest
 
@@ -32,6 +33,8 @@ class Desk:
         self.hestia = Hestia(campaign.location, writable=writable)
         self.files: dict[str, StepFiles] = {}
         self._facts: dict[str | None, dict[str, str]] = {}
+        self._origins: dict[str | None, dict[str, str]] = {}
+        self.wordings = Wordings(campaign.location)
         findings: list[Finding] = []
         for name, step in campaign.steps.items():
             try:
@@ -99,15 +102,22 @@ class Desk:
 
     def facts(self, step: ExpandedStep) -> dict[str, str]:
         if step.locale not in self._facts:
-            self._facts[step.locale] = self.campaign.brief.facts_for(step.locale)
+            self._facts[step.locale] = self.campaign.brief.facts_for(step.locale, self.wordings.of)
         facts = {**self._facts[step.locale], **self.frozen(step).get("facts", {})}
         return {name: value for name, value in facts.items() if name not in step.values}
+
+    def origins(self, step: ExpandedStep) -> dict[str, str]:
+        """The lines of the brief that the step's typed facts come from."""
+        brief = self.campaign.brief
+        if step.locale not in self._origins:
+            self._origins[step.locale] = brief.typed.origins(step.locale or brief.locale)
+        return {**self._origins[step.locale], **self.frozen(step).get("origins", {})}
 
     def inputs(self, step: ExpandedStep) -> dict[str, str]:
         return {**self.campaign.inputs, **step.values, **self.frozen(step).get("inputs", {})}
 
     def values(self, step: ExpandedStep) -> dict[str, str]:
-        return {**self.inputs(step), **self.facts(step)}
+        return {**self.inputs(step), **self.facts(step), **self.origins(step)}
 
     def finished(self, step: ExpandedStep, draft: str) -> str:
         return finish(draft, self.values(step), self.location.draft(step.slug))
@@ -138,6 +148,9 @@ class Desk:
             empty_columns=tuple(name for name, value in step.values.items() if not value),
             former_facts=self._former_facts(step),
             sources=self._sources(step),
+            send=step.goes_out,
+            dates=self.campaign.brief.typed.dates,
+            deadlines=self.campaign.brief.typed.deadlines,
             ignore=step.ignore,
             sections=tuple(dict.fromkeys(step.sections)),
             is_translation=bool(step.translation_of),

@@ -48,7 +48,7 @@ class Options:
 
 
 class Reporter:
-    """Hears of a build's progress. This one says nothing. The last three are called from any thread."""
+    """Hears of a build's progress. This one says nothing. The last four are called from any thread."""
 
     def planned(self, steps: int) -> None:
         pass
@@ -67,3 +67,7 @@ class Reporter:
 
     def confirm(self, question: str) -> bool:
         return True
+
+    def agrees(self, question: str) -> bool:
+        """Unlike `confirm`, this takes a person's yes."""
+        return False

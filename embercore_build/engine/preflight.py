@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from embercore_build.campaign import brief
@@ -10,16 +10,20 @@ from embercore_build.campaign.catalog.deliverables import WARNING_CODES
 from embercore_build.campaign.catalog.platforms import LIMITS
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.plan.model import key_line
+from embercore_build.campaign.plan.rules import reads_a_changelog
+from embercore_build.campaign.readers.changelog import key_of
 from embercore_build.checks.facts import spelled_out
 from embercore_build.checks.run import CODES, impossible
 from embercore_build.disk import plugins
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.orphans import renamed_by_hand
+from embercore_build.engine.options import Reporter
 from embercore_build.errors import CampaignError, Finding, has_errors, suggest
 from embercore_build.text.merge_tags import DAMAGED_TAG, mended
 from embercore_build.text.placeholders import blank_code
 from embercore_build.text.plain import line_of
 
+_MOST_UNASKED_RELEASES = 5
 _OTHER_CODES = ("review", "cut-short")
 # Of the made-up brief that `new` writes.
 _SAMPLE_PRODUCT, _SAMPLE_URL = "Nudge", "https://example.com/nudge"
@@ -56,6 +60,22 @@ def redoable(desk: Desk, patterns: tuple[str, ...]) -> Iterator[ExpandedStep]:
                 why = f"it is frozen. Lift that with: embercore freeze --undo {steps[0].name}"
             raise CampaignError.at("bad-usage", f'There is nothing to redo in "{pattern}": {why}.')
         yield from writable
+
+
+def confirm_backlogs(desk: Desk, selected: Collection[str], reporter: Reporter) -> None:
+    """Raises CampaignError unless a person wants an announcement for each old release of a changelog."""
+    unwritten: dict[str, list[ExpandedStep]] = {}
+    for step in desk.campaign.steps.values():
+        is_due = step.name in selected and not step.since and reads_a_changelog(step) and not step.translation_of
+        if is_due and desk.is_for_a_model(step) and not desk.draft_of(step.name):
+            unwritten.setdefault(step.planned.name, []).append(step)
+    for name, steps in unwritten.items():
+        found = f'{steps[0].for_each} has {len(steps):,} releases that "{name}" has not been written for.'
+        if len(steps) > _MOST_UNASKED_RELEASES and not reporter.agrees(f"{found} Have a model write them all?"):
+            oldest, *_, newest = (key_of(step.values["item"]) for step in sorted(steps, key=lambda each: each.rank))
+            advice = f'Give the step "since: {newest}" for the latest alone, or "since: {oldest}" to pay for them all.'
+            place = desk.campaign.plan_file, key_line(steps[0], "for_each")
+            raise CampaignError.at("long-changelog", f"{found} {advice}", *place)
 
 
 def _facts_in_prose(desk: Desk) -> Iterator[Finding]:

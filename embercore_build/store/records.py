@@ -66,6 +66,9 @@ class Frozen(TypedDict, total=False):
     inputs: dict[str, str]
     content: dict[str, str]
     approval: str
+    # When it went out, and the lines of the brief that its typed facts came from.
+    send: str
+    origins: dict[str, str]
 
 
 class FileWording(TypedDict):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from embercore_build import limits
 from embercore_build.errors import CampaignError
@@ -29,10 +29,11 @@ def names_in(text: str) -> list[str]:
     return [found["name"].strip() for found in PLACEHOLDER.finditer(text) if found["name"] is not None]
 
 
-def fill(text: str, values: Mapping[str, str], *, final: bool = True) -> str:
+def fill(text: str, values: Mapping[str, str], *, final: bool = True, later: Container[str] = ()) -> str:
     """Fill in known names and leave the rest. Values are never searched for placeholders themselves.
 
-    With `final=False`, `\\${` stays escaped, for text that will be filled in again later.
+    With `final=False`, `\\${` stays escaped, for text that will be filled in again later. A value's own placeholders
+    are then escaped too, but for those named in `later`.
     """
     if "${" not in text:
         return text
@@ -49,12 +50,20 @@ def fill(text: str, values: Mapping[str, str], *, final: bool = True) -> str:
         if size > limits.FILLED_TEXT_CHARACTERS:
             message = f"With {found[0]} filled in, a text is over {limits.FILLED_TEXT_CHARACTERS:,} characters long."
             raise CampaignError.at("too-large", f"{message} Use that placeholder less often.")
-        return value if final else value.replace("${", "\\${")
+        return value if final else _escaped(value, later)
 
     return PLACEHOLDER.sub(replacement, text)
 
 
-def unknown_in(text: str, known: Mapping[str, object]) -> Iterator[tuple[str, int]]:
+def _escaped(value: str, but: Container[str]) -> str:
+    def opening(found: re.Match[str]) -> str:
+        whole = PLACEHOLDER.match(value, found.start())
+        return "${" if whole and whole["name"].strip() in but else "\\${"
+
+    return re.sub(r"\$\{", opening, value) if but else value.replace("${", "\\${")
+
+
+def unknown_in(text: str, known: Container[str]) -> Iterator[tuple[str, int]]:
     """The name and offset of each placeholder outside code that has no value."""
     if "${" not in text:
         return

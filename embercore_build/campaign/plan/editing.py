@@ -40,6 +40,17 @@ def with_value_renamed(text: str, file: str, step_name: str, key: str, old: str,
     return _replaced(text, found, old, new)
 
 
+def with_row_renamed(text: str, file: str, step_name: str, old: str, new: str) -> str:
+    """In the column that keys the rows under a step's `for_each`."""
+    found = []
+    for step in _steps(Document(text, file)):
+        entries = dict(_entries(step, STEP))
+        if "for_each" in entries and str(entries["name"].value).strip() == step_name:
+            cells = [(path.partition(".")[2], node) for path, node in scalars_of(entries["for_each"])]
+            found += [node for column, node in cells if column == cells[0][0]]
+    return _replaced(text, found, old, new)
+
+
 def _entries(node: Node | None, shape: Object) -> Iterator[tuple[str | None, Node]]:
     for key, value in pairs(node) if isinstance(node, MappingNode) else ():
         yield shape.nearest(key.value, cutoff=1), value

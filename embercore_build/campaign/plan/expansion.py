@@ -6,7 +6,7 @@ import dataclasses
 import posixpath
 import re
 from collections import ChainMap, Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -17,9 +17,11 @@ from embercore_build.campaign.catalog.catalog import Catalog
 from embercore_build.campaign.catalog.deliverables import infer_type
 from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES, PLATFORMS
 from embercore_build.campaign.catalog.types import DOCUMENT, FREE_MARKDOWN, CopyType, DeliverableType
-from embercore_build.campaign.plan import graph, names
+from embercore_build.campaign.facts.expressions import BadExpression
+from embercore_build.campaign.facts.moments import Moment, anchor_of, read_moment
+from embercore_build.campaign.plan import graph, names, timing
 from embercore_build.campaign.plan.format import LOCALE_PATTERN
-from embercore_build.campaign.plan.instances import InstanceReader
+from embercore_build.campaign.plan.instances import Instance, InstanceReader
 from embercore_build.campaign.plan.kinds import TRANSLATION, StepKind, kind_of
 from embercore_build.campaign.plan.model import Plan, Step, key_line
 from embercore_build.campaign.plan.rules import followed_by, step_graph
@@ -28,6 +30,7 @@ from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.text import placeholders
 
 _MOST_UNKNOWN_NAMES = 20
+_KEYS_WITH_FACTS = ("prompt", "tone", "audience", "constraints", "send")
 # Each placeholder counts as this many characters, because filling it in takes time however short its value.
 _PLACEHOLDER_WEIGHT = 50
 
@@ -51,6 +54,13 @@ class ExpandedStep(Step):
     # The nearest writing steps upstream, and the nearest steps of any kind that make files.
     feeds: tuple[str, ...] = ()
     makers: tuple[str, ...] = ()
+    # Its own `send` worked out, or else that of its copy.
+    goes_out: Moment | None = None
+    # Its values that only say when it goes out. No model is sent them unasked.
+    timing_values: frozenset[str] = frozenset()
+    # Where the instance is written down among the others, and those that `previous` shows it, the nearest last.
+    rank: int = 0
+    comes_after: tuple[str, ...] = ()
 
 
 def as_planned(step: Step) -> Step:
@@ -70,6 +80,8 @@ def texts_of(step: Step) -> Iterator[tuple[str, str]]:
         ("context", step.context),
         ("outputs", step.outputs),
         ("template", (step.template,)),
+        ("send", (step.send,)),
+        ("utm", step.utm.values()),
         ("assets", [text for asset in step.assets for text in (asset.path, asset.alt)]),
     ):
         yield from ((key, text) for text in texts if text)
@@ -77,7 +89,8 @@ def texts_of(step: Step) -> Iterator[tuple[str, str]]:
 
 
 def names_used(step: Step) -> frozenset[str]:
-    return frozenset(name for _, text in texts_of(step) for name in placeholders.names_in(text))
+    """But for those in `send`, which shapes no text."""
+    return frozenset(name for key, text in texts_of(step) if key != "send" for name in placeholders.names_in(text))
 
 
 class Expansion:
@@ -97,6 +110,8 @@ class Expansion:
         self._translations: dict[str, list[str]] = {}
         self._by_key: dict[str, dict[str, ExpandedStep]] = {}
         self._origin: dict[str, str] = {}
+        self._rows: dict[str, Mapping[str, Instance]] = {}
+        self._timing_columns = timing.timing_columns(self._by_slug)
         self._facts: dict[str | None, Mapping[str, str]] = {}
         self._checked: set[tuple[str, str | None]] = set()
         self._links = self._characters = 0
@@ -140,15 +155,20 @@ class Expansion:
             return
         self._origin[slug] = self._origin[followed_slug] if followed_slug else slug
         instances: Mapping[Any, Mapping[str, str]] = {None: {}}
+        ranks: Mapping[Any, int] = {}
         if followed_slug:
             assert followed is not None
             if followed.for_each is None and not followed.translate and "for_each" not in followed.lines:
                 message = f'"{followed.name}" has no instances to follow. Put it under "depends_on" instead.'
                 self._report(step, "for_each", "bad-for-each", message)
             instances = {key: _values_to_follow(instance) for key, instance in self._by_key[followed_slug].items()}
+            ranks = {key: instance.rank for key, instance in self._by_key[followed_slug].items()}
         elif step.for_each is not None:
-            columns = (name for name in used if name not in self._inputs and name not in self._brief.facts)
-            instances = self._reader.read(step, frozenset(columns))
+            columns = (name for name in used if name not in self._inputs and name not in self._brief.names)
+            as_written = self._reader.read(step, frozenset(columns))
+            instances = {key: as_written[key].values for key in sorted(as_written)}
+            ranks = {key: rank for rank, key in enumerate(as_written)}
+            self._rows[slug] = as_written
         elif "for_each" in step.lines:
             return  # it could not be read, and that has been reported
         # A step all of whose dependencies came to nothing has nothing to build on.
@@ -165,10 +185,13 @@ class Expansion:
                 values = {**{name: values[at] for name, at in columns_by_name.items() if at in values}, **values}
                 self._spend(characters=sum(count * len(values.get(name, "")) for name, count in used.items()))
             reported = len(self.findings)
-            self._add_instance(slug, step, key, values, is_filled=bool(used))
+            self._add_instance(slug, step, key, values, ranks.get(key, 0), is_filled=bool(used))
             if len(self.findings) > reported:
                 break
-        self._spend()
+        family = [self.steps[name] for name in self._instances[slug]] if step.previous else []
+        self._spend(links=len(family) * min(step.previous, len(family)))
+        for name, before in timing.with_those_before(family, step.previous):
+            self.steps[name] = replace(self.steps[name], comes_after=before)
 
     def _dependencies(self, slug: str, key: str | None, with_translations: bool) -> tuple[str, ...]:
         found = []
@@ -179,7 +202,9 @@ class Expansion:
                 found += self._instances[dependency] + (self._translations[dependency] if with_translations else [])
         return tuple(found)
 
-    def _add_instance(self, slug: str, step: Step, key: str | None, values: Mapping[str, str], is_filled: bool) -> None:
+    def _add_instance(
+        self, slug: str, step: Step, key: str | None, values: Mapping[str, str], rank: int, is_filled: bool
+    ) -> None:
         # One email cannot be in three languages, so only steps that collect things get translations unasked.
         kind, catalog = kind_of(step), self._catalog
         collects = catalog.deliverable(step.type).collects if kind.assembles else not kind.is_writing
@@ -199,7 +224,9 @@ class Expansion:
             name for other in upstream for name in ((other.name,) if other.kind.is_writing else other.feeds)
         )
         makers = _unique(name for other in upstream for name in (other.makers if other.kind.joins else (other.name,)))
-        fields = {**vars(step), **(self._filled(step, _over(values, self._inputs)) if is_filled else {})}
+        # Rows in the plan are a person's own words, like a prompt. A sheet's cells are only ever text.
+        later = self._brief.names if isinstance(self._by_slug[self._origin[slug]].for_each, tuple) else ()
+        fields = {**vars(step), **(self._filled(step, _over(values, self._inputs), later) if is_filled else {})}
         if step.context:
             fields["context"] = self._reader.context(step, fields["context"])
             self._spend(links=len(fields["context"]))
@@ -214,6 +241,9 @@ class Expansion:
             )
         if kind.assembles and not step.type:
             fields["type"] = infer_type(catalog, fields["template"], [self.steps[name].type for name in makers])
+        goes_out = self._send_time(slug, step, key, fields["send"])
+        if kind.assembles and not catalog.deliverable(fields["type"]).is_kit:
+            goes_out = goes_out or timing.time_of_copy([self.steps[name] for name in feeds])
         instance = ExpandedStep(
             **{**fields, "depends_on": depends_on},
             slug=slug if key is None else f"{slug}/{key}",
@@ -226,6 +256,9 @@ class Expansion:
             follows=self._origin[slug] != slug,
             feeds=feeds,
             makers=makers,
+            goes_out=goes_out,
+            timing_values=self._timing_columns.get(slug, frozenset()),
+            rank=rank,
         )
         if is_filled and (slug, instance.locale) not in self._checked:
             self._checked.add((slug, instance.locale))
@@ -235,6 +268,23 @@ class Expansion:
             self._by_key[slug][key or names.slug(instance.locale or "source")] = instance
         for locale in step.translate:
             self._add_translation(slug, instance, locale)
+
+    def _send_time(self, slug: str, step: Step, key: str | None, send: str | None) -> Moment | None:
+        """`send` is filled in. Unknown placeholders, and facts that have a mistake, are reported elsewhere."""
+        typed = self._brief.typed
+        if not send or any(placeholders.unknown_in(send, self._brief.names)):
+            return None
+        try:
+            anchor = anchor_of(send, typed.dates_named)
+            return None if anchor and anchor not in typed.dates else read_moment(send, typed.dates)
+        except BadExpression as error:
+            row = self._rows.get(self._origin[slug], {}).get(key or "") if send != step.send else None
+            message = f'"{step.name}{f"/{key}" if row else ""}" cannot be sent at "{send[:60]}": {error}'
+            place = (self._file, key_line(step, "send"))
+            self.findings.append(
+                row.finding("error", "bad-send", message) if row else Finding("error", "bad-send", message, *place)
+            )
+            return None
 
     def _add_translation(self, slug: str, source: ExpandedStep, locale: str) -> None:
         if names.slug(locale) == names.slug(source.locale or ""):
@@ -253,6 +303,7 @@ class Expansion:
             feeds=(source.name,),
             makers=(source.name,),
             manual=False,
+            previous=0,
             context=(),
             outputs=tuple(_for_instance(path, names.slug(locale)) for path in source.outputs),
             # Keywords, the call to action and word counts were set for the source's language.
@@ -269,12 +320,14 @@ class Expansion:
         self.steps[step.name] = step
         family.append(step.name)
 
-    def _filled(self, step: Step, values: Mapping[str, str]) -> dict[str, Any]:
+    def _filled(self, step: Step, values: Mapping[str, str], later: Container[str]) -> dict[str, Any]:
         def fill(text: Any) -> Any:
-            return text and placeholders.fill(text, values, final=False)
+            return text and placeholders.fill(text, values, final=False, later=later)
 
         constraints = step.constraints
         return {
+            "send": step.send and placeholders.fill(step.send, _over(values, self._brief.text_facts(None))).strip(),
+            "utm": {key: fill(text) for key, text in step.utm.items()},
             **{key: fill(getattr(step, key)) for key in ("prompt", "tone", "audience", "locale", "template")},
             **{key: tuple(map(fill, getattr(step, key))) for key in ("context", "outputs")},
             "content": {key: fill(text) for key, text in step.content.items()},
@@ -308,19 +361,30 @@ class Expansion:
             )
         return replace(constraints, platform=platform)
 
+    def _values_of_posts(self, step: ExpandedStep) -> dict[str, str]:
+        """A pack's `utm` is filled in post by post."""
+        if not step.deliverable.is_pack:
+            return {}
+        return dict.fromkeys(
+            ("platform", "locale", *(name for feed in step.feeds for name in self.steps[feed].values)), ""
+        )
+
     def _check_placeholders(self, step: ExpandedStep) -> None:
         if step.locale not in self._facts:
             self._facts[step.locale] = self._brief.facts_for(step.locale)
         inputs = _over(step.values, self._inputs)
         known = _over(step.values, self._inputs, self._facts[step.locale])
         for key, text in texts_of(step.planned):
-            takes_facts = key in ("prompt", "tone", "audience", "constraints") or key.startswith("content.")
-            unknown = islice(placeholders.unknown_in(text, known if takes_facts else inputs), _MOST_UNKNOWN_NAMES)
+            takes_facts = key in _KEYS_WITH_FACTS or key.startswith("content.")
+            allowed = _over(known, self._values_of_posts(step)) if key == "utm" else known if takes_facts else inputs
+            unknown = islice(placeholders.unknown_in(text, allowed), _MOST_UNKNOWN_NAMES)
             for name in dict(unknown) if len(self.findings) < limits.FINDINGS_IN_A_FILE else ():
                 if name in known:
                     message = f'"{key}" can use inputs but not facts. Declare "{name}" under "inputs:" instead.'
-                elif name in self._brief.facts:
-                    message = f'The fact "{name}" has no value for {step.locale}. Add one in brief.md.'
+                elif self._brief.is_in_error(name):
+                    continue
+                elif why := self._brief.why_not(name, step.locale):
+                    message = why
                 else:
                     advice = (
                         suggest(name, islice(known, 500))

@@ -25,9 +25,10 @@ from embercore_build.campaign.readers.shapes import (
     Schema,
     Text,
     Version,
+    report_wrong,
 )
 from embercore_build.campaign.readers.strict_yaml import Document, pairs
-from embercore_build.errors import CampaignError
+from embercore_build.errors import CampaignError, has_errors
 
 _TEXTS = ListOf(Text(), commas="split")
 LOCALE_PATTERN = r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*"
@@ -71,6 +72,25 @@ def _input_entry(name: ScalarNode, value: Node | None = None) -> MappingNode:
 
     rest = pairs(value) if isinstance(value, MappingNode) else [(key("default"), value)] if value else []
     return MappingNode(name.tag, [(key("name"), name), *rest], name.start_mark, name.end_mark)
+
+
+class _ForEach:
+    _OTHER = Either(MapOf(_TEXTS), Text())
+    _ROW = MapOf(Text(lines=True))
+
+    def read(self, node: Node, document: Document, name: str) -> Any:
+        if not isinstance(node, SequenceNode):
+            return self._OTHER.read(node, document, name)
+        if not node.value or not all(isinstance(row, MappingNode) for row in node.value):
+            advice = ' Write rows such as "- {key: teaser, angle: ...}", or name the list: "{segment: [a, b]}".'
+            report_wrong(node, document, name, "rows or a mapping of lists", advice)
+            return None
+        reported = len(document.findings)
+        rows = ListOf(self._ROW).read(node, document, name)
+        return None if has_errors(document.findings[reported:]) else rows
+
+    def schema(self) -> Schema:
+        return {"anyOf": [*self._OTHER.schema()["anyOf"], {"type": "array", "items": self._ROW.schema()}]}
 
 
 class _Steps(ListOf):
@@ -135,8 +155,11 @@ STEP = Object(
         "ignore": Key(_TEXTS, "Codes of findings to silence."),
         "locale": Key(Text(), "The language to write in, such as de-DE."),
         "for_each": Key(
-            Either(MapOf(_TEXTS), Text()), "A mapping of lists, a CSV file, a glob or another step.", defines=True
+            _ForEach(), "A mapping of lists, rows, a sheet, a glob, a changelog or another step.", defines=True
         ),
+        "since": Key(Text(), "With a changelog under for_each: the oldest version to write about."),
+        "send": Key(Text(), "When it goes out, such as launch - 7d, launch + 2d 14:00 or 2027-03-09."),
+        "previous": Key(Number(), "With for_each: how many earlier instances the model sees, to follow on from them."),
         "manual": Key(Flag(), "A person writes the draft, and no model ever does."),
         "model": Key(Text(), "A model or a tier."),
         "escalate": Key(Text(), "The model or tier that takes over when repairs fail."),
@@ -156,12 +179,14 @@ STEP = Object(
         "assets": Key(ListOf(Either(_ASSET, Text())), "Images, logos and attachments."),
         "content": Key(MapOf(Text()), "Adds to, or overrides, what the dependencies supply."),
         "config": Key(_CONFIG, "How HTML is finished."),
+        "utm": Key(MapOf(Text()), "UTM parameters that override the brand's, key by key."),
     },
     hints={
         **dict.fromkeys(("description", "task", "instructions"), 'Say what to write under "prompt:".'),
         **dict.fromkeys(("needs", "after", "requires", "dependencies"), 'Did you mean "depends_on"?'),
         **dict.fromkeys(("subject", "cta_url"), 'On a Hephaestus step it belongs under "content:".'),
         **dict.fromkeys(("input", "inputs"), 'Inputs go at the top of the plan, and files under "context:".'),
+        **dict.fromkeys(("when", "date", "schedule", "send_at", "publish"), 'Say when it goes out under "send:".'),
         "language": 'Did you mean "locale"?',
     },
 )

@@ -14,7 +14,8 @@ from embercore_build import limits
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import names
 from embercore_build.campaign.plan.model import Step, key_line
-from embercore_build.campaign.readers import spreadsheet
+from embercore_build.campaign.plan.rules import reads_a_changelog
+from embercore_build.campaign.readers import changelog, spreadsheet
 from embercore_build.campaign.readers.named_files import WORKBOOKS, is_glob, matching, read_named_file, reading_of
 from embercore_build.errors import CampaignError, EmbercoreError, Finding, Severity, suggest
 from embercore_build.text.comments import without_comments
@@ -53,11 +54,15 @@ class InstanceReader:
         self.warnings: list[Finding] = []
         self._context_files: dict[str, list[str]] = {}
 
-    def read(self, step: Step, used_names: frozenset[str]) -> dict[str, Mapping[str, str]]:
-        """Each instance's values by its key, in the order of the keys."""
+    def read(self, step: Step, used_names: frozenset[str]) -> dict[str, Instance]:
+        """Each instance by its key, in the order of writing."""
         source = step.for_each
         if isinstance(source, Mapping):
             instances = self._matrix(step, source)
+        elif isinstance(source, tuple):
+            instances = self._own_rows(step, source)
+        elif source and reads_a_changelog(step):
+            instances = self._releases(step, source)
         elif source and is_glob(self._location, source):
             instances = self._files(step, source)
         elif source and source.casefold().endswith((".csv", ".tsv", ".txt", *WORKBOOKS)):
@@ -84,7 +89,7 @@ class InstanceReader:
             mistakes.append(instance.finding("error", code, message))
         if mistakes:
             raise CampaignError.of(mistakes[: limits.FINDINGS_IN_A_FILE])
-        return {key: by_key[key].values for key in sorted(by_key)}
+        return by_key
 
     def _why_not_a_source(self, source: str) -> str:
         if source.casefold().endswith((".xlsm", ".xlsb", ".ods", ".numbers")):
@@ -92,7 +97,7 @@ class InstanceReader:
         if source and os.path.isdir(self._location.folder / source):
             return f'"{source}" is a folder. For one instance a file, write "{source.rstrip("/")}/*.md".'
         advice = suggest(source, self._step_names[:1000], list_up_to=0)
-        return f'for_each "{source}" is no step, no .csv or .xlsx file and no glob such as editions/*.md.{advice}'
+        return f'for_each "{source}" is no step, no .csv, .xlsx or .md file and no glob such as editions/*.md.{advice}'
 
     def _place(self, step: Step) -> tuple[str, int | None]:
         return self._location.plan_file.name, key_line(step, "for_each")
@@ -116,6 +121,30 @@ class InstanceReader:
             )
         for values in itertools.product(*lists.values()):
             yield Instance("-".join(values), dict(zip(lists, values, strict=True)), *self._place(step))
+
+    def _own_rows(self, step: Step, rows: tuple[Mapping[str, str], ...]) -> Iterator[Instance]:
+        """As in a sheet, every row has every column, and the first is its key."""
+        self._refuse_too_many(step, len(rows))
+        named = [{spreadsheet.column_name(column): text for column, text in row.items()} for row in rows]
+        columns = dict.fromkeys((column for row in named for column in row), "") or {"key": ""}
+        if len(rows) * len(columns) > limits.CSV_CELLS:
+            raise self._mistake(step, f"These rows have over the limit of {limits.CSV_CELLS:,} cells.", "too-large")
+        for index, row in enumerate(named):
+            line = key_line(step, f"for_each.{index}")
+            yield Instance(row.get(next(iter(columns)), ""), columns | row, self._location.plan_file.name, line)
+
+    def _releases(self, step: Step, name: str) -> Iterator[Instance]:
+        releases = changelog.releases_in(read_named_file(self._location, name, *self._place(step)), name)
+        kept = changelog.released_since(releases, step.since) if step.since and releases else releases
+        if kept is None:
+            advice = suggest(step.since or "", [release.key for release in releases[-1000:]])
+            message = f'{name} has no section "{step.since}".{advice}'
+            raise CampaignError.at("bad-for-each", message, self._location.plan_file.name, key_line(step, "since"))
+        self._refuse_too_many(step, len(kept))
+        if not kept:
+            which = f"release since {step.since}" if releases else 'release under a "##" heading'
+            self.notes.append(f'{name} has no {which}, so "{step.name}" has nothing to do.')
+        return (Instance(release.key, {"item": release.text}, name, release.line) for release in kept)
 
     def _rows(self, step: Step, name: str, used_names: frozenset[str]) -> Iterator[Instance]:
         text = read_named_file(self._location, name, *self._place(step))
@@ -141,7 +170,8 @@ class InstanceReader:
         if not found:
             self.notes.append(f'No file matches {pattern}, so "{step.name}" has nothing to do.')
         size = 0
-        for name in found:
+        # week-9 comes before week-10.
+        for name in sorted(found, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(12), path)):
             text = without_comments(read_named_file(self._location, name, *self._place(step)), name)
             size += len(text)
             if size > limits.EXPANDED_TEXT_CHARACTERS:

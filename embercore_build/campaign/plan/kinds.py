@@ -42,14 +42,14 @@ class StepKind:
         return self.is_writing or self.joins
 
 
-_WRITING_KEYS = ("manual", "escalate", "reviewer", "tone", "audience", "constraints", "context")
+_WRITING_KEYS = ("manual", "escalate", "reviewer", "tone", "audience", "constraints", "context", "previous")
 NOTES = StepKind(label="Strategy", work="write", has_draft=True, keys=_WRITING_KEYS)
 COPY = StepKind(
     label="Copy", work="write", has_draft=True, is_copy=True, keys=(*_WRITING_KEYS, "translate", "sections")
 )
 TRANSLATION = replace(COPY, work="translate")
 ASSEMBLY = StepKind(
-    label="Document", work="assemble", keys=("template", "format", "assembly", "assets", "content", "config")
+    label="Document", work="assemble", keys=("template", "format", "assembly", "assets", "content", "config", "utm")
 )
 # Its draft is the layout that a model chose.
 LAID_OUT = replace(ASSEMBLY, has_draft=True)

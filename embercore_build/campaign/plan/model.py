@@ -51,8 +51,11 @@ class Step:
     outputs: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     locale: str | None = None
-    for_each: str | Mapping[str, tuple[str, ...]] | None = None
+    for_each: str | Mapping[str, tuple[str, ...]] | tuple[Mapping[str, str], ...] | None = None
+    since: str | None = None
+    send: str | None = None
     # Writing steps
+    previous: int = 0
     manual: bool = False
     model: str | None = None
     escalate: str | None = None
@@ -70,6 +73,7 @@ class Step:
     assets: tuple[Asset, ...] = ()
     content: Mapping[str, str] = field(default_factory=dict)
     config: Mapping[str, bool] = field(default_factory=dict)
+    utm: Mapping[str, str] = field(default_factory=dict)
     # Where each key stands in the plan file; "" is the step itself.
     lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
 

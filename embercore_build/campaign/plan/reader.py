@@ -69,7 +69,10 @@ def _step(entry: Fields, gated: bool) -> Step:
         )
     if "content" in entry:
         lines |= {f"content.{key}": line for key, line in entry["content"].lines.items()}
-    for key in ("content", "config", "for_each"):
+    if isinstance(rows := entry.get("for_each"), tuple):
+        lines |= {f"for_each.{index}": row.line for index, row in enumerate(rows)}
+        values["for_each"] = tuple(map(dict, rows))
+    for key in ("content", "config", "for_each", "utm"):
         if isinstance(values.get(key), Fields):
             values[key] = dict(values[key])
     return Step(**values, lines=lines)

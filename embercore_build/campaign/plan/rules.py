@@ -47,6 +47,11 @@ def followed_by(step: Step, by_slug: dict[str, Step]) -> Step | None:
     )
 
 
+def reads_a_changelog(step: Step) -> bool:
+    """Whether its `for_each` names one Markdown file."""
+    return isinstance(step.for_each, str) and bool(re.fullmatch(r"[^*?\[]+\.(?:md|markdown)", step.for_each, re.I))
+
+
 def step_graph(by_slug: dict[str, Step]) -> dict[str, list[str]]:
     """Each step's known dependencies, by slug. Following a step is depending on it."""
     edges = {}
@@ -102,6 +107,10 @@ def _key_mistakes(step: Step, catalog: Catalog) -> Iterator[Mistake]:
     if step.sections and kind.is_copy and not copy.sections:
         able = ", ".join(name for name in catalog.copy_names if catalog.copy(name).sections)
         yield "sections", "misplaced-key", f'"{step.name}" has no place for sections. These types have: {able}.'
+    if step.previous and kind.is_writing and step.for_each is None and "for_each" not in step.lines:
+        yield "previous", "misplaced-key", f'"{step.name}" has no instances before it. Add "for_each", or remove this.'
+    if step.since and not reads_a_changelog(step):
+        yield "since", "misplaced-key", '"since" goes with a changelog, as in "for_each: CHANGELOG.md". Remove it.'
     if step.approvers and not step.checkpoint:
         yield "approvers", "misplaced-key", f'"{step.name}" has approvers but no checkpoint. Set "checkpoint: true".'
 

@@ -12,7 +12,7 @@ from embercore_build.campaign.plan.model import Plan, Step
 from embercore_build.campaign.readers import strict_yaml
 
 # Keys stand in the order of the types' fields, but for these: what a step is, first; its place in the plan, last.
-_FIRST = ("name", "agent", "type", "description", "for_each", "prompt")
+_FIRST = ("name", "agent", "type", "description", "for_each", "since", "prompt")
 _LAST = ("inputs", "steps", "depends_on", "outputs", "checkpoint", "approvers")
 _LONGEST_INLINE = 80
 _FLOW_MARKS = re.compile(r"[,\[\]{}?:]")
@@ -67,6 +67,8 @@ def _entry(key: str, value: Any, indent: str) -> str:
     if isinstance(value, dict) and key == "prices":
         rows = (f"{indent}  {strict_yaml.scalar(name)}: {_inline(price)}\n" for name, price in value.items())
         return f"{indent}{key}:\n{''.join(rows)}"
+    if isinstance(value, list) and key == "for_each" and all(isinstance(row, dict) for row in value):
+        return f"{indent}{key}:\n" + "".join(f"{indent}  - {_inline(row)}\n" for row in value)
     is_short = isinstance(value, dict | list) and key not in ("inputs", "content")
     inline, block = _inline(value), strict_yaml.dump({key: value}, indent)
     if isinstance(value, float) or (is_short and len(inline) <= _LONGEST_INLINE) or _ODD_SPACE.search(block):

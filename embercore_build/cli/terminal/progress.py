@@ -108,13 +108,19 @@ class TerminalReporter(Reporter):
         if not (self._is_terminal and sys.stdin.isatty()):
             self.notice(question.rpartition(". ")[0] + "." if question.endswith("?") and ". " in question else question)
             return True
+        return self._answer(f"{question} [Y/n]") in (b"", b"y", b"yes")
+
+    def agrees(self, question: str) -> bool:
+        return self._is_terminal and sys.stdin.isatty() and self._answer(f"{question} [y/N]") in (b"y", b"yes")
+
+    def _answer(self, question: str) -> bytes | None:
         with self._lock:
             if self._live:
                 self._live.stop()
-            click.echo(f"{safe(question)} [Y/n] ", nl=False)
+            click.echo(f"{safe(question)} ", nl=False)
             # Unbuffered, so that a thread which is still waiting here cannot hold up the exit.
             with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
                 answer = terminal.readline()
             if self._live:
                 self._live.resume()
-            return bool(answer) and answer.strip().lower() in (b"", b"y", b"yes")
+            return answer.strip().lower() if answer else None

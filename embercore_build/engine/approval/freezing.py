@@ -8,6 +8,7 @@ from typing import cast
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts import dates
 from embercore_build.engine.drafts.facts import values_used
 from embercore_build.engine.drafts.freshness import last_approved
 from embercore_build.engine.run import Run
@@ -50,15 +51,20 @@ def freeze(desk: Desk, seen: Run, step: ExpandedStep) -> None:
     if files.record.frozen:
         return
     draft, earlier = desk.draft_of(step.name), seen.out.entries.get(step.name)
-    facts = desk.facts(step)
     sent_with: Mapping[str, str] = {} if step.kind.is_writing or earlier is None else earlier.facts
-    changes = (change for name in (step.name, *step.feeds) for change in seen.outcomes[name].fact_changes)
+    changes = [change for name in (step.name, *step.feeds) for change in seen.outcomes[name].fact_changes]
+    brief = desk.campaign.brief
+    typed = dates.facts_of(desk, step).supposing({name: was for change in changes for name, was, _ in change.causes})
+    then = {} if desk.frozen(step) else replace(brief, typed=typed).facts_for(step.locale, desk.wordings.of)
+    facts = {name: then.get(name, value) for name, value in desk.facts(step).items()}
     before = {**sent_with, **{change.name: change.before for change in changes}}
     frozen = Frozen(
         draft=digest(draft),
         facts={name: before.get(name, value) for name, value in facts.items()},
         inputs=values_used(draft, desk.inputs(step)),
         content=dict(step.content),
+        origins=typed.origins(step.locale or brief.locale),
+        send=str(dates.time_by(desk, step, typed) or ""),
         approval=seen.outcomes[step.name].approval,
     )
     files.save_record(replace(files.record, frozen=cast(Frozen, {k: value for k, value in frozen.items() if value})))

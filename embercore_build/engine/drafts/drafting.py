@@ -37,11 +37,12 @@ def verdict_on(run: Run, step: ExpandedStep, recipe: Recipe | None = None) -> Ve
 def version_of(desk: Desk, step: ExpandedStep, text: str, recipe: Recipe) -> Version:
     """A text, with what the step is made from now."""
     version = Version(text=text, recipe=recipe.hashes, meanings=recipe.meanings)
+    facts = desk.facts(step) | desk.origins(step)
     if step.translation_of:
-        return replace(version, facts=desk.facts(step), source=desk.draft_of(step.translation_of))
+        return replace(version, facts=facts, source=desk.draft_of(step.translation_of))
     if step.kind.is_writing and len(desk.brief) > _LONGEST_BRIEF_IN_A_RECORD:
-        return replace(version, facts=desk.facts(step), brief_file=desk.hestia.keep_brief(desk.brief))
-    return replace(version, facts=desk.facts(step), brief=desk.brief) if step.kind.is_writing else version
+        return replace(version, facts=facts, brief_file=desk.hestia.keep_brief(desk.brief))
+    return replace(version, facts=facts, brief=desk.brief) if step.kind.is_writing else version
 
 
 def update_draft(run: Run, outcome: Outcome) -> Steps[Outcome]:

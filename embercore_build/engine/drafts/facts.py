@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from embercore_build.campaign.draft import finish
+from embercore_build.campaign.facts.typed import is_origin_key, lines_of, origin_key
+from embercore_build.campaign.facts.wording import split_form
 from embercore_build.errors import CampaignError
 from embercore_build.store.records import Record
 from embercore_build.text import placeholders
@@ -33,7 +36,10 @@ def former_values(record: Record, facts: Mapping[str, str]) -> dict[str, tuple[s
 
 
 def values_used(text: str, values: Mapping[str, str]) -> dict[str, str]:
-    return {name: values[name] for name in sorted(set(placeholders.names_in(text))) if name in values}
+    """With the origins of the typed facts among them."""
+    names = sorted(set(placeholders.names_in(text)))
+    origins = (origin_key(split_form(name)[0]) for name in names if name in values)
+    return {name: values[name] for name in (*names, *origins) if name in values}
 
 
 def finished_or_as_is(text: str, values: Mapping[str, str]) -> str:
@@ -50,22 +56,36 @@ class FactChange:
     before: str
     after: str
     places: int
+    # For a typed fact: each line of the brief that made it change, with what it said and what it says.
+    causes: tuple[tuple[str, str, str], ...] = ()
 
 
 def fact_changes(text: str, before: Mapping[str, str], after: Mapping[str, str]) -> tuple[FactChange, ...]:
     places = Counter(placeholders.names_in(text))
     return tuple(
-        FactChange(name, before[name], after[name], places[name])
+        FactChange(name, before[name], after[name], places[name], _causes(name, before, after))
         for name in after
-        if name in before and before[name] != after[name]
+        if name in before and before[name] != after[name] and not is_origin_key(name)
     )
 
 
+def _causes(name: str, before: Mapping[str, str], after: Mapping[str, str]) -> tuple[tuple[str, str, str], ...]:
+    was, now = (lines_of(values.get(origin_key(split_form(name)[0]), "")) for values in (before, after))
+    return tuple((fact, was[fact], text) for fact, text in now.items() if was.get(fact, text) != text)
+
+
+def _briefly(name: str, before: str, after: str) -> tuple[str, str, str]:
+    """Of two dates at the same time of day, only the days."""
+    is_day = re.match(r"\d{4}-\d\d-\d\d ", before) and before[10:] == after[10:]
+    return (name, before[:10], after[:10]) if is_day else (name, before, after)
+
+
 def describe(changes: Iterable[FactChange], other_changes: int = 0) -> str:
-    """Such as "price: $29 -> $34 in 7 places, nothing else changed"."""
+    """Such as "price: $29 -> $34 in 7 places, nothing else changed". A date is one change, in every form."""
     places: Counter[tuple[str, str, str]] = Counter()
     for change in changes:
-        places[change.name, change.before, change.after] += change.places
+        for cause in [_briefly(*cause) for cause in change.causes] or [(change.name, change.before, change.after)]:
+            places[cause] += change.places
     listed = "; ".join(
         f"{name}: {before} -> {after} in {count} place{'' if count == 1 else 's'}"
         for (name, before, after), count in places.items()

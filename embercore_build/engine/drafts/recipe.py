@@ -138,9 +138,10 @@ def unnamed_inputs(campaign: Campaign, step: ExpandedStep) -> dict[str, str]:
     found = {name: campaign.inputs[name] for name in campaign.loose_inputs}
     if step.values and not step.follows:
         named = names_used(step.planned)
+        unsent = {"locale", *named, *step.timing_values}
         # A row's other columns may be private, so they are sent only when the step names none.
         if isinstance(step.for_each, Mapping) or not named & step.values.keys():
-            found |= {name: text for name, text in step.values.items() if name not in named and name != "locale"}
+            found |= {name: text for name, text in step.values.items() if name not in unsent}
     return {name: found[name] for name in sorted(found) if found[name]}
 
 

@@ -18,8 +18,8 @@ from embercore_build.disk import plugins
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import recipe as recipes
 from embercore_build.engine.drafts.fact_history import remember_values
-from embercore_build.engine.drafts.facts import values_used
-from embercore_build.engine.drafts.freshness import Verdict, present_text
+from embercore_build.engine.drafts.facts import finished_or_as_is, values_used
+from embercore_build.engine.drafts.freshness import Verdict, present_text, was_rejected
 from embercore_build.engine.kinds.call import Call
 from embercore_build.engine.outcome import Finished
 from embercore_build.engine.run import Run
@@ -59,12 +59,19 @@ def writing_request(desk: Desk, step: ExpandedStep, verdict: Verdict | None = No
             *(Material(name, value) for name, value in inputs),
         ),
         upstream=tuple(Material(name, desk.draft_of(name)) for name in step.feeds),
+        previous=tuple(Material(name, desk.draft_of(name)) for name in step.comes_after if _stands(desk, name)),
         guides=tuple(Material(f"{name}.md", guide) for name, guide in recipes.guides_of(campaign, step).items()),
         memory=campaign.memory,
         earlier_feedback=(*standing, *([feedback] if feedback and not revision else [])),
         revision=revision,
         prompt_overrides=campaign.prompt_overrides,
     )
+
+
+def _stands(desk: Desk, name: str) -> bool:
+    """Whether a step has a text to follow on from."""
+    text = finished_or_as_is(desk.settled(name), desk.values(desk.campaign.steps[name]))
+    return bool(text) and not was_rejected(desk.files[name], digest(text))
 
 
 def finish(run: Run, step: ExpandedStep) -> Finished:
