@@ -12,6 +12,7 @@ from embercore_build.campaign.catalog.formats import (
     DELIVERABLE_FORMATS,
     EXTENSIONS,
     format_of_path,
+    is_mjml,
     template_format,
     template_stem,
 )
@@ -60,7 +61,10 @@ def infer_type(catalog: Catalog, template: str | None, dependency_types: Sequenc
     if any(catalog.deliverable(name).name and not catalog.copy(name).name for name in dependency_types):
         return next(name for name in BUNDLED.deliverable_names if BUNDLED.deliverable(name).is_kit)
     made = {catalog.copy(name).deliverable for name in dependency_types} - {None}
-    return made.pop() if len(made) == 1 else None
+    inferred = made.pop() if len(made) == 1 else None
+    if is_mjml(template) and not catalog.deliverable(inferred).is_email:
+        return next(name for name in BUNDLED.deliverable_names if BUNDLED.deliverable(name).is_email)
+    return inferred
 
 
 def resolve_outputs(
@@ -85,7 +89,7 @@ def resolve_outputs(
     common = DELIVERABLE_FORMATS if type.builder in BUILDERS else ()
     usual = dict.fromkeys([*common, *type.formats, *["eml"] * type.is_email, *["csv"] * type.is_pack])
     for output in named:
-        if output.format not in (*usual, template_format(template or "")):
+        if output.format not in (*usual, template_format(template or ""), *["mjml"] * is_mjml(template)):
             choices = ", ".join(f".{EXTENSIONS.get(name, name)}" for name in usual)
             raise ValueError(
                 f'"{output.path}" is no format for {type.name or "a document"}. End it in one of: {choices}.'

@@ -21,7 +21,11 @@ def template_stem(template: str) -> str:
 
 def template_format(template: str) -> str | None:
     """The format that a template's file name promises, if it has an extension."""
-    return format_of_path(_without_jinja_suffix(template))
+    return "html" if is_mjml(template) else format_of_path(_without_jinja_suffix(template))
+
+
+def is_mjml(template: str | None) -> bool:
+    return format_of_path(_without_jinja_suffix(template or "")) == "mjml"
 
 
 def _without_jinja_suffix(template: str) -> str:

@@ -18,7 +18,7 @@ from markupsafe import Markup
 
 from embercore_build import limits
 from embercore_build.campaign.catalog.catalog import bundled_templates
-from embercore_build.campaign.catalog.formats import EXTENSIONS, template_format, template_stem
+from embercore_build.campaign.catalog.formats import EXTENSIONS, is_mjml, template_format, template_stem
 from embercore_build.campaign.sources import Sources
 from embercore_build.disk import resources
 from embercore_build.errors import EmbercoreError, StepError, suggest
@@ -91,7 +91,8 @@ class Templates(BaseLoader):
         """The file of this name that makes this format: "promo.html" gives promo.txt for plain text, if it exists."""
         if template_format(template) == format:
             return self.find(template)
-        return self.find(f"{template_stem(template)}.{EXTENSIONS.get(format, format)}")
+        found = self.find(f"{template_stem(template)}.{EXTENSIONS.get(format, format)}")
+        return found or (self.find(f"{template_stem(template)}.mjml") if format == "html" else None)
 
     def not_found(self, template: str, formats: list[str]) -> StepError:
         own = [
@@ -144,6 +145,27 @@ class Templates(BaseLoader):
 
     def render(self, source: Source, format: str, variables: Mapping[str, Any]) -> Rendered:
         """Variables come masked, and the text goes back masked, the template's own merge tags too."""
+        if not (format == "html" and is_mjml(source.name)):
+            return self._rendered(source, format, variables)
+        from embercore_build.render.templating import mjml
+
+        used: set[str] = set()
+
+        def part(own: Source) -> mjml.Part:
+            # CSS is full of what Jinja would take for its own, such as "{#".
+            if own.name.casefold().endswith(".css"):
+                return mjml.Part(own.name, own.file, own.text, tags.mask(own.text))
+            rendered = self._rendered(own, "mjml", variables)
+            used.update(rendered.names_used)
+            return mjml.Part(own.name, own.file, own.text, rendered.text)
+
+        def load(name: str) -> mjml.Part | None:
+            found = self.find(name)
+            return part(found) if found else None
+
+        return Rendered(mjml.compiled(part(source), load, variables["lang"], variables["dir"]), frozenset(used))
+
+    def _rendered(self, source: Source, format: str, variables: Mapping[str, Any]) -> Rendered:
         self._format, self._facts = format, variables.get("facts", ())
         used: set[str] = set()
         environment = self._environment(format, used)
