@@ -54,7 +54,7 @@ def test_the_review_page_shows_an_edit_behind_a_closed_gate_and_counts_as_showin
     project.build()
     assert project.run("approve", "--all", "--shown", "--json").json["decided"] == []
 
-    assert "1 item" not in project.run("review", "--html", "review.html").stdout
+    assert project.run("review", "--html", "review.html").code == 0
 
     assert "Free for life." in project.read("review.html")
     assert project.run("approve", "--all", "--shown", "--json").json["decided"] == ["two"]

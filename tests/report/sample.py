@@ -4,7 +4,7 @@ from base64 import b64decode
 
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.errors import Finding
-from embercore_build.report.model import Report, StepReport
+from embercore_build.report.model import Report, StepReport, Wording
 
 PIXEL = b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==")
 HASH = "sha256:" + "9f2c41ab" * 8
@@ -114,6 +114,8 @@ def launch():
             awaited_roles=("legal",),
             text=WAITING_PAGE,
             approved_text=APPROVED_PAGE,
+            last_approved={"page-copy": Wording(draft=APPROVED_PAGE)},
+            is_undecided=True,
             content_hash=HASH,
             files=("pending/page-copy.md",),
             findings=(claim,),

@@ -8,6 +8,7 @@ from embercore_build.errors import Finding
 from embercore_build.report.model import Report
 from embercore_build.report.pages.index import error_page, index_page
 from embercore_build.report.pages.review import review_page
+from embercore_build.report.review.packet import packet_of
 from tests.report.sample import FILES, PIXEL, campaign, launch, step
 from tests.support.browser import opened
 
@@ -48,7 +49,7 @@ def every_state():
 
 PAGES = {
     "index": lambda overview, read: index_page(overview, read, live=True),
-    "review": review_page,
+    "review": lambda overview, read: review_page(packet_of(overview, read), read),
 }
 
 
@@ -76,6 +77,7 @@ def test_a_local_image_shows_in_a_frame_opened_from_the_file_system(browser, sav
 @pytest.mark.parametrize("name", PAGES)
 def test_peoples_text_stays_text_and_deliverables_ask_for_nothing(browser, save, name):
     named = dict.fromkeys(("reason", "feedback", "locale", "content_hash", "offered_text", "platform"), MARKUP)
+    named["is_undecided"] = True
     text = f"---\nsubject: '{MARKUP}'\n---\n{MARKUP} ![a](https://cdn.example/a.png) [b](javascript:alert(1))"
     steps = [
         step(
@@ -83,20 +85,21 @@ def test_peoples_text_stays_text_and_deliverables_ask_for_nothing(browser, save,
         )
         for kind in ("email", "social", "ad", MARKUP)
     ]
-    steps.append(step("page", "Hephaestus", "waiting", type="landing-page", files=("page.html",)))
+    steps.append(step("page", "Hephaestus", "waiting", type="landing-page", files=("page.html",), **named))
     finding = Finding("warning", MARKUP, MARKUP, MARKUP)
     brand = BrandKit(company_name=MARKUP)
     overview = Report(name=MARKUP, description=MARKUP, steps=tuple(steps), brand=brand, findings=(finding,))
     with opened(browser, save(PAGES[name](overview, {"page.html": REMOTE}.get)), width=375) as visit:
         assert visit.page.locator("marquee, img, script").count() == 0
-        assert visit.page.locator("h1").text_content() == MARKUP
+        assert MARKUP in visit.page.locator("main").text_content()
         assert visit.problems() == []
 
 
 def test_a_long_text_prints_to_its_last_word(browser, save, tmp_path):
     text = "---\ntitle: Terms\n---\n" + "".join(f"Clause {number} applies.\n\n" for number in range(150))
-    with opened(browser, save(review_page(campaign(step("terms", state="waiting", text=text)), FILES.get))) as visit:
+    overview = campaign(step("terms", state="waiting", text=text, is_undecided=True, content_hash="sha256:ab"))
+    with opened(browser, save(PAGES["review"](overview, FILES.get))) as visit:
         visit.page.pdf(path=tmp_path / "review.pdf")
     printed = "".join(page.extract_text() for page in PdfReader(tmp_path / "review.pdf").pages)
     assert printed.count("applies.") == 150
-    assert "Decision on terms" in printed
+    assert "Decision on Copy: terms" in printed

@@ -62,29 +62,33 @@ def preview_of(location: Location, failures: Failures) -> Preview:
     return Preview(page, digest(page), is_broken=True)
 
 
-def _look(location: Location, *, past_checkpoints: bool) -> Run:
-    # With `force`, a file that a build is writing this moment does not pass for a hand edit.
-    return dry_run(location, Options(force=True, auto_approve=past_checkpoints))
+def looking_ahead(location: Location, run: Run, report: Report) -> Report:
+    """With the files that each held step would make, once all that waits were approved."""
+    if all(step.state != "blocked" for step in report.steps):
+        return report
+    ahead = dry_run(location, Options(force=True, auto_approve=True))
+    if ahead.graph != run.graph:
+        return report
+    steps = tuple(map(_previewed, report.steps, report_of(ahead).steps))
+    # An image that several steps share is no preview if it is in out/ for one of them.
+    real = {path for step in steps if not step.preview for path in step.files}
+    return replace(report, steps=steps, read=lambda path: (run if path in real else ahead).out.read(path))
 
 
 def _preview(location: Location, failures: Failures) -> Preview:
-    run = _look(location, past_checkpoints=False)
+    # With `force`, a file that a build is writing this moment does not pass for a hand edit.
+    run = dry_run(location, Options(force=True))
     report = report_of(run)
-    steps = [_with_failure(step, failures) for step in report.steps]
-    ahead = run
-    if any(step.state == "blocked" for step in steps):
-        ahead = _look(location, past_checkpoints=True)
-        if ahead.graph == run.graph:
-            steps = list(map(_previewed, steps, report_of(ahead).steps))
+    steps = tuple(_with_failure(step, failures) for step in report.steps)
+    findings = tuple(dict.fromkeys((*report.findings, *failures.overall)))
+    report = looking_ahead(location, run, replace(report, steps=steps, findings=findings))
     shown: dict[str, ShownFile] = {}
     hashes = []
-    # An image that several steps share is no preview if it is in out/ for one of them.
-    for step in sorted(steps, key=lambda step: not step.preview):
-        out = ahead.out if step.preview else run.out
-        shown |= {path: ShownFile(out.read, _caution(step, path)) for path in step.files}
-        hashes += [out.hashes.get(path) for path in step.files]
-    findings = tuple(dict.fromkeys((*report.findings, *failures.overall)))
-    report = replace(report, steps=tuple(steps), findings=findings)
+    for step in sorted(report.steps, key=lambda step: not step.preview):
+        shown |= {path: ShownFile(report.read, _caution(step, path)) for path in step.files}
+        hashes += [
+            digest(report.read(path) or b"") if step.preview else run.out.hashes.get(path) for path in step.files
+        ]
     page = index_page(report, lambda path: shown[path].read(path) if path in shown else None, live=True)
     return Preview(page, digest(f"{page}{hashes}"), shown)
 

@@ -4,21 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from embercore_build.campaign.catalog.platforms import AD_LIMITS, SOCIAL_PLATFORMS, limit_key, limit_of
+from embercore_build.campaign.catalog.platforms import AD_LIMITS, SOCIAL_PLATFORMS, limit_for, limit_key, limit_of
 from embercore_build.campaign.draft import Draft
 from embercore_build.checks.lengths import post_length
 from embercore_build.checks.posts import plain_post, thread_posts
 from embercore_build.report.model import Report, StepReport
 from embercore_build.report.pages.markup import Child, Html, el
-from embercore_build.report.pages.prose import label_of
+from embercore_build.report.pages.prose import label_of, read_draft
 
 _NAMES = {"linkedin": "LinkedIn", "google": "Google Ads"}
+_KNOWN = (*SOCIAL_PLATFORMS, "meta", "google")
+
+
+def _platform(step: StepReport, draft: Draft) -> str:
+    named = step.platform or draft.fields.get("platform")
+    return limit_key(named) if isinstance(named, str) and named else "x"
+
+
+def counts_of(step: StepReport, text: str, limits: Mapping[str, int]) -> list[tuple[str, int, int]]:
+    """The name, length and limit of each post or field that has a limit, counted as the checks count."""
+    draft, counts = read_draft(text), []
+    if draft is None:
+        return []
+    platform = _platform(step, draft)
+    for path, words, _ in draft.texts():
+        name, label = path.partition(".")[0], label_of(path)
+        field = step.copy_type.fields.get(name)
+        if step.copy_type.is_posts and name in ("body", "variants") and platform in _KNOWN:
+            posts = thread_posts(words, platform, limits)
+            for number, post in enumerate(posts, 1):
+                named = ("Post" if name == "body" else label) + f" {number}" * (len(posts) > 1)
+                counts.append((named, post_length(post, platform), limit_of(platform, limits)))
+        elif step.copy_type.is_ad and words and (name in AD_LIMITS or name in ("body", "variants")):
+            key = AD_LIMITS.get(name, "meta_primary_text")
+            counts.append((label, post_length(plain_post(words), key), limit_of(key, limits)))
+        elif field and field.limit and not step.copy_type.has_platform:
+            counts.append((label, len(words.strip()), limit_for(field.limit, None, limits)))
+    return counts
 
 
 def post_cards(step: StepReport, draft: Draft, report: Report, *, variants: bool = True) -> Iterator[Html]:
-    named = step.platform or draft.fields.get("platform")
-    platform = limit_key(named) if isinstance(named, str) and named else "x"
-    known = platform in (*SOCIAL_PLATFORMS, "meta", "google")
+    platform = _platform(step, draft)
+    known = platform in _KNOWN
     versions = [("", draft.body)]
     if variants:
         versions += [(label_of(path), text) for path, text, _ in draft.texts() if path.startswith("variants")]

@@ -51,9 +51,8 @@ def _rendered(text: str, format: str | None) -> tuple[Tag | str, ...]:
     return tuple(tokens(markdown.to_html(text, format)))
 
 
-def prose(text: str, format: str | None, find_image: FindImage, *, spell_out_links: bool = False) -> Html:
+def prose(text: str, format: str | None, find_image: FindImage) -> Html:
     parts: list[str] = []
-    address = ""
     for token in _rendered(text, format):
         if isinstance(token, str):
             parts.append(token)
@@ -63,7 +62,7 @@ def prose(text: str, format: str | None, find_image: FindImage, *, spell_out_lin
             address = " ".join(filter(None, map(token.attributes.get, ("href", "title"))))
             parts.append(str(Tag("span", {"class": "link", "title": address})))
         elif token.name == "a":
-            parts += ["</span>", el("span.address", f" ({address})") if spell_out_links else ""]
+            parts.append("</span>")
         elif token.name in ("h1", "h2", "h3", "h4", "h5", "h6"):
             # The copy's headings are not part of this page's outline.
             parts.append("</p>" if token.closing else f'<p class="heading {token.name}">')

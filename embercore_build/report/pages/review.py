@@ -1,198 +1,144 @@
-"""One self-contained, printable page of what waits for approval, for a reviewer who has no git."""
+"""One self-contained page of what waits for approval, which a reviewer answers by mail, or prints and signs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 
-from embercore_build.report.model import Report, StepReport, joined_sections
+from embercore_build.report.model import StepReport
 from embercore_build.report.pages.frames import frame, make_inert
 from embercore_build.report.pages.images import Images, Read, extension, is_image
-from embercore_build.report.pages.markup import SELF_CONTAINED, Child, Html, count, document, el, wordmark
-from embercore_build.report.pages.parts import PENDING, findings_list
-from embercore_build.report.pages.prose import as_typed, label_of, prose, read_draft
-from embercore_build.report.pages.redline import legend, redline
-from embercore_build.report.pages.wording import wording_of
+from embercore_build.report.pages.markup import SELF_CONTAINED, Child, Html, document, el, wordmark
+from embercore_build.report.review.codes import code_of, reply_link
+from embercore_build.report.review.item_html import findings, folded, item_body, sentence_row
+from embercore_build.report.review.packet import Item, Packet
 
-# Frames are heavy, and only show the look: the wording of every item is always there in full.
-MOST_FRAMES = 16
-_TEXT_FILES = ("md", "txt", "csv", "json")
+# Frames are heavy, and only show the look: the wording of every item is always there.
+MOST_LOOKS = 16
 
 
-def review_page(report: Report, read: Read) -> str:
+def review_page(packet: Packet, read: Read, reply_to: str = "") -> str:
     """`read` gives the bytes of a path in a step's `files`."""
-    waiting = [step for step in report.steps if step.state == "waiting" or step.is_undecided]
-    reader = _Reader(report, read)
-    items = (_item(step, number, len(waiting), reader) for number, step in enumerate(waiting, 1))
-    title = f"For review: {report.name or 'Campaign'}"
-    return document(title, "review", SELF_CONTAINED, el("main", _cover(report, waiting), items))
+    page = _Page(packet, read, reply_to)
+    items = [page.item(item, number) for number, item in enumerate(packet.items, 1)]
+    body = el("main", page.cover(), items, page.left_out())
+    return document(f"For review: {packet.name}", "item review", SELF_CONTAINED, body)
 
 
-def _cover(report: Report, waiting: list[StepReport]) -> Html:
-    rows = (
-        el(
-            "li",
-            el("span.number", str(number)),
-            el("div", el("a", step.name, href=f"#item-{number}"), el("p.label", step.label)),
-            el("div", el("p", _standing(step)), el("p.label", _findings_count(step))),
+class _Page:
+    def __init__(self, packet: Packet, read: Read, reply_to: str) -> None:
+        self._packet, self._report, self._read, self._reply_to = packet, packet.report, read, reply_to
+        self._campaign = packet.code
+        self._images = Images(packet.report, embed_from=read)
+        self._looks = 0
+        self._made_from: dict[str, list[StepReport]] = {}
+        for step in packet.report.steps:
+            is_a_look = step.kind.assembles and not step.outdated
+            for name in (step.name, *(() if step.deliverable.is_kit else step.feeds)) if is_a_look else ():
+                self._made_from.setdefault(name, []).append(step)
+
+    def cover(self) -> Html:
+        packet = self._packet
+        rows = (
+            el("li", el("a", item.title, href=f"#item-{number}"), " ", el("span.label", item.about))
+            for number, item in enumerate(packet.items, 1)
         )
-        for number, step in enumerate(waiting, 1)
-    )
-    how = (
-        "Send your decision on each item to whoever gave you this page, and quote its content hash. "
-        "The hash names this exact content: if a word changes, it needs approval again."
-    )
-    summary = f"{count(len(waiting), 'item waits', 'items wait')} for a decision"
-    return el(
-        "header.card.paper",
-        el(
-            "div.masthead",
-            el("p.eyebrow", " · ".join(filter(None, (report.brand.company_name, "For review")))),
-            wordmark(),
-        ),
-        el("h1", report.name or "Campaign", dir="auto"),
-        el("p.lead", report.description, dir="auto") if report.description else None,
-        el("h2", summary if waiting else "Nothing waits for a decision"),
-        [el("ol.contents", rows), el("p.note", how)] if waiting else None,
-        _part("Notes", [el("p", note) for note in report.notes]),
-        _part("Findings about the whole campaign", findings_list(report.findings)),
-    )
+        is_list = len(packet.items) > 1
+        who = " · ".join(filter(None, (self._report.brand.company_name, packet.name)))
+        to = f" to {self._reply_to}" if self._reply_to else ""
+        how = f"Each button writes a mail{to} for you to send. A yes is for exactly these words."
+        return el(
+            "header.card.paper",
+            el("div.masthead", el("p.eyebrow", who, dir="auto"), wordmark()),
+            el("h1", packet.request),
+            el("ol.contents", rows) if is_list else None,
+            el("p.note.on-screen", how) if packet.items else None,
+            self._answers(packet.steps, " all") if is_list else None,
+        )
+
+    def item(self, item: Item, number: int) -> Html:
+        step, look = item.steps[0], self._look(item)
+        code = ["Code ", el("code", code_of(step.content_hash))] if len(item.steps) == 1 else None
+        comments = None if item.is_about_facts or not step.feedback else f"Comments so far: {step.feedback}"
+        words = el(
+            "div.words-side",
+            el("h2", f"{number}. " * (len(self._packet.items) > 1), item.title),
+            el("p.about", item.about, " ", item.who),
+            el("p.note.typed", comments) if comments else None,
+            item_body(item, self._report),
+        )
+        decision = el("div.decision", self._answers(item.steps, ""), el("p.label", code) if code else None)
+        return el(
+            f"article.card.paper.item{'.with-look' * bool(look and item.whole)}",
+            words,
+            look,
+            self._one_by_one(item.steps) if len(item.steps) > 1 else None,
+            decision,
+            _signature(item),
+            id=f"item-{number}",
+        )
+
+    def _link(self, selector: str, label: str, about: str, steps: Sequence[StepReport], *, approved: bool) -> Html:
+        href = reply_link(self._reply_to, self._packet.name, self._campaign, steps, approved=approved)
+        return el(selector, label, href=href, aria_label=f"{label} {about}".strip())
+
+    def _answers(self, steps: Sequence[StepReport], which: str) -> Html:
+        about = "" if which else steps[0].name if len(steps) == 1 else f"these {len(steps):,}"
+        return el(
+            "div.answers.on-screen",
+            self._link("a.button.yes", f"Approve{which}", about, steps, approved=True),
+            self._link("a.button", f"Reject{which}", about, steps, approved=False),
+        )
+
+    def _one_by_one(self, steps: Sequence[StepReport]) -> Html:
+        rows = (
+            el(
+                "li",
+                el("span", step.name, " ", el("code", code_of(step.content_hash))),
+                self._link("a", "Approve", step.name, [step], approved=True),
+                self._link("a", "Reject", step.name, [step], approved=False),
+            )
+            for step in steps
+        )
+        return folded("Decide text by text", el("ul.each", rows), selector="details.fold.on-screen")
+
+    def _look(self, item: Item) -> Child:
+        """How the first deliverable that holds these words looks on a phone, and the pictures that come with them."""
+        steps = [made for part in (*item.whole, *item.in_sentences) for made in self._made_from.get(part.step.name, ())]
+        pages = (path for step in steps for path in step.files if extension(path) in ("html", "htm"))
+        path, pictures = next(pages, None), list(self._pictures(item))
+        data = self._read(path) if path else None
+        if not (data or pictures):
+            return None
+        self._looks += 1
+        if self._looks > MOST_LOOKS:
+            return el("p.note.look", "Its look is left out, to keep this page small enough to mail.")
+        page = make_inert(data.decode("utf-8-sig", "replace"), self._images.seen_from(path or "")) if data else None
+        shown = [el("div.handset", frame(page, "phone", f"How {item.title} looks")) if page else None, pictures]
+        selector = "details.fold.look.on-screen"
+        return el(selector, el("summary", "How it looks"), shown, open="" if item.whole else None)
+
+    def _pictures(self, item: Item) -> Iterator[Html]:
+        for path in (path for part in item.whole if not part.is_draft for path in part.step.files if is_image(path)):
+            if address := self._images.address_of(path):
+                yield el("img.picture", src=address, alt=path.rpartition("/")[2])
+
+    def left_out(self) -> Html | None:
+        packet = self._packet
+        beside = [sentence_row(f"{where}, which ships with no approval", row) for where, row in packet.beside]
+        content = [
+            el("ul.sentences", beside) if beside else None,
+            [el("p.note", sentence) for sentence in packet.left_out],
+            findings(self._report.findings),
+        ]
+        title = el("h2", "What this page leaves out")
+        return el("footer.card.paper.item", title, content) if any(content) else None
 
 
-def _standing(step: StepReport) -> str:
-    if step.approval == "rejected":
-        return "Rejected"
-    if step.offered_text is not None:
-        return "New text on offer"
-    if step.approved_text is None or step.text is None:
-        return "Not yet approved"
-    return "Same as the last approved text" if step.approved_text == step.text else "Changed since approval"
-
-
-def _findings_count(step: StepReport) -> str:
-    return count(len(step.findings), "finding") if step.findings else "No findings"
-
-
-def _item(step: StepReport, number: int, total: int, reader: _Reader) -> Html:
-    needed = ", ".join(step.awaited_roles) or ("Any one reviewer" if step.approval in ("pending", "rejected") else "")
-    facts = {
-        "Why it waits": step.reason,
-        "Must still approve": needed,
-        "Approved so far by": ", ".join(step.approved_by),
-        "Feedback": step.feedback,
-        "Platform": step.platform,
-        "Language": step.locale,
-        "Content hash": el("code", step.content_hash) if step.content_hash else None,
-    }
-    text, offer = step.text, step.offered_text
-    changes = offered = None
-    if text is not None and step.approved_text not in (None, text):
-        changes = _part("Changes since the last approval", redline(step.approved_text or "", text), legend())
-    if offer is not None:
-        about = el("p.note", "This would replace the text above. The content hash does not cover it.")
-        difference = _part("How the new text differs", redline(text, offer), legend()) if text else None
-        offered = [_part("New text on offer", [about, reader.text(offer, step.format)]), difference]
-    return el(
-        "article.card.paper",
-        el(
-            "div.masthead",
-            el("p.eyebrow", f"Item {number:,} of {total:,} · {step.label}"),
-            el("span.badge.waiting", _standing(step)),
-        ),
-        el("h2", step.name),
-        _fields(facts.items(), "dl.fields.facts"),
-        _part("Findings", findings_list(step.findings)),
-        changes,
-        reader.whole(step),
-        offered,
-        _signature(step),
-        id=f"item-{number}",
-    )
-
-
-def _part(title: str, content: Child, aside: Child = None) -> Html | None:
-    return el("section", el("div.part", el("h3", title), aside), content) if content else None
-
-
-def _fields(fields: Iterable[tuple[str, str | None]], selector: str = "dl.fields") -> Html | None:
-    rows = [el("div", el("dt", label), el("dd", value, dir="auto")) for label, value in fields if value]
-    return el(selector, rows) if rows else None
-
-
-def _signature(step: StepReport) -> Html:
-    # The hash is repeated so that a signed last sheet says what was signed.
+def _signature(item: Item) -> Html:
+    # The codes are repeated so that a signed last sheet says what was signed.
     return el(
         "div.signature",
-        el("p", el("b", f"Decision on {step.name}"), el("span.box", "Approved"), el("span.box", "Changes needed")),
+        el("p", el("b", f"Decision on {item.title}"), el("span.box", "Approved"), el("span.box", "Rejected")),
         el("div.lines", el("span", "Name and role"), el("span", "Date"), el("span", "Signature")),
-        el("p.source", step.content_hash),
+        el("p.source", " · ".join(f"{step.name} {code_of(step.content_hash)}" for step in item.steps)),
     )
-
-
-class _Reader:
-    """Lays out the whole of a text or of a deliverable's files."""
-
-    def __init__(self, report: Report, read: Read) -> None:
-        self._read = read
-        self._images = Images(report, embed_from=read)
-        self._steps = {step.name: step for step in report.steps}
-        self._frames = 0
-
-    def whole(self, step: StepReport) -> Child:
-        if step.text is None:
-            return self._files(step)
-        if not step.kind.joins:
-            return _part("Full text", self.text(step.text, step.format))
-        return [self._joined(name, text) for name, text in joined_sections(step.text, self._steps)]
-
-    def _joined(self, name: str, text: str) -> Child:
-        source = self._steps.get(name)
-        if source is None:
-            return _part("Full text", self.text(text, None))
-        content = [self.text(text, source.format), findings_list(source.findings)]
-        return [_part(f"{name} · {source.label}", content), self._files(source) if not source.kind.has_text else None]
-
-    def text(self, text: str, format: str | None, path: str = "") -> Html | None:
-        draft = read_draft(text)
-        if draft is None:
-            return as_typed(text)
-        fields = [(label_of(name), value.strip("\n")) for name, value, _ in draft.texts()][:-1]
-        body = self._body(draft.body, format, path) if draft.body else None
-        if not any(value for _, value in fields):
-            return body or el("p.note", "The text is empty.")
-        variants = [field for field in fields if field[0].startswith("Variant")]
-        others = [field for field in fields if not field[0].startswith("Variant")]
-        return _fields([*others, ("Body", body), *variants])
-
-    def _body(self, body: str, format: str | None, path: str) -> Html:
-        if format == "html":
-            # Rendering would leave out hidden text, which the reviewer approves too.
-            return as_typed(wording_of(body)[1])
-        return prose(body, format, self._images.seen_from(path), spell_out_links=True)
-
-    def _files(self, step: StepReport) -> Child:
-        if not step.files:
-            return el("p.note", "There is nothing to read yet. Build the campaign, then make this page again.")
-        return [self._file(step, path) for path in step.files]
-
-    def _file(self, step: StepReport, path: str) -> Child:
-        name, kind = path.removeprefix(PENDING), extension(path)
-        if is_image(path) and (address := self._images.address_of(path)):
-            return _part(name, el("img.picture", src=address, alt=name))
-        data = self._read(path)
-        if data is None:
-            return _part(name, el("p.note", "This file is missing. Build the campaign, then make this page again."))
-        if kind not in ("html", "htm", *_TEXT_FILES):
-            return el("p.note", f"Also included, but not shown here: {name} ({count(len(data), 'byte')}).")
-        text = data.decode("utf-8-sig", "replace")
-        if kind in _TEXT_FILES:
-            return _part(name, self.text(text, None, path) if kind == "md" else as_typed(text))
-        fields, body = wording_of(text)
-        if step.deliverable.is_email:
-            fields = {"Subject" if label == "Title" else label: value for label, value in fields.items()}
-        return _part(name, [self._look(path, text), _fields([*fields.items(), ("Wording", body)])])
-
-    def _look(self, path: str, html: str) -> Html | None:
-        self._frames += 1
-        if self._frames > MOST_FRAMES:
-            return None
-        return el("div.look", frame(make_inert(html, self._images.seen_from(path)), "desktop", f"How {path} looks"))

@@ -1,0 +1,90 @@
+"""Writes a review for somebody else, as a page or a Word file. It calls no model and changes no committed file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from embercore_build import limits
+from embercore_build.actions.building import dry_run
+from embercore_build.actions.deciding import signature_at
+from embercore_build.actions.watching.preview import looking_ahead
+from embercore_build.campaign.location import Location
+from embercore_build.disk import files
+from embercore_build.engine.approval.showing import note_shown
+from embercore_build.engine.options import Options
+from embercore_build.engine.reporting import report_of
+from embercore_build.errors import CampaignError
+from embercore_build.report.review.packet import Packet, packet_of
+from embercore_build.store.lock import local_folder
+from embercore_build.text.plain import digest
+
+_STATE_FOLDERS = ("drafts", "checkpoints", "records", "out", ".embercore")
+_SHARED_FOLDERS = ("templates", "assets", "guides")
+_MARKS = (b"<title>For review: ", b'<span class="wordmark">')
+_SUFFIXES = {"--html": (".html", ".htm"), "--docx": (".docx",), "--xliff": (".xlf", ".xliff")}
+
+
+def own_address(location: Location) -> str:
+    return signature_at(location).who.partition("<")[2].rstrip(">")
+
+
+def write_review(location: Location, *, html: str | None, docx: str | None, reply_to: str = "") -> Packet:
+    with files.observing() as read:
+        run = dry_run(location, Options(checks_every_draft=True))
+        report = looking_ahead(location, run, report_of(run))
+        packet = packet_of(report, report.read)
+    due: list[tuple[Path, str, bytes]] = []
+    if html is not None:
+        from embercore_build.report.pages.review import review_page
+
+        path, present = destination(location, html, "--html", read)
+        if present and not all(mark in present for mark in _MARKS):
+            raise refusal(f'"{html}" is there already, and is not a review page.', "--html")
+        due.append((path, html, review_page(packet, report.read, reply_to).encode()))
+    if docx is not None:
+        from embercore_build.actions.exchange import sent, word_writer
+
+        path = unanswered(location, docx, "--docx", read)
+        data, said = word_writer.word_file(packet)
+        sent.keep_copy(location, said)
+        due.append((path, docx, data))
+    for path, name, data in due:
+        write_out(location, path, name, data)
+    note_shown(run.desk, (run.outcomes[step.name] for step in packet.steps))
+    return packet
+
+
+def destination(location: Location, file: str, flag: str, read: Collection[str]) -> tuple[Path, bytes | None]:
+    """Its real path, and what is there now. `read` are the files that the campaign is made from."""
+    path = Path(os.path.realpath(file))
+    if path.suffix.casefold() not in _SUFFIXES[flag]:
+        raise refusal(f'"{file}" should end in {_SUFFIXES[flag][0]}.', flag)
+    own = [location.folder / f"{location.prefix}{name}" for name in _STATE_FOLDERS]
+    own += [folder / name for folder in location.folders for name in _SHARED_FOLDERS]
+    if str(path) in read or any(path.is_relative_to(os.path.realpath(folder)) for folder in own):
+        raise refusal(f'"{file}" would be among the campaign\'s own files.', flag)
+    return path, files.read_bytes(path, file, 20 * limits.ASSET_BYTES)
+
+
+def unanswered(location: Location, file: str, flag: str, read: Collection[str]) -> Path:
+    """People answer in these files, so one is replaced only while it is exactly as it was written."""
+    path, present = destination(location, file, flag, read)
+    if present and not files.is_file(_receipt(location, present)):
+        raise refusal(f'"{file}" is there already, and may hold somebody\'s answer.', flag)
+    return path
+
+
+def write_out(location: Location, path: Path, name: str, data: bytes) -> None:
+    local_folder(location)
+    files.overwrite(_receipt(location, data), b"written", "sent/")
+    files.overwrite(path, data, name)
+
+
+def _receipt(location: Location, data: bytes) -> Path:
+    return location.local(f"sent/{digest(data)[7:39]}")
+
+
+def refusal(problem: str, flag: str) -> CampaignError:
+    return CampaignError.at("bad-usage", f"{problem} Choose another, as in: {flag} review-2{_SUFFIXES[flag][0]}")

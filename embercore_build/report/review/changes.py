@@ -1,0 +1,78 @@
+"""What changed in a text since it was approved: paragraph by paragraph, or only the sentences."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from embercore_build.report.review.lines import BODY, Line
+from embercore_build.text.alignment import align
+from embercore_build.text.diff import Change, word_diff
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])[ ]++(?:(?![a-zß-ÿ])|(?=https?://))|(?<=[。！？])(?=.)|\n++")
+
+
+@dataclass(frozen=True)
+class Row:
+    """A paragraph as it is now, which is empty if it was removed, and what it said before."""
+
+    line: Line
+    before: str
+
+    def runs(self) -> Iterator[tuple[Change, str, frozenset[str]]]:
+        """Its words in order, each with what became of them and with their styles."""
+        line, at = self.line, 0
+        for change, words in [("same", line.text)] if self.before == line.text else word_diff(self.before, line.text):
+            if change == "removed":
+                yield "removed", words, frozenset()
+                continue
+            end = at + len(words)
+            spans = [span for span in line.spans if span.start < end and span.end > at and span.kind != "fact"]
+            cuts = sorted({at, end, *(cut for span in spans for cut in span[:2] if at < int(cut) < end)})
+            for start, stop in pairwise(map(int, cuts)):
+                styles = frozenset(span.kind for span in spans if span.start <= start < span.end)
+                yield "added" if change == "added" else "same", line.text[start:stop], styles
+            at = end
+
+
+def rows_of(before: Sequence[Line] | None, now: Sequence[Line]) -> list[Row]:
+    """With no `before`, nothing is marked."""
+    if before is None:
+        return [Row(line, line.text) for line in now]
+    old: dict[str, list[Line]] = {line.path: [] for line in (*now, *before)}
+    new: dict[str, list[Line]] = {path: [] for path in old}
+    for lines, by_path in ((before, old), (now, new)):
+        for line in lines:
+            by_path[line.path].append(line)
+    rows = []
+    for path in sorted(old, key=lambda path: (path.startswith("variants"), path == BODY)):
+        texts = ([line.text for line in lines] for lines in (old[path], new[path]))
+        for gone, come in align(*texts, may_regroup=False):
+            if len(gone) == len(come) == 1:
+                rows.append(Row(new[path][come[0]], old[path][gone[0]].text))
+            else:
+                rows += (Row(replace(old[path][at], text="", spans=()), old[path][at].text) for at in gone)
+                rows += (Row(new[path][at], "") for at in come)
+    return rows
+
+
+def changed_sentences(before: str, line: Line) -> Iterator[tuple[int, Row]]:
+    """Each with its offset in the line."""
+    if before == line.text:
+        return
+    changes, facts = word_diff(before, line.text), line.facts
+    gaps = [gap.span() for gap in _SENTENCE_END.finditer(line.text)]
+    gaps = [gap for gap in gaps if not any(fact.start < gap[0] < fact.end for fact in facts)]
+    starts, ends = [0, *(end for _, end in gaps)], [*(start for start, _ in gaps), len(line.text)]
+    for start, end in zip(starts, ends, strict=True):
+        earlier, at = "", 0
+        for change, words in changes:
+            if change == "removed":
+                earlier += words * (start <= at <= end)
+                continue
+            earlier += words[max(start - at, 0) : max(end - at, 0)] * (change == "same")
+            at += len(words)
+        if earlier != line.text[start:end]:
+            yield start, Row(line.part(start, end), earlier)

@@ -1,0 +1,129 @@
+"""One item of a review as HTML, for the review page and for `watch`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from embercore_build.errors import Finding
+from embercore_build.report.model import Report
+from embercore_build.report.pages.markup import Child, Html, count, el, join
+from embercore_build.report.pages.posts import counts_of
+from embercore_build.report.pages.prose import label_of
+from embercore_build.report.review.changes import Row
+from embercore_build.report.review.left_out import some_of
+from embercore_build.report.review.lines import BODY, BULLET, NUMBER, QUOTE, RULE
+from embercore_build.report.review.packet import Item, Part
+
+# With these, a changed fact fits two screens of a phone. The rest is one tap away, and is printed.
+_FIRST_SENTENCES = 5
+_FIRST_VALUES = 6
+_FIRST_FINDINGS = 3
+_MOST_TEXTS_IN_A_FOLD = 200
+_TAGS = {"bold": "b", "italic": "i", "strike": "s", "link": "span.link", "address": "span.address"}
+_LISTS = {BULLET: "ul", NUMBER: "ol"}
+
+
+def item_body(item: Item, report: Report) -> Child:
+    unchanged = [part.step.name for part in item.unchanged]
+    is_joined = len(item.whole) > 1 or any(part.step is not item.steps[0] for part in item.whole)
+    return [
+        _new_values(item),
+        None if item.is_about_facts else findings(item.findings),
+        [[_part_title(part) if is_joined else None, text_of(part, report)] for part in item.whole],
+        _sentences(item, report) if item.in_sentences else None,
+        el("p.note", f"Left out, since they are as approved: {some_of(unchanged)}.") if unchanged else None,
+    ]
+
+
+def _part_title(part: Part) -> Html:
+    return el("h3.part-title", f"{part.step.label}: {part.step.name} ", el("span.label", part.standing))
+
+
+def folded(summary: str, *content: Child, selector: str = "details.fold") -> Html:
+    return el(selector, el("summary", summary), content)
+
+
+def _first(tag: str, rows: Sequence[Child], most: int, noun: str) -> Child:
+    if len(rows) <= most + bool(most):
+        return el(tag, rows) if rows else None
+    rest = folded(count(len(rows) - most, f"more {noun}" if most else noun), el(tag, rows[most:]))
+    return [el(tag, rows[:most]) if most else None, rest]
+
+
+def _new_values(item: Item) -> Child:
+    rows = [
+        el("li", el("span.label", name), " ", el("del", before), " ", el("ins", after))
+        for name, before, after in item.labelled_values
+    ]
+    return _first("ul.values", rows, _FIRST_VALUES, "value")
+
+
+def findings(found: Sequence[Finding], first: int = _FIRST_FINDINGS) -> Child:
+    """No error is folded away."""
+
+    def row(finding: Finding) -> Html:
+        is_error = finding.severity == "error"
+        badge = el("span.severity.error", "Problem") if is_error else el("span.severity.warning", "Check")
+        return el("li", badge, " ", finding.message)
+
+    errors = sum(finding.severity == "error" for finding in found)
+    return _first("ul.concerns", [*map(row, found)], max(errors, first), "finding")
+
+
+def _sentences(item: Item, report: Report) -> Child:
+    rows = [sentence_row(sentence.where, sentence.row) for sentence in item.sentences]
+    beside = [sentence_row(where, row) for where, row in item.beside]
+    parts = item.in_sentences if len(item.in_sentences) <= _MOST_TEXTS_IN_A_FOLD else ()
+    whole = [[_part_title(part), text_of(part, report)] for part in parts]
+    return [
+        el("h3.part-title", "Where only a fact changed") if item.whole else None,
+        _first("ul.sentences", rows, _FIRST_SENTENCES, "sentence"),
+        [el("p.note", "Also here, where no approval is asked for:")] * bool(beside),
+        _first("ul.sentences", beside, 1, "sentence"),
+        findings(item.findings, first=0) if item.is_about_facts else None,
+        folded("The whole of each text", whole, selector="details.fold.on-screen") if whole else None,
+    ]
+
+
+def sentence_row(where: str, row: Row) -> Html:
+    return el("li", el("p.label", where), el("p.words", marked(row), dir="auto"))
+
+
+def marked(row: Row, *, is_styled: bool = True) -> Iterator[Html]:
+    for change, runs in groupby(row.runs(), key=lambda run: run[0]):
+        words = join(_styled(text, styles if is_styled else ()) for _, text, styles in runs)
+        yield words if change == "same" else el("del" if change == "removed" else "ins", words)
+
+
+def _styled(text: str, styles: Iterable[str]) -> str:
+    for style in sorted(styles):
+        text = el(_TAGS[style], text)
+    return text
+
+
+def text_of(part: Part, report: Report) -> Html:
+    step = part.step
+    # A post has no emphasis, whatever its draft says.
+    is_styled = not step.copy_type.has_platform
+    blocks: list[Child] = []
+    for is_body, rows in groupby(part.rows, key=lambda row: row.line.path == BODY):
+        if is_body:
+            blocks.append(el("div.prose", _paragraphs(rows, is_styled), dir="auto"))
+        else:
+            fields = (el("div", el("dt", label_of(row.line.path)), el("dd", marked(row), dir="auto")) for row in rows)
+            blocks.append(el("dl.named", fields))
+    counts = counts_of(step, step.text or "", report.limits) if step.copy_type.is_posts else []
+    lengths = " · ".join(f"{label}: {length:,} of {limit:,} characters" for label, length, limit in counts)
+    empty = None if blocks else el("p.note", "It has no words to read.")
+    return el("div.text", blocks, empty, el("p.label", lengths) if lengths else None, lang=step.locale)
+
+
+def _paragraphs(rows: Iterable[Row], is_styled: bool) -> Iterator[Child]:
+    for style, alike in groupby(rows, key=lambda row: row.line.style):
+        if style in _LISTS:
+            yield el(_LISTS[style], (el("li", marked(row, is_styled=is_styled)) for row in alike))
+            continue
+        # The copy's headings are not part of the page's outline.
+        selector = f"p.heading.{style}" if style.startswith("h") else f"p.{style}" if style in (QUOTE, RULE) else "p"
+        yield [el(selector, marked(row, is_styled=is_styled)) for row in alike]

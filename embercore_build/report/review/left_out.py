@@ -1,0 +1,79 @@
+"""What a review does not ask about, so that nobody takes their yes for more than it is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from embercore_build.report.model import Report, StepReport
+from embercore_build.report.review.changes import Row, changed_sentences
+from embercore_build.report.review.lines import Passage, lines_of
+from embercore_build.text import placeholders
+
+_BRAND_TEXTS = {"footer_text": "The footer", "address": "The address", "company_name": "The company's name"}
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    listed = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, (", ".join(listed[:-1]), *listed[-1:])))
+
+
+def left_out(report: Report) -> Iterator[str]:
+    steps = [step for step in report.steps if not step.is_undecided]
+    gates = [step for step in report.steps if step.step.checkpoint and not step.kind.is_writing]
+    covered = {name for gate in gates for name in gate.feeds}
+    reasons: dict[str, list[str]] = {}
+    for step in steps:
+        if step.approval == "rejected":
+            reason = "Rejected, and not yet revised"
+        elif step.need == "choice":
+            reason = "The author has yet to choose between two versions"
+        elif step.approval == "approved":
+            reason = "Approved already, and unchanged"
+        elif step.step.checkpoint or step.state == "failed":
+            reason = "Not ready to be read yet"
+        elif step.kind.is_copy and step.name not in covered:
+            reason = "Goes out with nobody's approval"
+        else:
+            continue
+        reasons.setdefault(reason, []).append(step.name)
+    if report.waits_for_its_plan:
+        yield "The campaign's plan is not approved yet."
+    yield from (f"{reason}: {some_of(names)}." for reason, names in reasons.items())
+
+
+def words_beside(report: Report, new_values: Iterable[tuple[str, str, str]]) -> Iterator[tuple[str, Row]]:
+    """Words that ship with no checkpoint: the brand's footer, and all else in which a fact changed."""
+    former = {(name, after): before for name, before, after in new_values}
+    gates = [step for step in report.steps if step.step.checkpoint]
+    covered = {name for gate in gates for name in (gate.name, *(() if gate.kind.is_writing else gate.feeds))}
+    covered.update(name for gate in gates if not gate.kind.is_writing for name in gate.makers)
+    seen: set[tuple[str, str]] = set()
+    for step in (step for step in report.steps if step.name not in covered):
+        texts = {}
+        if step.kind.assembles:
+            typed = {key: getattr(report.brand, key) for key in _BRAND_TEXTS} | dict(step.step.content)
+            texts = {_BRAND_TEXTS.get(key) or f"{step.name}, {key}": text for key, text in typed.items() if text}
+        elif step.kind.is_copy:
+            texts = {step.name: step.draft or ""}
+        for where, text in texts.items():
+            names = placeholders.names_in(text)
+            if not names and where != _BRAND_TEXTS["footer_text"]:
+                continue
+            values = report.values_of(step.name)
+            first = report.first_facts_of(step.name) if step.kind.assembles else {}
+            earlier = {n: former.get((n, values[n]), first.get(n, values[n])) for n in names if n in values}
+            for row in _rows(step, text, values, earlier):
+                is_worth_saying = row.before != row.line.text or where == _BRAND_TEXTS["footer_text"]
+                if is_worth_saying and (row.before, row.line.text) not in seen:
+                    seen.add((row.before, row.line.text))
+                    yield where, row
+
+
+def _rows(step: StepReport, text: str, values: Mapping[str, str], earlier: Mapping[str, str]) -> Iterator[Row]:
+    if step.kind.assembles:
+        before, now = (Passage(text, each, "field").lines for each in ({**values, **earlier}, values))
+        yield from (Row(line, old.text) for old, line in zip(before, now, strict=False))
+    elif any(values[name] != value for name, value in earlier.items()):
+        before, now = (lines_of(text, each, step.format) for each in ({**values, **earlier}, values))
+        for old, line in zip(before, now, strict=False):
+            yield from (row for _, row in changed_sentences(old.text, line))

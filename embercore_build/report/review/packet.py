@@ -1,0 +1,271 @@
+"""What waits for a decision, cut down to what a reviewer must read: one item for a text, and one for a changed fact."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from embercore_build.errors import Finding
+from embercore_build.report.model import Report, StepReport, Wording
+from embercore_build.report.pages.images import Read, extension
+from embercore_build.report.pages.markup import count
+from embercore_build.report.pages.parts import PENDING
+from embercore_build.report.pages.wording import wording_of_files
+from embercore_build.report.review.changes import Row, changed_sentences, rows_of
+from embercore_build.report.review.codes import campaign_code
+from embercore_build.report.review.left_out import left_out, some_of, words_beside
+from embercore_build.report.review.lines import Line, Passage, lines_of
+
+
+class NewValue(NamedTuple):
+    name: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """A draft, or the words of a step's files. A Hermes or Hestia step has one for each step that it takes in."""
+
+    step: StepReport
+    now: Wording
+    approved: Wording | None
+
+    def _lines(self, wording: Wording) -> list[Line]:
+        if not wording.files:
+            return lines_of(wording.draft, wording.values, self.step.format)
+        is_email = self.step.deliverable.is_email
+        return [
+            line
+            for path, words in wording.files.items()
+            for line in _file_lines(path, words.replace("Title: ", "Subject: ", int(is_email)), len(wording.files) > 1)
+        ]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return self._lines(self.now)
+
+    @cached_property
+    def before(self) -> list[Line] | None:
+        return self._lines(self.approved) if self.approved else None
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return rows_of(self.before, self.lines)
+
+    @property
+    def is_draft(self) -> bool:
+        return bool(self.now.draft)
+
+    @cached_property
+    def has_its_approved_words(self) -> bool:
+        """Whether nothing differs but the values of facts."""
+        if self.approved is None or self.before is None or len(self.before) != len(self.lines):
+            return False
+        if not self.is_draft:
+            return self.approved.rest == self.now.rest
+        return self._lines(replace(self.now, values={**self.now.values, **self.approved.values})) == self.before
+
+    @property
+    def new_values(self) -> list[NewValue]:
+        before, now = self.approved.values if self.approved else {}, self.now.values
+        return [NewValue(name, old, now[name]) for name, old in before.items() if now.get(name, old) != old]
+
+    @property
+    def standing(self) -> str:
+        if self.before is None:
+            return "New"
+        if [line.text for line in self.before] != [line.text for line in self.lines]:
+            return "Changed since it was approved"
+        return "The words are as last approved"
+
+
+def _file_lines(path: str, words: str, is_named: bool) -> list[Line]:
+    lines = lines_of(words, {}, None) if extension(path) == "md" else Passage(words, {}, "plain").lines
+    return [Line(path, style="h6")] * is_named + lines
+
+
+@dataclass(frozen=True)
+class Sentence:
+    row: Row
+    # Each part that has it, with the line and the offset in that line.
+    places: list[tuple[Part, int, int]] = field(default_factory=list)
+
+    @property
+    def where(self) -> str:
+        return some_of([*dict.fromkeys(part.step.name for part, _, _ in self.places)], 1)
+
+
+@dataclass(frozen=True)
+class Item:
+    """One thing to decide, for all of its `steps` at once."""
+
+    steps: Sequence[StepReport]
+    # Shown whole, shown by their changed sentences, and left out because they are as approved.
+    whole: Sequence[Part] = ()
+    in_sentences: Sequence[Part] = ()
+    unchanged: Sequence[Part] = ()
+    # Words outside any checkpoint in which the same facts changed, each with where it stands.
+    beside: Sequence[tuple[str, Row]] = ()
+
+    @property
+    def is_about_facts(self) -> bool:
+        return bool(self.in_sentences) and not self.whole
+
+    @cached_property
+    def new_values(self) -> list[NewValue]:
+        values = dict.fromkeys(value for part in self.in_sentences for value in part.new_values)
+        return sorted(values, key=lambda value: value.name)
+
+    @property
+    def labelled_values(self) -> list[tuple[str, str, str]]:
+        """With the languages in each label, where a fact has several values."""
+        locales: dict[NewValue, dict[str, None]] = {value: {} for value in self.new_values}
+        for part in (part for part in self.in_sentences if part.step.locale):
+            for value in part.new_values:
+                locales[value][part.step.locale or ""] = None
+        names = Counter(value.name for value in locales)
+        return [
+            (
+                name.replace("_", " ").replace(".", ", ").capitalize()
+                + (f" ({some_of([*used])})" if used and names[name] > 1 else ""),
+                before,
+                after,
+            )
+            for (name, before, after), used in locales.items()
+        ]
+
+    @property
+    def title(self) -> str:
+        if not self.is_about_facts:
+            return f"{self.steps[0].label}: {self.steps[0].name}"
+        names = dict.fromkeys(value.name.partition(".")[0].replace("_", " ") for value in self.new_values)
+        return f"New {some_of(list(names))}"
+
+    @property
+    def about(self) -> str:
+        if self.is_about_facts:
+            return f"In {count(len(self.in_sentences), 'approved text')}. Nothing else changed."
+        standing = self.whole[0].standing if len(self.whole) == 1 else count(len(self.whole), "text")
+        return f"{standing}."
+
+    @property
+    def roles(self) -> list[str]:
+        return [*dict.fromkeys(role for step in self.steps for role in step.awaited_roles)]
+
+    @property
+    def who(self) -> str:
+        so_far = dict.fromkeys(name for step in self.steps for name in step.approved_by)
+        needs = f"Needs {some_of(self.roles, 9)}." * bool(self.roles)
+        return f"{needs} Approved so far by {some_of(list(so_far))}." if so_far else needs
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Errors first, and each message once."""
+        steps = (*self.steps, *(part.step for part in (*self.whole, *self.in_sentences)))
+        found = {finding.message: finding for step in steps for finding in step.findings}
+        return sorted(found.values(), key=lambda finding: finding.severity != "error")
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """Each once. They take turns by language, so that the first few show every new value."""
+        found: dict[tuple[str, str, bool], Sentence] = {}
+        for part in self.in_sentences:
+            for index, (before, line) in enumerate(zip(part.before or (), part.lines, strict=True)):
+                for start, row in changed_sentences(before.text, line):
+                    sentence = found.setdefault((row.before, row.line.text, part.is_draft), Sentence(row))
+                    sentence.places.append((part, index, start))
+
+        def locale(sentence: Sentence) -> str:
+            return sentence.places[0][0].step.locale or ""
+
+        ranks = {locale: rank for rank, locale in enumerate(dict.fromkeys(map(locale, found.values())))}
+        ordered = sorted(found.values(), key=lambda sentence: ranks[locale(sentence)])
+        turns = [pair for _, alike in groupby(ordered, key=locale) for pair in enumerate(alike)]
+        return [sentence for _, sentence in sorted(turns, key=lambda pair: pair[0])]
+
+
+@dataclass(frozen=True)
+class Packet:
+    report: Report
+    items: Sequence[Item]
+    # What no item covers: sentences about it, and the words themselves where they are short.
+    left_out: Sequence[str]
+    beside: Sequence[tuple[str, Row]]
+
+    @property
+    def name(self) -> str:
+        return self.report.name or "Campaign"
+
+    @property
+    def code(self) -> str:
+        return campaign_code(self.report)
+
+    @property
+    def steps(self) -> list[StepReport]:
+        return [step for item in self.items for step in item.steps]
+
+    @property
+    def request(self) -> str:
+        """The answer to "what do you need from me?"."""
+        facts = [f"the new {item.title.partition(' ')[2]}" for item in self.items if item.is_about_facts]
+        texts = len(self.items) - len(facts)
+        facts = facts if len(facts) < 3 else [count(len(facts), "changed fact")]
+        asked = some_of([*facts, *[count(texts, "text")] * bool(texts)])
+        return f"Please approve or reject {asked}" if asked else "Nothing waits for a decision"
+
+
+def packet_of(report: Report, read: Read) -> Packet:
+    """`read` gives the bytes of a path in a step's `files`."""
+    items = [_item(report, step, read) for step in report.steps if step.is_undecided and step.content_hash]
+    items = [*_merged(item for item in items if item.is_about_facts), *(i for i in items if not i.is_about_facts)]
+    shown = {value.name for item in items if item.is_about_facts for value in item.new_values}
+    beside = list(words_beside(report, [value for item in items for value in item.new_values]))
+    for index, item in enumerate(items):
+        names = {value.name for value in item.new_values if item.is_about_facts}
+        own = [(where, row) for where, row in beside if names & {fact.name for fact in row.line.facts}]
+        items[index] = replace(item, beside=own)
+    rest = [(where, row) for where, row in beside if shown.isdisjoint(fact.name for fact in row.line.facts)]
+    return Packet(report, items, list(left_out(report)), rest)
+
+
+def _item(report: Report, step: StepReport, read: Read) -> Item:
+    parts = list(_parts(report, step, read))
+    whole = [part for part in parts if not part.has_its_approved_words]
+    in_sentences = [part for part in parts if part.has_its_approved_words and part.before != part.lines]
+    unchanged = [part for part in parts if part.has_its_approved_words and part.before == part.lines]
+    has_lost_a_part = not step.last_approved.keys() <= {part.step.name for part in parts}
+    if has_lost_a_part or not (whole or in_sentences):
+        return Item([step], parts)
+    return Item([step], whole, in_sentences, unchanged)
+
+
+def _parts(report: Report, step: StepReport, read: Read) -> Iterator[Part]:
+    is_own = step.kind.is_writing or step.kind.assembles
+    names = [step.name] if is_own else dict.fromkeys((*(step.feeds if step.kind.joins else ()), *step.makers))
+    for source in map(report.by_name.__getitem__, names):
+        values = report.values_of(source.name)
+        if source.kind.is_writing and step.kind.has_text:
+            now = Wording(draft=source.draft or source.text or "", values=values)
+        else:
+            now = wording_of_files({path.removeprefix(PENDING): read(path) or b"" for path in source.files}, values)
+        yield Part(source, now, step.last_approved.get(source.name))
+
+
+def _merged(items: Iterable[Item]) -> Iterator[Item]:
+    """Facts that share a text are one item, since a text is approved whole."""
+    groups: list[tuple[set[str], list[Item]]] = []
+    for item in items:
+        names = {value.name.partition(".")[0] for value in item.new_values}
+        joined = [group for group in groups if group[0] & names] or [(set(), [])]
+        for other_names, others in (*joined[1:], (names, [item])):
+            joined[0][0].update(other_names)
+            joined[0][1].extend(others)
+        groups = [group for group in groups if all(group is not other for other in joined)] + joined[:1]
+    for _, alike in groups:
+        parts: Mapping[str, Part] = {part.step.name: part for item in alike for part in item.in_sentences}
+        yield Item([step for item in alike for step in item.steps], in_sentences=list(parts.values()))
