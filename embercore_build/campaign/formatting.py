@@ -14,7 +14,7 @@ from embercore_build.campaign.draft import comments_in, split_front_matter
 from embercore_build.campaign.readers import strict_yaml
 from embercore_build.errors import CampaignError, has_errors
 from embercore_build.text import placeholders
-from embercore_build.text.merge_tags import MERGE_TAG, mended
+from embercore_build.text.merge_tags import HASHED_TAG, mended
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -61,7 +61,7 @@ def meaning(text: str) -> str:
     body = mended(evened(body))
     names = placeholders.names_in(body)
     # Markdown would read a tag's stars and underscores as emphasis.
-    body = MERGE_TAG.sub(lambda tag: f"tag{tag[0].encode(errors='replace').hex()}", body)
+    body = HASHED_TAG.sub(lambda tag: f"tag{tag[0].encode(errors='replace').hex()}", body)
     found: dict[str, dict[str, dict[str, str]]] = {}
     said = " ".join("".join(_said(_parser().parse(body, found))).split())
     links = [f"{name} {link['href']} {link['title']}" for name, link in found.get("references", {}).items()]

@@ -9,19 +9,25 @@ from collections.abc import Iterator, Mapping
 from embercore_build.campaign.catalog.platforms import NO_OVERRIDES, limit_of
 from embercore_build.checks.lengths import post_length
 from embercore_build.text import markup
-from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.merge_tags import MERGE_TAG, TRACK_LINK
 from embercore_build.text.placeholders import blank_code
+from embercore_build.text.reading import literal
+from embercore_build.text.reading.wrapping import flowing
 
 _SEPARATOR = re.compile(r"^[ \t]*+-{3,}+[ \t]*+$", re.MULTILINE)
 _HAS_MARKS = re.compile(r"[*_`~\[<>\\&]|^[ \t]*+[#+]", re.MULTILINE)
 _FENCED = re.compile(r"^[ ]{0,3}(?:`{3,}+|~{3,}+)[^`\n]*+$\n?", re.MULTILINE)
 _CODE = re.compile(r"(?<![`\\])(`{1,3}+)((?:[^`\n]|(?!\1)`){1,500}+)\1")
 _AS_TYPED = re.compile(r"(?:https?://|www\.|(?<=\w)\.[a-z]{2,20}+/)[^\s<>()\[\]*]++|[@#]\w++")
-_AUTOLINK = re.compile(r"<(?:https?://[^\s<>]++|[\w.+-]++@[\w.-]++)>")
 _BLOCK_MARK = re.compile(r"^[ ]{0,3}(?:>(?:[ ]|$))++|^[ ]{0,3}#{1,6}[ ]++|\\$", re.MULTILINE)
 _BULLET = re.compile(r"^[ \t]*+([*+])(?=[ ])", re.MULTILINE)
 _TABLE_RULE = re.compile(r"^\|(?:[ ]?+:?-++:?[ ]?+\|)++[ ]*+\n", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^\|[ ]*+(.*)\|$", re.MULTILINE)
+STROKE = "\u0336"
+# A stroke would break an address, a hashtag or a sender's tag.
+_STRUCK = re.compile(rf"(?P<whole>(?x:{MERGE_TAG.pattern})|{_AS_TYPED.pattern})|[^\n{STROKE}]")
+_PARAGRAPH = re.compile(r"^.++(?:\n.++)++", re.MULTILINE)
+_NOT_PROSE = re.compile(r"\s*+(?:[-*+>#|]|\d++[.)]|\[.*\]:|$)|.*(?:\\|[ ]{2})$")
 _HTML_POST = re.compile(r"\s*+<(?:p|div|h[1-6]|ul|ol)[\s>]", re.IGNORECASE)
 _HTML_BREAKS = {"br": "\n", "li": "\n", **dict.fromkeys(("p", "div", "ul", "ol", "h1", "h2", "h3", "h4"), "\n\n")}
 
@@ -55,14 +61,29 @@ def _is_numbered(post: str, number: int) -> bool:
     return bool(re.search(rf"\A\W{{0,3}}{number}/|\b{number}/\w{{0,3}}\W{{0,3}}\Z", post))
 
 
-def plain_post(markdown: str) -> str:
-    """Exactly the text that is posted."""
-    text = _from_html(markdown) if _HTML_POST.match(markdown) else markdown
+def plain_post(markdown: str, *, by_the_book: bool = False) -> str:
+    """Exactly the text that is posted. `by_the_book` takes marks for markup, whatever its writer meant."""
+    text = _from_html(markdown) if is_html(markdown) else markdown if by_the_book else _unwrapped(markdown)
     if _TABLE_RULE.search(text):
         text = _TABLE_ROW.sub(r"\1", _TABLE_RULE.sub("", text))
     if _HAS_MARKS.search(text):
-        text = _Unmarker(text).plain()
+        text = _Unmarker(text if by_the_book else literal.as_meant(text)).plain()
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.split("\n"))).strip()
+
+
+def is_html(post: str) -> bool:
+    return bool(_HTML_POST.match(post))
+
+
+def _unwrapped(text: str) -> str:
+    """Posts are often set line by line, so only a paragraph that was plainly wrapped is joined."""
+
+    def joined(paragraph: re.Match[str]) -> str:
+        lines = paragraph[0].split("\n")
+        is_prose = not any(_NOT_PROSE.match(line) for line in lines)
+        return " ".join(map(str.strip, lines)) if is_prose and all(flowing(lines, only_if_plain=True)) else paragraph[0]
+
+    return text if "```" in text else _PARAGRAPH.sub(joined, text)
 
 
 def _from_html(text: str) -> str:
@@ -77,6 +98,8 @@ def _from_html(text: str) -> str:
             address = markup.ADDRESS.search(tag[0])
             target = html.unescape(address[address.lastindex or 0]) if address else ""
             return "["
+        if name in ("s", "del", "strike"):
+            return "~~"
         return ("" if closes else "\n- ") if name == "li" else _HTML_BREAKS.get(name, "")
 
     return markup.TAG.sub(replacement, re.sub(r"\s+", " ", text)).replace("\n ", "\n")
@@ -100,7 +123,8 @@ class _Unmarker:
             self._replace(*escape.span(), escape[0][1])
         for link in markup.LINK.finditer(self._masked()):
             self._link(link)
-        for link in _AUTOLINK.finditer(self._masked()):
+        self._references()
+        for link in markup.AUTOLINK.finditer(self._masked()):
             self._replace(*link.span(), self._text[link.start() + 1 : link.end() - 1])
         for found in _AS_TYPED.finditer(self._masked()):
             self._hide(*found.span())
@@ -109,9 +133,18 @@ class _Unmarker:
         for bullet in _BULLET.finditer(self._masked()):
             self._replace(*bullet.span(1), "-")
         masked = self._masked()
-        for start, end in [*markup.emphasis_marks(masked), *(mark.span() for mark in _BLOCK_MARK.finditer(masked))]:
+        marks = list(markup.emphasis_marks(masked))
+        for start, end in [*marks, *(mark.span() for mark in _BLOCK_MARK.finditer(masked))]:
             self._replace(start, end)
+        for (_, start), (end, _) in zip(marks[::2], marks[1::2], strict=True):
+            if masked[end] == "~":
+                self._strike(start, end)
         return "".join(self._kept)
+
+    def _strike(self, start: int, end: int) -> None:
+        """A post has no styles, and without a stroke an old price reads as a second one."""
+        text = "".join(self._kept[start:end])
+        self._replace(start, end, _STRUCK.sub(lambda found: found["whole"] or found[0] + STROKE, text))
 
     def _code(self) -> None:
         fences = list(_FENCED.finditer(self._text))
@@ -122,13 +155,23 @@ class _Unmarker:
         for code in _CODE.finditer(self._masked()):
             self._replace(*code.span(), code[2])
 
+    def _references(self) -> None:
+        targets = {}
+        for found in literal.DEFINED.finditer(self._masked()):
+            targets[literal.label_of(found["label"])] = "".join(self._kept[slice(*found.span("target"))]).strip("<>")
+            self._replace(*found.span())
+        for use in literal.REFERENCE.finditer(self._masked()) if targets else ():
+            if target := targets.get(literal.label_of(use[3] or use[2])):
+                self._replace(use.start(), use.start(2))
+                self._replace(use.end(2), use.end(), f" {target}")
+
     def _link(self, link: re.Match[str]) -> None:
         target = "".join(self._kept[slice(*link.span("target"))]).strip().removeprefix("<").removesuffix(">")
         label = self._text[slice(*link.span("text"))].strip()
         if link["open"] == "![" and "://" not in target:
             self._replace(*link.span())
             return
-        target = target.removeprefix("mailto:")
+        target = target.removeprefix("mailto:").removesuffix(TRACK_LINK)
         # A letter straight after the address would become part of it.
         gap = " " if self._text[link.end() : link.end() + 1].isalnum() else ""
         if not label or label.rstrip("/") in (target.rstrip("/"), target.partition("://")[2].rstrip("/")):

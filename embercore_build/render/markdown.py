@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from embercore_build.render import tags, tree
 from embercore_build.render.tree import Element, Node
 from embercore_build.text import markup, spans
 from embercore_build.text.placeholders import blank_code
+from embercore_build.text.reading import literal
+from embercore_build.text.reading.wrapping import flowing
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-_WRAPPED_WIDTHS = range(55, 126)
 _BOLD = re.compile(r"(?<!\*)\*\*([^\s*`][^*`]{0,300}+)(?<![\s\\])\*\*(?!\*)")
 _NEARBY = 40
 _EAST_ASIAN = re.compile(r"[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
@@ -41,26 +42,41 @@ class Passage:
         return " ".join(tree.text_of([self.node]).split())
 
 
-def to_html(text: str, format: str | None = None) -> str:
-    """Copy as HTML that is safe to put in a page, with its merge tags as they were typed."""
-    return tags.unmask_html("\n".join(tree.to_html([passage.node]) for passage in read(text, format)))
+def to_html(text: str, format: str | None = None, *, by_the_book: bool = False) -> str:
+    """Copy as HTML that is safe to put in a page, with its merge tags as they were typed.
+
+    `by_the_book` takes every mark for markup that CommonMark does, whatever its writer meant.
+    """
+    is_by_the_book = by_the_book and format not in ("html", "plain")
+    passages = _read_markdown(without_comments(tags.mask(text)), True) if is_by_the_book else read(text, format)
+    return tags.unmask_html("\n".join(tree.to_html([passage.node]) for passage in passages))
 
 
-def read(text: str, format: str | None = None, removed: set[str] | None = None) -> list[Passage]:
+def read(
+    text: str, format: str | None = None, removed: set[str] | None = None, *, is_starred: bool = False
+) -> list[Passage]:
     """`removed` collects the names of the elements that HTML copy lost to the allow-list."""
     text = tags.mask(text.replace("\r\n", "\n").replace("\r", "\n"))
     if format == "html":
         return [Passage(node) for node in _paragraphs(tree.link_bare_urls(tree.parse(text, removed)))]
     if format == "plain":
         return [Passage(_plain_paragraph(part.strip())) for part in re.split(r"\n[^\S\n]*+\n", text) if part.strip()]
-    return _read_markdown(without_comments(text))
+    meant = literal.as_meant(tags.unmask(without_comments(text)), is_starred=is_starred)
+    return _read_markdown(tags.mask(literal.with_whole_rows(meant)))
 
 
-def without_comments(markdown: str) -> str:
+def as_others_read(markdown: str) -> str:
+    """The masked HTML that a site generator makes of a Markdown file. It is for comparing, and is not safe."""
+    html: str = _parser().render(tags.mask(markdown))
+    return html
+
+
+def without_comments(markdown: str, *, keep_lines: bool = False) -> str:
     """A comment in a draft is a note to colleagues, which escaping would show to customers."""
     if "<!--" not in markdown:
         return markdown
-    return spans.removed(markdown, markup.comments(blank_code(markdown)))
+    comments = markup.comments(blank_code(markdown))
+    return spans.replaced(markdown, comments, lambda comment: "\n" * comment.count("\n") * keep_lines)
 
 
 def _plain_paragraph(text: str) -> Node:
@@ -86,12 +102,12 @@ def _paragraphs(nodes: list[Node]) -> list[Node]:
     return blocks
 
 
-def _read_markdown(text: str) -> list[Passage]:
+def _read_markdown(text: str, by_the_book: bool = False) -> list[Passage]:
     parser = _parser()
     found: dict[str, Any] = {}
     tokens = parser.parse(text, found)
     for token in tokens:
-        _unwrap(token)
+        _unwrap(token, by_the_book)
     lines = text.split("\n")
     passages, start = [], 0
     for end, token in enumerate(tokens, 1):
@@ -99,29 +115,69 @@ def _read_markdown(text: str) -> list[Passage]:
             continue
         first, last = tokens[start].map or (0, 0)
         source = "\n".join(lines[first:last]).rstrip()
+        is_renumbered = not by_the_book and _note_typed_numbers(tokens[start:end])
         html = parser.renderer.render(tokens[start:end], parser.options, found)
         start = end
         if token.type == "html_block":
             passages.append(Passage(token.content, source))
             continue
         nodes = tree.link_bare_urls([node for node in tree.parse(html) if isinstance(node, Element)])
+        nodes = _with_typed_numbers(nodes) if is_renumbered else nodes
         for table in [element for element in tree.elements(nodes) if element.tag == "table"]:
             nodes += _free_control_rows(table, may_end_outside=table is nodes[0])
-        stands_alone = len(nodes) == 1 and not (found.get("references") and "[" in source)
+        stands_alone = len(nodes) == 1 and not (is_renumbered or (found.get("references") and "[" in source))
         passages += [Passage(node, source if stands_alone else None) for node in nodes]
     return passages
 
 
-def _unwrap(token: Token) -> None:
+def _unwrap(token: Token, by_the_book: bool) -> None:
     """A line break is kept, as in a sign-off, unless an editor wrapped the paragraph: that is ragged on a phone."""
-    lines = tags.unmask(token.content).split("\n")
-    breaks_a_sentence = any(line.lstrip()[:1].islower() for line in lines[1:] if not line.startswith(("http", "www.")))
-    # A link makes a line longer than the editor's width, and the line before it shorter.
-    is_full = (len(a) in _WRAPPED_WIDTHS or "](" in a + b for a, b in pairwise(lines))
-    if breaks_a_sentence and all(is_full) and max(map(len, lines[:-1])) >= _WRAPPED_WIDTHS.start:
-        for child in token.children or ():
-            if child.type == "softbreak":
-                child.type, child.content = "text", " "
+    breaks = [child for child in token.children or () if child.type in ("softbreak", "hardbreak")]
+    flows = flowing(tags.unmask(token.content).split("\n"), only_if_plain=by_the_book) if breaks else []
+    # Code and link titles may hold a break of their own.
+    for child, is_a_space in zip(breaks, flows if len(flows) == len(breaks) else repeat(all(flows)), strict=False):
+        if is_a_space and child.type == "softbreak":
+            child.type, child.content = "text", " "
+
+
+def _note_typed_numbers(tokens: list[Token]) -> bool:
+    """Gives its number to each item of a list that a browser would count otherwise. A list of ones counts up."""
+    lists: list[list[Token]] = []
+    has_any = False
+    for token in tokens:
+        if token.type == "ordered_list_open":
+            lists.append([])
+        elif token.type == "list_item_open" and token.info:
+            lists[-1].append(token)
+        elif token.type == "ordered_list_close":
+            items = lists.pop()
+            typed, first = [item.info for item in items], int(items[0].info)
+            # A year is too wide for a list's margin.
+            is_counted = typed == [str(first + index) for index in range(len(typed))] and first < 1000
+            for item in () if is_counted or set(typed) == {"1"} else items:
+                item.attrs["value"], has_any = item.info, True
+    return has_any
+
+
+def _with_typed_numbers(nodes: list[Node]) -> list[Node]:
+    """Such items become text: Outlook and Markdown readers ignore an item's own number."""
+    written: list[Node] = []
+    for node in nodes:
+        if isinstance(node, Element):
+            node.children = _with_typed_numbers(node.children)
+        items = [item for item in node.children if isinstance(item, Element)] if isinstance(node, Element) else []
+        if not items or not all("value" in item.attributes for item in items):
+            written.append(node)
+            continue
+        inside: list[Node] = []
+        for item in items:
+            first = next((child for child in item.children if not isinstance(child, str) or child.strip()), "")
+            holder = first if isinstance(first, Element) and first.tag == "p" else item
+            holder.children.insert(0, f"{item.attributes['value']}. ")
+            follows_a_line = holder is item and inside and not any(map(tree.is_block, inside[-2:]))
+            inside += [Element("br"), "\n", *item.children] if follows_a_line else item.children
+        written += _paragraphs(inside)
+    return written
 
 
 def _free_control_rows(table: Element, *, may_end_outside: bool) -> list[Node]:
@@ -168,6 +224,12 @@ def _unspaced_bold(state: StateInline, silent: bool) -> bool:
 @cache
 def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import reference
+
+    def definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        # A footnote of one word would be taken for the address of a link.
+        is_footnote = state.src.startswith("[^", state.bMarks[line] + state.tShift[line])
+        return not is_footnote and reference(state, line, end, silent)
 
     class Parser(MarkdownIt):
         """Leaves addresses as typed: the tree judges them, for all three formats alike."""
@@ -183,5 +245,6 @@ def _parser() -> MarkdownIt:
 
     parser = Parser("js-default", {"breaks": True, "maxNesting": 40})
     parser.block.ruler.before("lheading", "control_line", _control_line, {"alt": ["paragraph"]})
+    parser.block.ruler.at("reference", definition)
     parser.inline.ruler.before("emphasis", "unspaced_bold", _unspaced_bold)
     return parser

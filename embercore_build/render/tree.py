@@ -9,6 +9,7 @@ from html import escape, unescape
 
 from embercore_build.render import tags
 from embercore_build.render.urls import safe_url
+from embercore_build.text.merge_tags import TRACK_LINK
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCKS = {
@@ -48,7 +49,7 @@ _ALIGNMENT = re.compile(r"text-align:\s*(left|center|right)")
 _HIDDEN = re.compile(r"display:\s*none")
 _BARE_URL = re.compile(
     # Chinese, Japanese and Korean go on after an address with no space.
-    r"(?:https?://|(?<![A-Za-z0-9_./@-])www\.(?=[\w-]++\.\w))[^\s<>\"\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]++"
+    r"(?:https?://|(?<![A-Za-z0-9_./@-])www\.(?=[\w-]++\.\w))[^\s<>\"\u060c\u061b\u061f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]++"
     # Not icon@2x.png, @name@mastodon.social or git@example.com:repository.
     r"|(?<![A-Za-z0-9À-ɏ_.+@/:-])(?P<mailbox>[A-Za-z0-9_.+-]++)@[A-Za-z][A-Za-z0-9-]*+(?:\.[A-Za-z][A-Za-z0-9-]*+)++(?!:\w)"
 )
@@ -128,7 +129,9 @@ def _close(stack: list[Element], name: str) -> None:
 
 def _allowed_attributes(name: str, given: dict[str, str]) -> dict[str, str]:
     text = {"a": ("href", "title"), "img": ("src", "alt", "title")}.get(name, ())
-    numbers = {"ol": ("start",), "td": ("colspan", "rowspan"), "th": ("colspan", "rowspan")}.get(name, ())
+    numbers = {"ol": ("start",), "li": ("value",), "td": ("colspan", "rowspan"), "th": ("colspan", "rowspan")}.get(
+        name, ()
+    )
     kept = {key: given[key] for key in text if key in given}
     kept |= {key: given[key] for key in numbers if re.fullmatch(r"[0-9]{1,9}", given.get(key, ""))}
     if name in ("td", "th") and (alignment := _ALIGNMENT.search(given.get("style", ""))):
@@ -161,9 +164,15 @@ def link_bare_urls(nodes: list[Node]) -> list[Node]:
             continue
         position = 0
         for found in _BARE_URL.finditer(node):
-            url = found[0].rstrip(".,;:!?'’”»…" + ("" if "(" in found[0] else ")"))
+            # An address ends before a condition's tag, and goes on through one that is filled in.
+            ends = (word.start() for word in tags.MASK.finditer(found[0]) if tags.is_control(word[0]))
+            url = found[0][: next(ends, None)]
+            url = url.rstrip(".,;:!?'’”»…" + ("" if "(" in url else ")"))
             scheme = "mailto:" if found["mailbox"] else "https://" if url.startswith("www.") else ""
-            linked += [node[position : found.start()], Element("a", {"href": scheme + url}, [url])]
+            linked += [
+                node[position : found.start()],
+                Element("a", {"href": scheme + url}, [url.removesuffix(TRACK_LINK)]),
+            ]
             position = found.start() + len(url)
         linked.append(node[position:])
     return [node for node in linked if node != ""]

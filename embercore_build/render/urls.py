@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import quote, urlsplit
 
 from embercore_build.render import tags
+from embercore_build.text.merge_tags import TRACK_LINK
 
 _SCHEMES = ("http", "https", "mailto", "tel", "sms")
 _SCHEME = re.compile(r"([^/?#:]++):")
@@ -46,6 +47,8 @@ def with_utm(url: str, utm: Mapping[str, str], domains: Iterable[str]) -> str:
     """Parameters that the address has already are left as they are."""
     if not utm or not is_remote(url) or tags.MASK.search(url):
         return url
+    if url.endswith(TRACK_LINK):
+        return with_utm(url.removesuffix(TRACK_LINK), utm, domains) + TRACK_LINK
     host = host_of(url)
     if not any(domain and f".{host}".endswith(f".{domain}") for domain in domains):
         return url

@@ -11,11 +11,13 @@ from embercore_build.render.links import Links
 from embercore_build.render.markdown import Passage
 from embercore_build.render.tree import Element, Node
 from embercore_build.render.urls import is_remote, safe_url
+from embercore_build.text.placeholders import blank_code
 
 _SPACES = re.compile(r"[ \t\n]+")
 _HTML_START = re.compile(r"<(?=[A-Za-z/!?])")
-_MARKS = re.compile(r"[\\`*\[\]|]|(?<!\w)_|_(?!\w)|~(?=~)|&(?=#?\w{1,32};)")
-_BLOCK_START = re.compile(r"^(?:(?=#{1,6} |[-+] |>|[-=]+$)|\d{1,9}(?=[.)] ))", re.MULTILINE)
+_MARKS = re.compile(r"[\\`*\[\]|]|(?<!\w)_|_(?!\w)|~(?=~)|~(?=[^\s~][^~]{0,200}(?<=\S)~)|&(?=#?\w{1,32};)")
+_READ_OTHERWISE = re.compile(r"(?<!\\)\||(?<![~\\])~[^\s~][^~]{0,200}(?<=\S)~(?!~)")
+_BLOCK_START = re.compile(r"^(?:(?=#{1,6} |[-+:] |>|[-=]+ *$)|\d{1,9}(?=[.)] ))", re.MULTILINE)
 
 
 def without_html(text: str) -> str:
@@ -83,6 +85,7 @@ class TextWriter:
             if isinstance(item, str) or item.tag != "li":
                 lines.append(self.blocks([item]))
                 continue
+            number = int(item.attributes.get("value", number))
             marker = f"{number}. " if element.tag == "ol" else "- "
             paragraphs = sum(isinstance(child, Element) and child.tag == "p" for child in item.children)
             text = self.blocks(item.children, "\n\n" if paragraphs > 1 else "\n")
@@ -149,14 +152,19 @@ class TextWriter:
 
 
 class MarkdownWriter(TextWriter):
-    """Keeps a passage as its author typed it, unless it holds HTML, or an address that has to change."""
+    """Keeps a passage as its author typed it, unless a site generator would read it otherwise than we do."""
 
     line_break = "  \n"
     rule = "---"
 
     def passage(self, passage: Passage) -> str:
         written = super().passage(passage)
-        return passage.source if passage.source and self._is_sound([passage.node]) else written
+        if not (passage.source and self._is_sound([passage.node])):
+            return written
+        # Other readers join lines that do not end in two spaces, and Jekyll makes a table of any line with a bar.
+        is_kept = passage.tag in ("table", "pre") or not _READ_OTHERWISE.search(blank_code(passage.source))
+        has_break = any(element.tag == "br" for element in tree.elements([passage.node]))
+        return passage.source if is_kept and not has_break else written
 
     def _is_sound(self, nodes: Iterable[Node]) -> bool:
         for node in nodes:
@@ -177,7 +185,8 @@ class MarkdownWriter(TextWriter):
         return _BLOCK_START.sub(r"\g<0>\\", super().paragraph(nodes))
 
     def words(self, text: str) -> str:
-        return escape_markdown(text)
+        # Site generators have footnotes.
+        return re.sub(r"\\\[(\^\w{1,40})\\\]", r"[\1]", escape_markdown(text))
 
     def heading(self, level: int, text: str) -> str:
         return f"{'#' * level} {text}"

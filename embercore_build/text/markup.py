@@ -19,6 +19,10 @@ TAG = re.compile(r"</?(?P<name>[A-Za-z][A-Za-z0-9]{0,15}+)(?:\s[^<>]{0,4000}+)?+
 ADDRESS = re.compile(r"""\b(?:href|src)\s?=\s?(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""", re.IGNORECASE)
 ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}+|#[0-9]{1,7}+|#[xX][0-9A-Fa-f]{1,6}+);")
 ESCAPE = re.compile(r"\\[!-/:-@\[-`{-~]")
+AUTOLINK = re.compile(r"<(?:(?:https?://|mailto:|tel:)[^\s<>]++|[\w.+-]++@[\w.-]++)>")
+LIST_MARK = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
+# As in *Kiln*s, where the second star does end the emphasis.
+SUFFIXED = re.compile(r"\*\w{1,60}+\*(?!in|[nr]\b)\w{1,60}+(?!\*)")
 _EMPHASIS_OR_BREAK = re.compile(r"\*++|_++|~~++|\n[ \t]*+\n")
 
 
@@ -40,7 +44,8 @@ def emphasis_marks(text: str) -> Iterator[tuple[int, int]]:
             continue
         before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
         waiting = opened.setdefault(mark, [])
-        if waiting and not before.isspace() and not _is_inside_word(run[0], after):
+        is_suffixed = waiting and (word := SUFFIXED.match(text, waiting[-1][0])) and word.end() > end
+        if waiting and not before.isspace() and (is_suffixed or not _is_inside_word(run[0], after)):
             while waiting and start < end:
                 first, last = waiting.pop()
                 size = min(last - first, end - start)
@@ -60,4 +65,4 @@ def without_stars(text: str, shortest: int = 1) -> str:
 
 
 def _is_inside_word(run: str, neighbour: str) -> bool:
-    return neighbour.isalnum() and (run[0] == "_" or (run == "*" and neighbour.isascii()))
+    return neighbour.isalnum() and (run[0] == "_" or (run == "*" and neighbour < "\u0e00"))

@@ -5,17 +5,25 @@ from __future__ import annotations
 import re
 
 # Lengths are bounded and no form runs past its own opener, so a scan stays linear on any line.
-MERGE_TAG = re.compile(
-    r"""
+_FIRST_FORMS = r"""
       \{\{\{ [^{}\n]{0,400}+ \}\}\}
     | \{\{ (?:[^{}\n]|\$\{[^{}\n]{0,100}+\}){0,400}+ \}\}
     | \{% (?:(?!%\}|\{%)[^\n]){0,400}+ %\}
     | \*\| [^|\n]{1,200}+ \|\*
     | <% (?:(?!%>|<%)[^\n]){0,200}+ %>
     | %% [\w.:-]{1,100}+ %%
-    """,
-    re.VERBOSE,
-)
+    """
+_MAUTIC_AND_MAILJET = r"""
+      (?<![${]) \{ (?: (?:contact|lead|company|owner|form)field= | (?:page|asset)link= | (?:dynamiccontent|dwc)= )
+        [^{}\n]{1,200}+ \}
+    | (?<![${]) \{ (?: (?:unsubscribe|resubscribe|webview|dnc)_(?:url|text) | tracking_pixel ) \}
+    | \[\[ (?: (?:data|var): [^\[\]\n]{1,200}+ | (?:UNSUB_LINK|PERMALINK|EMAIL_TO|SHARE_)[A-Z_]{0,20}+ ) \]\]
+    """
+MERGE_TAG = re.compile(f"{_FIRST_FORMS}|{_MAUTIC_AND_MAILJET}", re.VERBOSE)
+# Recipes hash what a text means, and that knew these forms alone.
+HASHED_TAG = re.compile(_FIRST_FORMS, re.VERBOSE)
+# listmonk counts the clicks on an address that ends so.
+TRACK_LINK = "@TrackLink"
 
 UNSUBSCRIBE_TAGS = {
     "mailchimp": "*|UNSUB|*",

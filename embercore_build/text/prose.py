@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from embercore_build.text import markup
-from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.merge_tags import MERGE_TAG, TRACK_LINK
 from embercore_build.text.placeholders import blank_code
 from embercore_build.text.spans import blanked, removed, replaced
 
@@ -69,7 +69,7 @@ class Prose:
         text = _gaps_for_code(source, without_code(source, format))
         if "<!--" in text:
             text = replaced(text, markup.comments(text), _breaks)
-        if "{" in text or "*|" in text or "%" in text:
+        if "{" in text or "*|" in text or "%" in text or "[[" in text:
             text = MERGE_TAG.sub(GAP, text)
         if "<" in text and format != "plain":
             text = self._tags(text, only_known=format != "html")
@@ -80,6 +80,7 @@ class Prose:
             text = self._references(text)
         if "://" in text or "www." in text:
             text = self._bare_links(text)
+        self.links = [(target.removesuffix(TRACK_LINK), breaks) for target, breaks in self.links]
         self.text = _without_marks(text)
 
     def _tags(self, text: str, *, only_known: bool) -> str:

@@ -13,7 +13,7 @@ FAMILY = "👨‍👩‍👧‍👦"
 @pytest.mark.parametrize(
     ("markdown", "plain"),
     [
-        ("**Big** news, *really* ~~small~~ _big_ ***now***", "Big news, really small big now"),
+        ("**Big** news, *really* ~~small~~ _big_ ***now***", "Big news, really s̶m̶a̶l̶l̶ big now"),
         ("**bold with *more***", "bold with more"),
         ("# Launch\n\n> It is here\n\n* one\n- two\n1. three", "Launch\n\nIt is here\n\n- one\n- two\n1. three"),
         ("[Read **it**](https://example.com/a_b_(c)).", "Read it https://example.com/a_b_(c)."),

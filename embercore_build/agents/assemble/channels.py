@@ -25,7 +25,7 @@ from embercore_build.errors import StepError, suggest
 from embercore_build.render import tags
 
 _THREADED = ("x", "bluesky", "mastodon", "threads")
-_PLATFORM_HEADING = re.compile(
+PLATFORM_HEADING = re.compile(
     rf"^#{{1,3}}[ ]++({'|'.join(SOCIAL_PLATFORMS)}|twitter)(?:[ ]\(twitter\))?[ ]*+$", re.I | re.M
 )
 _BREAKS = (r"(?<=\n\n)", r"(?<=[.!?…]\s)|(?<=[。！？\n])", r"(?<=\s)", rf"({tags.MASK.pattern.replace('(', '(?:')}|.)")
@@ -67,6 +67,7 @@ def entries_of(job: Job) -> list[Entry]:
         used |= {*PICTURE_KEYS}
         for key in [key for key, value in draft.fields.items() if key not in used and leaves(value)]:
             message = f'The field "{key}" has no place in {job.request.name}.'
+            job.left_out.add(f"{piece.file}:{key}")
             job.warn("unused-copy", message, piece.file, draft.lines.get(key))
     own = Piece(step=job.request.name, agent="Apollo", type=None, text="", file="")
     for key, text in job.content.items():
@@ -104,7 +105,7 @@ class _Reader:
         bodies = [(platform, draft.body)]
         if not self._type.is_posts:
             used |= {*_OPENING, *_CLOSING}
-            parts = _PLATFORM_HEADING.split(draft.body) if not self._platform else [draft.body]
+            parts = PLATFORM_HEADING.split(draft.body) if not self._platform else [draft.body]
             # A lone title above the platforms' headings is no post.
             opening = "" if len(parts) > 1 and re.fullmatch(r"#.*", parts[0].strip()) else parts[0]
             closing = " ".join(self._texts("cta_text", "cta_url"))
@@ -163,6 +164,7 @@ class _Reader:
             entries.append(Entry(networks[-1], step, label, (self._counted(role, plain_post(text), role),), url))
         if "meta" not in networks and self._draft.body.strip():
             message = f"A Google ad has no body, so {self._job.request.name} leaves it out."
+            self._job.left_out.add(f"{self._piece.file}:body")
             self._job.warn("unused-copy", message, self._piece.file, self._draft.body_line)
         return entries, used
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import html
 import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from embercore_build.agents.assemble.assembly import Piece
+from embercore_build.agents.assemble.assembly import Piece, is_setting
 from embercore_build.agents.assemble.design.sections import Item, as_passages, items_of, sections_of
 from embercore_build.agents.assemble.job import Job, canonical, one_line
 from embercore_build.campaign.catalog.sections import SECTIONS
@@ -15,16 +16,12 @@ from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.render import markdown, tags, tree
 from embercore_build.render.markdown import Passage
 from embercore_build.render.tree import Element
-from embercore_build.text.markup import without_stars
-from embercore_build.text.placeholders import blank_code
+from embercore_build.text.markup import ENTITY, without_stars
+from embercore_build.text.reading.literal import has_footnote_star, masked
 
 PROSE_KINDS = ("text", "lead", "callout", "card")
-_SUBJECT_LINE = re.compile(r"\A\s*+\**(subject|preheader)(?: line)?\**:\**[ \t]*+(.++)\n", re.IGNORECASE)
+SUBJECT_LINE = re.compile(r"\A\s*+\**(subject|preheader)(?: line)?\**:\**[ \t]*+(.++)\n", re.IGNORECASE)
 _SIGN_OFF = re.compile(r"[—–~-]|P\.? ?P?\.?S\b")
-_HTML_TAG = re.compile(
-    r"(?<!\\)<(?:a|b|br|center|div|em|font|h[1-6]|i|iframe|img|p|span|strong|su[bp]|table|u|[ou]l)(?:\s[^<>]*+)?/?>",
-    re.IGNORECASE,
-)
 _SHORT_SECTION = 340
 _DISPLAYED = ("title", "description", "eyebrow", "headline", "subheadline", "cta_text", "question")
 
@@ -68,7 +65,9 @@ def gather(job: Job) -> Document:
     document = Document(drafts=[(piece, parse_draft(piece.text, piece.file)) for piece in job.pieces])
     prose = [pair for pair in document.drafts if not job.catalog.copy(pair[0].type).is_headlines] or document.drafts
     main = _main_piece(job, [piece for piece, _ in prose])
-    given = {key: _field(key, value) for key, value in job.content.items() if key != "body"}
+    given = {key: field_text(key, value) for key, value in job.content.items() if key != "body"}
+    fields = [*given.values(), *(text for _, draft in prose for text in leaves(draft.fields))]
+    job.is_starred = any(has_footnote_star(masked(text)) for text in fields if "*" in text)
     bodies: dict[str, list[Passage]] = {}
     for piece, draft in sorted(prose, key=lambda pair: pair[0] is not main):
         take = _take_main if piece is main else _take_other
@@ -80,15 +79,15 @@ def gather(job: Job) -> Document:
             _take_headline(job, document, piece, draft)
     runs = [bodies[piece.step + piece.file] for piece, _ in prose]
     if "body" in job.content:
-        runs = [markdown.read(job.content["body"])]
+        runs = [markdown.read(job.content["body"], is_starred=job.is_starred)]
     if runs and (main is None or main is prose[0][0] or "body" in job.content):
         runs[0] = _lift_title(document, runs[0], may_lift=main is not None or len(runs) == 1)
     document.blocks = _default_layout(job, document, _numbered([block for run in runs for block in _split(run)]))
     return document
 
 
-def _field(key: str, value: str) -> str:
-    text = one_line(value)
+def field_text(key: str, value: str) -> str:
+    text = one_line(value if is_setting(key) else ENTITY.sub(lambda entity: html.unescape(entity[0]), value))
     if key in ("subject", "preheader"):
         # In an inbox, single stars are how people stress a *word*.
         return without_stars(text, shortest=2)
@@ -106,15 +105,11 @@ def _main_piece(job: Job, pieces: list[Piece]) -> Piece | None:
 
 def _read(job: Job, piece: Piece, text: str) -> list[Passage]:
     removed: set[str] = set()
-    passages = markdown.read(text, piece.format, removed)
+    passages = markdown.read(text, piece.format, removed, is_starred=job.is_starred)
     if removed:
+        job.left_out.add(piece.file)
         names = ", ".join(f"<{name}>" for name in sorted(removed)[:8])
         job.warn("removed-html", f"Left out of {job.request.name}: {names}. Put such HTML in a template.", piece.file)
-    if piece.format not in ("html", "plain") and "<" in text:
-        shown = _HTML_TAG.search(tags.mask(blank_code(markdown.without_comments(text))))
-        if shown:
-            message = f'Readers of {job.request.name} will see "{shown[0][:60]}" as typed.'
-            job.warn("html-as-text", f"{message} Write Markdown, or give the step format: html.", piece.file)
     return passages
 
 
@@ -128,7 +123,7 @@ def _texts(job: Job, document: Document, piece: Piece, draft: Draft) -> dict[str
         elif key in sections_of(job, piece) and value and not SECTIONS[key].mistake(value):
             document.sections.setdefault(key, []).extend(items_of(SECTIONS[key], value, partial(_read, job, piece)))
         elif isinstance(value, str):
-            texts[canonical(key)] = (_field(canonical(key), value), draft.lines.get(key))
+            texts[canonical(key)] = (field_text(canonical(key), value), draft.lines.get(key))
         elif isinstance(value, list) and key in ("tags", "categories"):
             texts[key] = (one_line(", ".join(leaves(value))), draft.lines.get(f"{key}.0"))
         elif leaves(value):
@@ -139,8 +134,8 @@ def _texts(job: Job, document: Document, piece: Piece, draft: Draft) -> dict[str
 
 def _take_main(job: Job, document: Document, piece: Piece, draft: Draft) -> list[Passage]:
     texts, body = _texts(job, document, piece, draft), draft.body + "\n"
-    while job.is_email and (found := _SUBJECT_LINE.match(body)) and found[1].lower() not in texts:
-        texts[found[1].lower()] = (_field(found[1].lower(), found[2]), draft.body_line)
+    while job.is_email and (found := SUBJECT_LINE.match(body)) and found[1].lower() not in texts:
+        texts[found[1].lower()] = (field_text(found[1].lower(), found[2]), draft.body_line)
         body = body[found.end() :]
     for key, (text, line) in texts.items():
         document.fields[key], document.origins[key] = text, (piece.file, line)
@@ -186,7 +181,7 @@ def _take_questions(job: Job, document: Document, piece: Piece, value: Data) -> 
         elif isinstance(entry, dict) and len(entry) == 1:
             texts = [*entry, *texts]
         if texts:
-            document.questions.append((_field("question", texts[0]), _read(job, piece, "\n\n".join(texts[1:]))))
+            document.questions.append((field_text("question", texts[0]), _read(job, piece, "\n\n".join(texts[1:]))))
 
 
 def leaves(data: Data | None) -> list[str]:

@@ -72,6 +72,10 @@ class Job:
         self.cards = [each for each in request.products if each.files and self.catalog.deliverable(each.type).is_card]
         for card in self.cards:
             self.assets.adopt(card.files)
+        # Whether a star in a field points to small print.
+        self.is_starred = False
+        # What has a finding already for being left out: a field, "file:field", or a file's body.
+        self.left_out: set[str] = set()
         self._findings: dict[Finding, None] = {}
 
     @property
@@ -86,6 +90,10 @@ class Job:
 
     def warn(self, code: str, message: str, file: str | None = None, line: int | None = None) -> None:
         self._findings[Finding("warning", code, tags.unmask(message).replace("\n", " "), file, line)] = None
+
+    def fail(self, code: str, message: str, file: str | None = None, line: int | None = None) -> None:
+        """For what is certainly wrong to send. Unlike a StepError, a step can ignore it."""
+        self._findings[Finding("error", code, tags.unmask(message).replace("\n", " "), file, line)] = None
 
     def setting(self, name: str, default: bool) -> bool:
         return self.request.config.get(name, default)

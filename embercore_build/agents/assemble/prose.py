@@ -9,6 +9,7 @@ from typing import Any
 from embercore_build.agents.assemble import layout
 from embercore_build.agents.assemble.design.typesetting import typeset
 from embercore_build.agents.assemble.document import PROSE_KINDS, gather
+from embercore_build.agents.assemble.guard.comparing import guard_document
 from embercore_build.agents.assemble.job import Job, canonical
 from embercore_build.agents.assemble.templating import Templating, json_text
 from embercore_build.agents.assemble.variables import KNOWN_FIELDS_AND_OPTIONAL, Variables, resolved_fields
@@ -36,9 +37,10 @@ _SHOWN_WITH = {
 
 def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
     maker = _Maker(job, outputs)
-    files = {output.path: maker.file(output) for output in outputs}
+    files = {output: maker.file(output) for output in outputs}
     maker.warn_of_unused()
-    return files
+    guard_document(job, maker.texts)
+    return {output.path: data for output, data in files.items()}
 
 
 class _Maker:
@@ -51,6 +53,8 @@ class _Maker:
         sample = " ".join([document.first("headline", "title", "subject"), *(b.text for b in document.blocks[:4])])
         self._templating = Templating(job, outputs, sample)
         self._fields = resolved_fields(job, document, self._templating.labels)
+        # What readers are shown of each output.
+        self.texts: dict[Output, str] = {}
         self._emails: dict[str, tuple[str, str, Links]] = {}
         if not (document.blocks or document.fields or job.request.template):
             message = "There is no copy to assemble. Name a writing step under depends_on, or give it content."
@@ -58,6 +62,7 @@ class _Maker:
 
     def file(self, output: Output) -> bytes:
         if output.format == "eml":
+            self.texts[Output(output.path, "html")] = self._email(output)[1]
             return self._eml(output)
         if output.format == "json" and not self._templating.named("json"):
             text = self._json(output)
@@ -74,6 +79,7 @@ class _Maker:
                 text = self._templating.finish_page(text)
             else:
                 text = tags.unmask_html(text) if output.format in MARKUP_FORMATS else tags.unmask(text)
+        self.texts[output] = text
         return (text.strip("\n") + "\n").encode()
 
     def _links(self, output: Output) -> Links:
@@ -184,10 +190,12 @@ class _Maker:
             return
         unshown = [(name, file, line) for name, (file, line) in document.origins.items() if name not in used]
         for name, file, line in [*unshown, *document.unplaced]:
+            job.left_out.add(f"{file}:{canonical(name)}")
             job.warn("unused-copy", f'The field "{name}" has no place in {job.request.name}.', file, line)
         has = {"body": any(b.kind in PROSE_KINDS for b in document.blocks), "questions": bool(document.questions)}
         has |= {block.id: "blocks" not in used for block in document.blocks if block.items}
         for name in [name for name in has if has[name] and name not in used and name not in job.content]:
+            job.left_out.add(name)
             job.warn("unused-copy", f'The template never shows "{name}", so that part of the copy is left out.')
 
 

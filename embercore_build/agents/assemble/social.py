@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from embercore_build.agents.assemble.channels import PLATFORM_KEYS, POST_KEYS, Entry, entries_of
 from embercore_build.agents.assemble.design.pictures import shown_picture
+from embercore_build.agents.assemble.guard.posts import guard_pack
 from embercore_build.agents.assemble.job import Job, one_line
 from embercore_build.agents.assemble.templating import Templating, json_text
 from embercore_build.campaign.catalog.deliverables import Output
@@ -56,6 +57,7 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
             }
             text = templating.render(output.format, variables, links, "social-thread")
             files[output.path] = templating.finish_page(text) if output.format == "html" else tags.unmask(text)
+    guard_pack(job, entries, {each: files[each.path] for each in outputs if each.format not in ("folder", "csv")})
     used = {*PLATFORM_KEYS, *_IMPORT_KEYS, *(POST_KEYS if "body" in job.content or not job.pieces else ())}
     templating.warn_of_unused_content(used, (*PLATFORM_KEYS, *POST_KEYS, *_IMPORT_KEYS))
     return {path: (text.rstrip("\n") + "\n").encode() for path, text in files.items()}

@@ -139,7 +139,7 @@ class Variables:
                     key: tags.mask(value) if isinstance(value, str) else [tags.mask(text) for text in leaves(value)]
                     for key, value in draft.fields.items()
                 },
-                "body": self.written(markdown.read(draft.body, piece.format)),
+                "body": self.written(markdown.read(draft.body, piece.format, is_starred=self._job.is_starred)),
             }
             for piece, draft in self._document.drafts
         ]

@@ -9,10 +9,13 @@ from functools import lru_cache
 from embercore_build.campaign.formatting import evened, front_and_body, letters, meaning
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.checks.posts import plain_post, split_thread
+from embercore_build.errors import Finding
 from embercore_build.store.hestia import StepFiles
 from embercore_build.store.records import Record
 from embercore_build.text import placeholders
+from embercore_build.text.phrases import excerpt
 from embercore_build.text.plain import digest
+from embercore_build.text.reading.literal import as_meant
 
 _MOST_PRESENTED = 2
 _AROUND_BLOCKS = re.compile(r" ?(</?(?:p|br|li|[ou]l|h\d|t[dhr]|table|thead|tbody|blockquote|hr)\b[^<>]*+>) ?")
@@ -38,9 +41,26 @@ def says_the_same(one: str, other: str) -> bool:
 
 
 def looks_the_same(one: str, other: str, step: ExpandedStep) -> bool:
-    """Whether readers get the same from both."""
-    form = "post" if step.copy_type.has_platform else step.constraints.format
-    return one == other or (_letters(one) == _letters(other) and _look(one, form) == _look(other, form))
+    """Whether readers get the same from both, or Markdown's own rules say so: stored approvals rest on those."""
+    if one == other or _letters(one) != _letters(other):
+        return one == other
+    return any(_look(one, _form(step), book) == _look(other, _form(step), book) for book in (False, True))
+
+
+def changed_marks(settled: str, draft: str, step: ExpandedStep, file: str) -> list[Finding]:
+    """Where a formatter took a character for markup, as when "+ 20 seats" became a bullet."""
+    if settled == draft or _look(settled, _form(step), False) == _look(draft, _form(step), False):
+        return []
+    before = {letters(line): line.strip() for line in settled.split("\n")}
+    pairs = [(number, before.get(letters(line), ""), line.strip()) for number, line in enumerate(draft.split("\n"), 1)]
+    changed = [pair for pair in pairs if letters(pair[1]) and pair[1] != pair[2]] or pairs[:1]
+    line, old, new = next((pair for pair in changed if as_meant(pair[1]) != pair[1]), changed[0])
+    message = f'"{excerpt(old)}" has become "{excerpt(new)}", and readers will see the difference.'
+    return [Finding("warning", "changed-copy", f"{message} If a formatter did that, put it back.", file, line)]
+
+
+def _form(step: ExpandedStep) -> str | None:
+    return "post" if step.copy_type.has_platform else step.constraints.format
 
 
 @lru_cache(maxsize=256)
@@ -50,14 +70,15 @@ def _letters(text: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=256)
-def _look(text: str, form: str | None) -> tuple[object, ...]:
+def _look(text: str, form: str | None, by_the_book: bool) -> tuple[object, ...]:
     from embercore_build.render.markdown import to_html
 
     body = front_and_body(text)[1]
     if form == "post":
-        seen = [plain_post(evened(post)) for post in split_thread(body)]
+        seen = [plain_post(evened(post), by_the_book=by_the_book) for post in split_thread(body)]
     else:
-        parts = re.split(r"(?s)(<pre.*?</pre>)", evened(to_html(body, form)).replace("&nbsp;", " "))
+        html = to_html(body, form, by_the_book=by_the_book)
+        parts = re.split(r"(?s)(<pre.*?</pre>)", evened(html).replace("&nbsp;", " "))
         seen = [re.sub(r"(?m) +$", "", part) if index % 2 else _flowed(part) for index, part in enumerate(parts)]
     return *seen, *placeholders.names_in(body)
 

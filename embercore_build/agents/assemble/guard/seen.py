@@ -1,0 +1,117 @@
+"""What a reader sees in a finished file: as a browser shows HTML, and as any Markdown reader shows Markdown."""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from embercore_build.agents.assemble.document import leaves
+from embercore_build.campaign.draft import parse_draft
+from embercore_build.errors import CampaignError
+from embercore_build.render import markdown, tags
+from embercore_build.render.templating.templates import MARKUP_FORMATS
+
+_INVISIBLE = re.compile("[\u00ad\u034f\u0336\u200b\u200e\u200f\u2066-\u2069\ufeff]")
+_SPACE = re.compile(r"(?<!\d)\s++|\s++(?!\d)")
+_DASHES = re.compile(r"[-–—]++")
+_QUOTES = str.maketrans(dict.fromkeys("'‘’‚“”„«»‹›「」『』", '"'))
+_HIDING = re.compile(r"(?<![\w-])(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden)", re.IGNORECASE)
+_CONDITIONAL_CSS = re.compile(r"/\*.*?\*/|@[^{};]*+\{(?:[^{}]++|\{[^{}]*+\})*+\}", re.DOTALL)
+_RULE = re.compile(r"(?:\A|(?<=[{}]))([^{}]*+)\{([^{}]*+)\}")
+_NEVER_SHOWN = {"head", "title", "script", "style", "template", "noscript"}
+_INLINE = {"a", "b", "bdi", "code", "em", "i", "s", "small", "span", "strong", "sub", "sup", "u"}
+
+
+@dataclass(frozen=True)
+class Seen:
+    """Both are `comparable`. `around` is what inboxes, tabs and search results show, and the text of images."""
+
+    text: str
+    around: str = ""
+
+
+def comparable(text: str) -> str:
+    """Case, spacing and the shapes of quotation marks and dashes are design, but a space between figures is kept."""
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", tags.mask(text)))
+    return _DASHES.sub("-", _SPACE.sub("", " ".join(text.split()))).translate(_QUOTES).casefold()
+
+
+def seen_in(text: str, format: str) -> Seen:
+    if format == "markdown":
+        with suppress(CampaignError):
+            draft = parse_draft(text)
+            page = _in_html(markdown.as_others_read(draft.body))
+            return Seen(page.text, comparable(" ".join(leaves(draft.fields))) + page.around)
+    if format == "json":
+        with suppress(ValueError):
+            return Seen(comparable(" ".join(_strings(json.loads(text)))))
+    if format == "html":
+        return _in_html(tags.mask(text))
+    if format in MARKUP_FORMATS:
+        # A feed holds its HTML escaped, and its words in any element.
+        from html import unescape
+
+        text = re.sub(r"<!\[CDATA\[|\]\]>|<\?xml.*?\?>|</?(?:title|link)\b[^<>]*+>", " ", tags.mask(text))
+        return Seen(_in_html(text).text + _in_html(unescape(text)).text, _in_html(text).around)
+    return Seen(comparable(text) + comparable(text.replace('""', '"')) * (format == "csv"))
+
+
+def _strings(data: Any) -> Iterator[str]:
+    if isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _strings(item)
+    else:
+        yield str(data)
+
+
+def _in_html(masked: str) -> Seen:
+    from lxml import etree
+
+    root = etree.fromstring(masked.encode(), etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True))
+    if root is None:
+        return Seen("")
+    hidden_by_css = _hidden_selectors(" ".join(style.text or "" for style in root.iter("style")))
+    shown: list[str] = []
+    around: list[str] = []
+    numbers: list[int] = []
+    hidden = None
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        gap = "" if element.tag in _INLINE else " "
+        if event == "end":
+            hidden = None if element is hidden else hidden
+            numbers = numbers[:-1] if element.tag == "ol" else numbers
+            (shown if hidden is None else around).append(gap + (element.tail or ""))
+            continue
+        if hidden is None and _is_hidden(element, hidden_by_css):
+            hidden = element
+        around += [f" {element.get(name)} " for name in ("content", "alt") if element.get(name)]
+        if element.tag == "ol":
+            numbers.append(_number(element.get("start"), 1) - 1)
+        elif element.tag == "li" and element.getparent().tag == "ol":
+            numbers[-1] = _number(element.get("value"), numbers[-1] + 1)
+            gap = f" {numbers[-1]}. "
+        if element.tag not in ("script", "style"):
+            (shown if hidden is None else around).append(gap + (element.text or ""))
+    return Seen(comparable("".join(shown)), comparable("".join(around)))
+
+
+def _number(typed: str | None, default: int) -> int:
+    return int(typed) if typed and re.fullmatch(r"[0-9]{1,9}", typed) else default
+
+
+def _hidden_selectors(css: str) -> set[str]:
+    """Those that hide an element always. A rule that shows something again leaves the matter open."""
+    rules = _RULE.findall(_CONDITIONAL_CSS.sub("", css))
+    names = {name.strip() for selectors, style in rules if _HIDING.search(style) for name in selectors.split(",")}
+    return {name for name in names if re.fullmatch(r"[.#]?[\w-]+", name) and css.count(name) == 1}
+
+
+def _is_hidden(element: Any, selectors: set[str]) -> bool:
+    names = {element.tag, f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())}
+    is_styled = _HIDING.search(element.get("style", "")) or names & selectors
+    return bool(is_styled or element.tag in _NEVER_SHOWN or element.get("hidden") is not None)
