@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -196,7 +197,7 @@ def _merged(blocks: list[Block]) -> list[Block]:
             runs[-1].append(block)
         else:
             runs.append([block])
-    return [Block(run[0].id, run[0].kind, run[0].heading, tuple(p for b in run for p in b.passages)) for run in runs]
+    return [replace(run[0], passages=tuple(p for b in run for p in b.passages)) for run in runs]
 
 
 def _excerpt(blocks: list[Block]) -> str:

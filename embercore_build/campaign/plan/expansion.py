@@ -220,9 +220,9 @@ class Expansion:
             # A deliverable that names its own copy beside a Hermes step that joins it only waits for that step.
             named = set(depends_on)
             upstream = [other for other in upstream if not other.kind.joins or named.isdisjoint(other.feeds)]
-        feeds = _unique(
-            name for other in upstream for name in ((other.name,) if other.kind.is_writing else other.feeds)
-        )
+        # Beside other copy, a card is only a picture.
+        worded = [other for other in upstream if not (kind.assembles and other.deliverable.is_card)] or upstream
+        feeds = _unique(name for other in worded for name in ((other.name,) if other.kind.is_writing else other.feeds))
         makers = _unique(name for other in upstream for name in (other.makers if other.kind.joins else (other.name,)))
         # Rows in the plan are a person's own words, like a prompt. A sheet's cells are only ever text.
         later = self._brief.names if isinstance(self._by_slug[self._origin[slug]].for_each, tuple) else ()

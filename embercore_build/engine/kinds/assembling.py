@@ -62,19 +62,18 @@ def _made(run: Run, step: ExpandedStep) -> Made:
     request = _request(desk, step)
 
     def make(sources: Sources) -> Assembled:
-        products = making.products(run, step) if type.is_kit else ()
-        return making.assembled(run, replace(request, products=products), sources)
+        return making.assembled(run, replace(request, products=making.products(run, step)), sources)
 
     def given(request: AssemblyRequest, exact: bool) -> list[Any]:
         own_type = [type.ingredient] if type.ingredient else []
-        return [to_plain(request), making.identities(run, step, exact=exact) if type.is_kit else [], *own_type]
+        return [to_plain(request), making.identities(run, step, exact=exact), *own_type]
 
     is_formatted = any(desk.settled(name) != desk.draft_of(name) for name in step.feeds)
-    settled = given(_request(desk, step, settled=True), False) if is_formatted or type.is_kit else None
+    settled = given(_request(desk, step, settled=True), False) if is_formatted or making.suppliers(run, step) else None
     plugin = None if type.builder in BUILDERS else plugins.installed(plugins.BUILDERS).get(type.builder)
     # What is read of the pieces' own types, and of a plug-in, changes files but no approval.
     also = [desk.campaign.steps[name].copy_type.deliverable for name in step.feeds]
-    also += [plugins.release_of(plugin) if plugin else None, *(making.hashes_above(run, step) if type.is_kit else ())]
+    also += [plugins.release_of(plugin) if plugin else None, *making.hashes_above(run, step)]
     return making.made_once(run, step, make, given(request, True), settled, also)
 
 
