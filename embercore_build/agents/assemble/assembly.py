@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.campaign.catalog.catalog import Catalog
@@ -65,8 +66,8 @@ class AssemblyRequest:
     format: str | None = None
     outputs: tuple[str, ...] = ()
     assets: tuple[Asset, ...] = ()
-    # inline, responsive and minify, where the plan sets them.
-    config: Mapping[str, bool] = field(default_factory=dict)
+    # inline, responsive, minify and regions, where the plan sets them.
+    config: Mapping[str, Any] = field(default_factory=dict)
     brand: BrandKit = field(default_factory=BrandKit)
     limits: Mapping[str, int] = field(default_factory=dict)
     locale: str | None = None

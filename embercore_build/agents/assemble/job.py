@@ -96,7 +96,7 @@ class Job:
         self._findings[Finding("error", code, tags.unmask(message).replace("\n", " "), file, line)] = None
 
     def setting(self, name: str, default: bool) -> bool:
-        return self.request.config.get(name, default)
+        return bool(self.request.config.get(name, default))
 
     def declared(self, kind: str) -> list[Asset]:
         return [asset for asset in self.request.assets if kind_of(asset) == kind]

@@ -97,7 +97,8 @@ class _Maker:
         if folder not in self._emails:
             links = self._links(output)
             written = self._render("html", links)
-            html = email.inline_css(written) if self._job.setting("inline", True) else written
+            is_inlined = self._job.setting("inline", not self._templating.is_exported)
+            html = email.inline_css(written) if is_inlined else written
             html = email.without_inliner_marks(html)
             html = email.minify(html) if self._job.setting("minify", False) else html
             html = tags.unmask_html(email.fold_html(html))

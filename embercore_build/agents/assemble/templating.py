@@ -32,6 +32,8 @@ class Templating:
         self._theme = theme_of(job.brand, job.warn)
         self.labels = {key: one_line(text) for key, text in locales.labels_for(job.locale, job.brand.labels).items()}
         self.names_used: set[str] = set()
+        # Whether the HTML came from a Mailchimp export, whose styles are left as they are unless the plan says so.
+        self.is_exported = False
         named = job.request.template or (job.type.template if job.type.ingredient else None)
         formats = [{"eml": "html", "zip": "html"}.get(output.format, output.format) for output in outputs]
         if job.is_email and "plaintext" in formats:
@@ -58,10 +60,28 @@ class Templating:
             "footer_line": self._footer_line(format, links),
             **variables,
         }
-        rendered = self._templates.render(source, format, everything)
+        if format == "html":
+            return bidi.isolated(self._html(source, everything, links))
+        text = self._rendered(source, format, everything)
+        return links.in_html(text) if format in MARKUP_FORMATS else text
+
+    def _rendered(self, source: Source, format: str, variables: Mapping[str, Any]) -> str:
+        rendered = self._templates.render(source, format, variables)
         self.names_used |= rendered.names_used
-        text = links.in_html(rendered.text) if format in MARKUP_FORMATS else rendered.text
-        return bidi.isolated(text) if format == "html" else text
+        return rendered.text
+
+    def _html(self, source: Source, variables: Mapping[str, Any], links: Links) -> str:
+        mapping = self._job.request.config.get("regions", {})
+        self.is_exported = source.is_exported(variables)
+        if not (mapping or self.is_exported):
+            return links.in_html(self._rendered(source, "html", variables))
+        from embercore_build.render.templating.mailchimp import Filling
+
+        html = tags.mask(source.text) if self.is_exported else self._rendered(source, "html", variables)
+        filling = Filling(source, variables, links, canonical)
+        html = filling.filled(html, mapping, is_exported=self.is_exported)
+        self.names_used |= filling.names_used
+        return html
 
     def _shared(self, links: Links) -> dict[str, Any]:
         job = self._job

@@ -35,6 +35,7 @@ WARNING_CODES = {
     "untranslated-label": "An email says Unsubscribe in English, because its language has no bundled word.",
     "unused-copy": "Approved copy has no place in the deliverable.",
     "unused-content": "A key under content has no place in the deliverable.",
+    "unfilled-region": "A region of a Mailchimp template still holds the template's own content.",
     "removed-html": "HTML that is not on the allow-list was removed from the copy.",
     "html-as-text": "HTML typed in Markdown copy is shown to readers as text.",
     "post-too-long": "A post or an ad's text is over its platform's limit.",

@@ -139,6 +139,9 @@ _CONFIG = Object(
         "inline": Key(Flag(), "Inline the CSS, as mail clients need."),
         "responsive": Key(Flag(), "Adapt to small screens."),
         "minify": Key(Flag(), "Make the HTML smaller.", ("minify_html",)),
+        "regions": Key(
+            MapOf(_TEXTS), "What fills each mc:edit region of a Mailchimp template: variables, keep or empty."
+        ),
     }
 )
 

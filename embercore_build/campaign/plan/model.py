@@ -72,7 +72,7 @@ class Step:
     assembly: str | None = None
     assets: tuple[Asset, ...] = ()
     content: Mapping[str, str] = field(default_factory=dict)
-    config: Mapping[str, bool] = field(default_factory=dict)
+    config: Mapping[str, bool | Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     utm: Mapping[str, str] = field(default_factory=dict)
     # Where each key stands in the plan file; "" is the step itself.
     lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)

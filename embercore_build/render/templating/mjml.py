@@ -107,7 +107,9 @@ class _Document:
                 continue
             if name not in _KNOWN:
                 hint = suggest(name, _KNOWN, list_up_to=0)
-                raise part.mistake(f"<{name}> is not an MJML tag that can be compiled.{hint}", tag.start(), tag[0][:30])
+                raise part.mistake(
+                    f"<{name}> is not an MJML tag that can be compiled.{hint}", tag.start(), f"<{tag['end']}{name}"
+                )
             if len(inside) > _DEEPEST:
                 raise part.mistake("These tags or includes are nested without end.", tag.start(), f"<{name}")
             if tag["end"] and name not in inside[len(around) :]:

@@ -30,6 +30,7 @@ from embercore_build.render.writers import escape_markdown, markdown_target, wit
 OURS = "embercore/"
 MARKUP_FORMATS = ("html", "xml", "xhtml", "mjml", "svg", "rss", "atom")
 _FOR_THE_SENDER = " If this is a tag for your email service, put it between {% raw %} and {% endraw %}."
+_JINJA = r"\{%-?\s*+(?:extends|include|import|from|raw|set)\b|\{\{-?\s*+(\w++)|\{%-?\s*+(?:if|for \w++ in) (\w++)"
 _MOST_COMPILED = 500
 _compiled: dict[tuple[str, str, str], CodeType] = {}
 
@@ -45,6 +46,12 @@ class Source:
     @property
     def is_ours(self) -> bool:
         return self.file.startswith(OURS)
+
+    def is_exported(self, variables: Collection[str]) -> bool:
+        """From Mailchimp, and so not Jinja. One written for us may have regions too, to edit the result there."""
+        if self.is_ours or is_mjml(self.name) or not re.search(r"mc:edit\s*=|\*\|MC:SUBJECT\|\*", self.text):
+            return False
+        return not any(not use.lastindex or use[use.lastindex] in variables for use in re.finditer(_JINJA, self.text))
 
 
 @dataclass(frozen=True)
