@@ -32,6 +32,8 @@ _COMMANDS = {
     "rename": "deciding",
     "review": "reviewing",
     "watch": "watching",
+    "send-test": "handing_off",
+    "export": "handing_off",
     "graph": "inspecting",
     "history": "history",
     "mcp": "serving",
@@ -49,7 +51,7 @@ class _Commands(click.Group):
 
             raise click.UsageError(f'There is no command "{cmd_name}".{suggest(cmd_name, _COMMANDS)}', ctx)
         module = importlib.import_module(f"embercore_build.cli.commands.{_COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, _ALIASES.get(cmd_name, cmd_name))
+        command: click.Command = getattr(module, _ALIASES.get(cmd_name, cmd_name).replace("-", "_"))
         return command
 
 

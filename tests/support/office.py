@@ -96,3 +96,19 @@ def pdf(*pages, **passwords):
         writer.encrypt(algorithm="AES-128", **passwords)
     writer.write(file)
     return file.getvalue()
+
+
+def hugo_site(folder):
+    (folder / "layouts/_default").mkdir(parents=True)
+    (folder / "hugo.toml").write_text('baseURL = "https://example.com/"\ndisableKinds = ["taxonomy", "term"]\n')
+    (folder / "layouts/_default/single.html").write_text("<h1>{{ .Title }}</h1>{{ .Content }}")
+    (folder / "layouts/_default/list.html").write_text("{{ range .Site.RegularPages }}{{ .RelPermalink }}{{ end }}")
+    return folder
+
+
+def built_by_hugo(folder):
+    built = subprocess.run(
+        [program("hugo"), "--panicOnWarning"], cwd=folder, capture_output=True, text=True, timeout=300
+    )
+    assert built.returncode == 0, built.stdout + built.stderr
+    return folder / "public"

@@ -1,0 +1,247 @@
+"""Copies approved, up-to-date deliverables into another folder, and never over a person's work there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Literal
+
+from embercore_build.actions.building import dry_run
+from embercore_build.actions.handing_off import sites
+from embercore_build.actions.handing_off.ledger import Exported, Ledger, hash_of
+from embercore_build.campaign.catalog.formats import format_of_path
+from embercore_build.campaign.location import Location
+from embercore_build.campaign.plan import graph, names
+from embercore_build.disk import files
+from embercore_build.engine.reporting import report_of
+from embercore_build.errors import CampaignError, EmbercoreError, Finding, StepError
+from embercore_build.report.commands import command_for
+from embercore_build.report.model import Report, StepReport
+
+Action = Literal["create", "replace", "remove", "same"]
+
+
+@dataclass(frozen=True)
+class StepExport:
+    step: StepReport
+    state: Literal["exported", "waiting", "refused"]
+    reason: str = ""
+    # By path from the current folder.
+    files: tuple[tuple[str, Action], ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True)
+class Export:
+    steps: tuple[StepExport, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def status(self) -> str:
+        states = {each.state for each in self.steps}
+        return "failed" if "refused" in states else "paused" if "waiting" in states else "completed"
+
+
+def export(
+    location: Location, patterns: Sequence[str], to: str, site: str | None, *, pretend: bool, force: bool
+) -> Export:
+    """The files are those that a build would make now. Raises CampaignError for bad usage."""
+    root = _destination(location, to)
+    run = dry_run(location)
+    report = report_of(run)
+    chosen: set[str] = set()
+    for pattern in patterns:
+        matches = [report.by_name[step.name] for step in run.desk.named([pattern])]
+        chosen |= {step.name for step in _exportable(report, matches, site, pattern)}
+    exporter = _Exporter(report, root, to, site, pretend=pretend, force=force)
+    steps = tuple(exporter.export(step) for step in report.steps if step.name in chosen)
+    return Export(steps, tuple(exporter.notes))
+
+
+def _destination(location: Location, to: str) -> Path:
+    root = Path(os.path.realpath(to))
+    ours = (location.path(location.prefix + name) for name in ("out", "drafts", "records", "checkpoints"))
+    if not to.strip() or root == location.folder or ".git" in root.parts or any(map(root.is_relative_to, ours)):
+        raise CampaignError.at("bad-usage", f'"{to}" belongs to the campaign or to git. Export to another folder.')
+    if not next(path for path in (root, *root.parents) if path.exists()).is_dir():
+        raise CampaignError.at("bad-usage", f'"{to}" is a file, or lies in one. Give --to a folder.')
+    return root
+
+
+def _exportable(report: Report, matches: list[StepReport], site: str | None, pattern: str) -> list[StepReport]:
+    """Of all that a glob matches, only deliverables. Copy is exported if it is asked for by itself."""
+
+    def fits(step: StepReport) -> bool:
+        type = step.deliverable
+        return step.kind.assembles and not (site and (type.is_email or type.is_pack or type.is_kit))
+
+    if found := list(filter(fits, matches)) or [step for step in matches if step.kind.has_text and not site]:
+        return found
+    others = ", ".join([step.name for step in report.steps if fits(step)][:12])
+    problem = f'"{pattern}" is not {"a post or a page for a site" if site else "a deliverable"}.'
+    raise CampaignError.at("bad-usage", f"{problem} Name one of: {others}" if others else problem)
+
+
+class _Exporter:
+    def __init__(self, report: Report, root: Path, shown: str, site: str | None, *, pretend: bool, force: bool) -> None:
+        self._report, self._root, self._pretend, self._force = report, root, pretend, force
+        self._site = sites.SITES[site] if site else None
+        self._ledger, self._view = Ledger(root, shown), f" for {site}" if site else ""
+        location = report.location
+        # Two campaigns can have one name, and a clone another folder.
+        campaign = location.plan_file.relative_to(location.boundary.root).as_posix()
+        self._own = self._ledger.campaigns.setdefault(f"{report.name} ({campaign})", {})
+        self._holders: dict[str, list[Exported]] = {}
+        for exported in (each for steps in self._ledger.campaigns.values() for each in steps.values()):
+            for path in exported.files:
+                self._holders.setdefault(names.folded(path), []).append(exported)
+        # What this export has put at each path so far, and for which step.
+        self._claims: dict[str, tuple[str, bytes]] = {}
+        # A date that is still to come anywhere would hide the post.
+        self._today = min(date.today(), datetime.now(UTC).date()).isoformat()
+        self.notes: list[str] = []
+        if self._site and not any(any(root.glob(sign)) for sign in self._site.signs):
+            self.notes.append(f"{shown} has no {site} configuration. --to should be the site's top folder.")
+
+    def export(self, step: StepReport) -> StepExport:
+        if step.state != "ready" or step.approval in ("unreviewed", "rejected"):
+            return self._held(step)
+        try:
+            return self._copy(step)
+        except files.ChangedMeanwhile as error:
+            found: Sequence[Finding] = [
+                Finding("error", "edited-export", "It was saved just now. Try again.", str(error))
+            ]
+        except EmbercoreError as error:
+            found = error.findings
+        return StepExport(step, "refused", "something is in the way", findings=tuple(found))
+
+    def _held(self, step: StepReport) -> StepExport:
+        report = self._report
+        above = graph.with_ancestors({each.name: each.depends_on for each in report.steps}, {step.name})
+        causes = [each for each in report.steps if each.name in above and each.state not in ("ready", "blocked")]
+        failed = [each for each in causes if each.state == "failed"]
+        cause = next(iter(failed or causes), step)
+        why = cause.reason or cause.state
+        why = why if cause is step else f"{cause.name}: {why}"
+        if cause.state not in ("failed", "stale"):
+            return StepExport(step, "waiting", why)
+        message = f'"{step.name}" is not up to date ({why}). Run: {command_for(report.location, "build")}'
+        return StepExport(step, "refused", why, findings=(Finding("error", "not-built", message),))
+
+    def _copy(self, step: StepReport) -> StepExport:
+        ledger = self._ledger
+        own = self._own.get(step.name + self._view) or Exported()
+        wanted, day = self._placed(step, own.day or self._today)
+        present = {path: ledger.read(path) for path in (*wanted, *own.files)}
+        if conflicts := list(self._conflicts(step, own, wanted, present)):
+            raise StepError.of(conflicts)
+        actions: dict[str, Action] = {
+            path: "create"
+            if (there := present[path]) is None
+            else "same"
+            if hash_of(there) == hash_of(data)
+            else "replace"
+            for path, data in wanted.items()
+        }
+        left = []
+        for path in (path for path in own.files if path not in wanted and self._others(path, own) == []):
+            if (there := present[path]) is not None and hash_of(there) in own.files[path]:
+                actions[path] = "remove"
+            elif there is not None:
+                message = (
+                    f'"{step.name}" no longer has this file, but it was edited, so it stays. Delete it if it is old.'
+                )
+                left.append(Finding("warning", "edited-export", message, ledger.shown(path)))
+        self._claims |= {names.folded(path): (step.name, data) for path, data in wanted.items()}
+        if not self._pretend:
+            self._own[step.name + self._view], own.day = own, day
+            self._write(own, wanted, present, actions)
+        listed = tuple((ledger.shown(path), action) for path, action in actions.items())
+        return StepExport(step, "exported", files=listed, findings=tuple(left))
+
+    def _placed(self, step: StepReport, first_day: str) -> tuple[dict[str, bytes], str]:
+        """The step's files by their path in the folder, and the date that its post was given."""
+        made = {path: self._report.read(path) or b"" for path in step.files}
+        if self._site is None:
+            return made, ""
+        assets = {path: data for path, data in made.items() if path.startswith("assets/")}
+        by_format = {format_of_path(path): path for path in reversed(made) if path not in assets}
+        path = by_format.get("markdown") if "site-post" in step.deliverable.traits else None
+        path = path or by_format.get("html") or by_format.get("markdown")
+        if path is None:
+            raise StepError.at("bad-format", f'"{step.name}" makes no Markdown or HTML for a site. Change its outputs.')
+        base_url = self._report.brand.asset_base_url or ""
+        document = sites.Document(path=path, text=made[path].decode(), assets=assets, slug=step.slug, base_url=base_url)
+        if format_of_path(path) == "html":
+            return self._site.page(document), ""
+        post = sites.post_of(document, first_day)
+        if post.day > self._today:
+            self.notes.append(f'"{step.name}" is dated {post.day}. Hugo and Jekyll leave a post out until its date.')
+        return self._site.post(post, self._root), first_day if post.day == first_day else ""
+
+    def _others(self, path: str, own: Exported) -> list[Exported]:
+        return [each for each in self._holders.get(names.folded(path), ()) if each is not own]
+
+    def _conflicts(
+        self, step: StepReport, own: Exported, wanted: Mapping[str, bytes], present: Mapping[str, bytes | None]
+    ) -> Iterator[Finding]:
+        for path, data in wanted.items():
+            there, shown = present[path], self._ledger.shown(path)
+            rival, rivals_data = self._claims.get(names.folded(path), (step.name, data))
+            if rivals_data != data:
+                message = f'"{rival}" and "{step.name}" would both be this file. Give each its own slug under content.'
+                yield Finding("error", "duplicate-output", message, shown)
+            elif there is None or hash_of(there) == hash_of(data) or self._force:
+                continue
+            elif problem := self._why_it_stays(path, hash_of(there), own):
+                message = f"This file {problem}. Move it away, or replace it with --force."
+                yield Finding("error", "edited-export", message, shown)
+
+    def _why_it_stays(self, path: str, found: str, own: Exported) -> str | None:
+        others = self._others(path, own)
+        if not any(found in each.files.get(path, ()) for each in (own, *others)):
+            return "was edited since it was exported" if others or path in own.files else "was not written by embercore"
+        if any(all(each is not ours for ours in self._own.values()) for each in others):
+            return "was exported from another campaign"
+        # Steps share their images. A step that is gone from the plan has no claim.
+        steps = (name for name, each in self._own.items() if any(each is other for other in others))
+        rival = next((name for name in steps if name.removesuffix(self._view) in self._report.by_name), None)
+        return f'was exported for "{rival}"' if rival and format_of_path(path) in ("markdown", "html") else None
+
+    def _write(
+        self,
+        own: Exported,
+        wanted: Mapping[str, bytes],
+        present: Mapping[str, bytes | None],
+        actions: Mapping[str, Action],
+    ) -> None:
+        ledger = self._ledger
+        # A person's file that happens to be the same stays theirs.
+        hashes = {
+            path: [hash_of(data)]
+            for path, data in wanted.items()
+            if actions[path] != "same" or self._holders.get(names.folded(path)) or self._force
+        }
+        # The list comes first, so that an export that is cut short leaves no file that the next takes for an edit.
+        own.files |= {path: list(dict.fromkeys([*own.files.get(path, ()), *new])) for path, new in hashes.items()}
+        ledger.save()
+        for path, action in actions.items():
+            if action == "remove":
+                files.remove(ledger.path(path), ledger.shown(path))
+                with suppress(OSError):
+                    ledger.path(path).parent.rmdir()
+            elif action != "same":
+                files.write_bytes(ledger.path(path), wanted[path], ledger.shown(path), replacing=present[path])
+        for path in own.files:
+            others = self._others(path, own)
+            for other in others if actions.get(path) == "replace" else ():
+                other.files.pop(path, None)
+            others = [other for other in others if path in other.files]
+            self._holders[names.folded(path)] = [*others, *[own] * (path in hashes)]
+        own.files = hashes
+        ledger.save()

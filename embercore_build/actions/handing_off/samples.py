@@ -1,0 +1,81 @@
+"""Fills a sender's merge tags with sample values, as for a reader of whom everything is known."""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from html import escape
+
+from embercore_build.text.merge_tags import MERGE_TAG
+
+_OPENS = re.compile(r"#?(?:if|unless|for|each|case|range|with|comment)\b[ :]?|(?:ifnot|interested):|#", re.IGNORECASE)
+_CONTINUES = re.compile(r"(?:else|elif|elsif|elseif|when|empty)\b", re.IGNORECASE)
+_CLOSES = re.compile(r"end(?:$|:|if|unless|for|case|with|comment)|/", re.IGNORECASE)
+_NEGATES = re.compile(r"#?(?:unless|ifnot|if not|comment)\b|.*(?:==?\s*(?:blank|nil|\"\"|'')$)", re.IGNORECASE)
+_SHOWS_NOTHING = re.compile(r"(?:end)?raw|assign |rewards|html:rewards|trackview|mc:toc|!", re.IGNORECASE)
+_LINK = re.compile(r"unsub|opt_?out|archive|forward|profile|preferences|web_?(?:view|version)|mirror|url|link")
+_LITERAL = re.compile(r"""(?:Safe|TrackLink)\s+("(?:[^"\\]|\\.)*+"|`[^`]*+`)""")
+_DEFAULT = re.compile(r"""default\s*[:(]\s*(?:"([^"]*)"|'([^']*)')""")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Samples:
+    recipient: str
+    subject: str
+    company: str
+    address: str
+    year: int
+
+    def filled(self, text: str, *, is_html: bool = False) -> str:
+        """Of a condition's branches, one stays."""
+        parts, position = [], 0
+        # For each open condition: whether this branch shows, and whether one has.
+        shows: list[bool] = []
+        has_shown: list[bool] = []
+        for tag in MERGE_TAG.finditer(text):
+            parts += [text[position : tag.start()]] * all(shows)
+            position = tag.end()
+            words = re.sub(r"^[{%*|<\[~\s-]+|[}%*|>\]~\s-]+$", "", tag[0])
+            if _OPENS.match(words):
+                shows.append(bool(_NEGATES.match(words)) == ("ARCHIVE_PAGE" in words) and not words.startswith("case "))
+                has_shown.append(shows[-1])
+            elif _CONTINUES.match(words) and shows:
+                shows[-1], has_shown[-1] = not has_shown[-1], True
+            elif _CLOSES.match(words):
+                del shows[-1:], has_shown[-1:]
+            elif all(shows):
+                parts.append(self._written(tag[0], words, is_html))
+        return "".join([*parts, text[position:]]).replace("@TrackLink", "")
+
+    def _written(self, tag: str, words: str, is_html: bool) -> str:
+        if literal := _LITERAL.match(words):
+            with suppress(ValueError):
+                return str(literal[1].strip("`") if literal[1][0] == "`" else json.loads(literal[1]))
+        # Klaviyo's tag is the whole link.
+        if tag.startswith("{%") and re.match(r"unsubscribe\b", words):
+            address = self._value(words)
+            return f'<a href="{address}">Unsubscribe</a>' if is_html else f"Unsubscribe ({address})"
+        return escape(self._value(words)) if is_html else self._value(words)
+
+    def _value(self, words: str) -> str:
+        name = re.sub(r"[^a-z0-9]+", "_", words.partition("|")[0].lower()).strip("_")
+        last = name.replace("_", "")
+        known = (
+            (r"f(?:irst)?name", "Alex"),
+            (r"l(?:ast)?name", "Sample"),
+            (r"e?mail(?:address)?$", self.recipient),
+            (r"subject", self.subject),
+            (r"year|datey$", str(self.year)),
+            (r"address", self.address or "1 Sample Street"),
+            (r"company(?:name)?$|organi[sz]ationname", self.company or "Sample Company"),
+            (r"^(?:subscriber|contact|person|full)?name$", "Alex Sample"),
+        )
+        if _SHOWS_NOTHING.match(words) or "preview_text" in name:
+            return ""
+        if link := _LINK.search(name):
+            return f"https://example.com/sample-{'unsubscribe' if link[0] == 'unsub' else 'link'}"
+        default = _DEFAULT.search(words)
+        other = (default[1] or default[2] or "") if default else f"sample-{name.replace('_', '-')}"
+        return next((value for pattern, value in known if re.search(pattern, last)), other)

@@ -1,0 +1,102 @@
+"""embercore send-test and export."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from embercore_build.cli.common import (
+    DONE,
+    FAILED,
+    WAITING,
+    Invocation,
+    campaign_command,
+    coloured,
+    echo,
+    finding_line,
+    json_option,
+)
+from embercore_build.report.as_json import empty_report, finding_json
+from embercore_build.report.commands import command_for
+from embercore_build.text.printable import safe
+
+if TYPE_CHECKING:
+    from embercore_build.actions.handing_off.exporting import StepExport
+
+_DONE = {"create": "created", "replace": "replaced", "remove": "removed"}
+
+
+@click.command("send-test")
+@click.argument("step")
+@click.option("--to", multiple=True, required=True, metavar="ADDRESS", help="Who gets it. Repeatable, up to five.")
+@json_option
+@campaign_command
+def send_test(invocation: Invocation, step: str, to: tuple[str, ...]) -> int:
+    """Send the email of STEP to a few addresses, through the server in EMBERCORE_SMTP_URL."""
+    from embercore_build.actions.handing_off import sending
+
+    sent = sending.send_test(invocation.campaign(), step, to)
+    if sent.to:
+        invocation.say(safe(f'Sent "{sent.subject}" to {", ".join(sent.to)}.'))
+    for finding in sent.findings:
+        echo(finding_line(finding, None), err=True)
+    about = {"step": sent.step, "subject": sent.subject, "approved": sent.is_approved, "to": sent.to}
+    invocation.emit(empty_report("failed" if sent.findings else "completed", sent.findings) | {"sent": about})
+    return FAILED if sent.findings else DONE
+
+
+@click.command()
+@click.argument("steps", nargs=-1, required=True, metavar="STEP...")
+@click.option("--to", required=True, metavar="DIR", help="The folder to copy into; with --site, the site's top folder.")
+@click.option(
+    "--site",
+    type=click.Choice(["hugo", "jekyll", "astro"], case_sensitive=False),
+    help="Use this generator's paths, names and image links.",
+)
+@click.option("--dry-run", is_flag=True, help="Say what would be copied, and copy nothing.")
+@click.option("--force", is_flag=True, help="Replace files that embercore did not write, or that were edited since.")
+@json_option
+@campaign_command
+def export(
+    invocation: Invocation, steps: tuple[str, ...], to: str, site: str | None, dry_run: bool, force: bool
+) -> int:
+    """Copy approved, up-to-date deliverables with their images into another folder."""
+    from embercore_build.actions.handing_off import exporting
+
+    location = invocation.campaign()
+    result = exporting.export(location, steps, to, site, pretend=dry_run, force=force)
+    for each in result.steps:
+        _show(invocation, each, dry_run)
+    for note in result.notes:
+        invocation.say(safe(note))
+    if any(each.state == "waiting" for each in result.steps):
+        invocation.say(safe(f"To decide on what waits: {command_for(location, 'review')}"))
+    findings = [finding for each in result.steps for finding in each.findings]
+    more = {"steps": list(map(_as_json, result.steps)), "notes": result.notes, "dry_run": dry_run}
+    invocation.emit(empty_report(result.status, findings) | more)
+    return {"failed": FAILED, "paused": WAITING}.get(result.status, DONE)
+
+
+def _show(invocation: Invocation, each: StepExport, is_dry_run: bool) -> None:
+    name, changed = coloured(each.step.name, bold=True), [pair for pair in each.files if pair[1] in _DONE]
+    if each.state == "exported":
+        invocation.say(name if changed else f"{name}: already there")
+    else:
+        invocation.say(f"{name}: {'waits, so ' * (each.state == 'waiting')}nothing was copied ({safe(each.reason)})")
+    for path, action in changed:
+        invocation.say(safe(f"  {f'would {action}' if is_dry_run else _DONE[action]} {path}"))
+    for finding in each.findings:
+        echo(finding_line(finding, None), err=True)
+
+
+def _as_json(each: StepExport) -> dict[str, Any]:
+    return {
+        "name": each.step.name,
+        "agent": each.step.agent,
+        "state": each.state,
+        "reason": each.reason,
+        "outputs": [path for path, action in each.files if action != "remove"],
+        "files": [{"path": path, "action": action} for path, action in each.files],
+        "findings": list(map(finding_json, each.findings)),
+    }
