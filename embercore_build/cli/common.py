@@ -57,6 +57,8 @@ class Invocation:
     # The campaign that errors are about, once it is known.
     location: Location | None = None
     printed: list[str] = field(default_factory=list)
+    # Its lines are only collected.
+    is_silent: bool = False
 
     def target(self, path: str | None = None) -> Target:
         from embercore_build.campaign.location import locate
@@ -79,7 +81,8 @@ class Invocation:
 
     def _print(self, line: str) -> None:
         self.printed.append(line)
-        echo(line)
+        if not self.is_silent:
+            echo(line)
 
     def fail(self, findings: Iterable[Finding]) -> None:
         findings = list(findings)

@@ -1,4 +1,4 @@
-"""Repeats the answer of a build that had nothing to do, as long as no file that it looked at has changed.
+"""Gives the answer of a build with nothing to do, as long as no file that the last build looked at has changed.
 
 A file counts as unchanged by its inode, size, modification time and change time. Programs can set the first three,
 but not the last, so an edit that keeps the size and the modification time is still seen. Windows has no such time,
@@ -7,8 +7,14 @@ and gets no shortcut. This module imports only what Python has loaded already.
 
 import os
 import sys
+import time
 
 from embercore_build import version
+
+# Importing `typing` for this name would take a quarter of the time.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from embercore_build.disk.observing import Observed
 
 _FILE = os.path.join(".embercore", "nothing-to-do")
 _SWITCHES = {"--json", "--strict", "--frozen", "--auto-approve"}
@@ -82,30 +88,31 @@ def replay(arguments: list[str]) -> int | None:
     return exit_code
 
 
-def record(arguments: list[str], looked_at: set[str], started_ns: int, output: str, code: int) -> None:
-    """Store an answer, unless something that it rests on changed while, or just before, the build looked."""
+def is_for(arguments: list[str]) -> bool:
     stamp = _stamp_path(arguments)
-    if stamp is None or not os.path.isdir(os.path.dirname(stamp)):
-        return
-    paths = sorted(looked_at)
+    return stamp is not None and os.path.isdir(os.path.dirname(stamp))
+
+
+def record(arguments: list[str], seen: "Observed", started_ns: int, output: str, code: int) -> None:
+    """Store an answer, unless somebody else changed what it rests on while, or just before, the build looked."""
+    stamp = _stamp_path(arguments) or ""
+    # Until the clock has moved on, an edit could leave a file that we wrote with the very same times.
+    time.sleep(min(max(seen.last_write_ns + _TICK_NS - time.time_ns(), 0), _TICK_NS) / 1e9)
+    paths, now_ns = sorted(seen), time.time_ns()
     signatures = _signatures(paths)
-    # A file that vanished meanwhile shows only in its folder's time.
-    missing = (path for path, signature in zip(paths, signatures.split(","), strict=True) if signature == "-")
-    folders = {_existing_folder(folder) for folder in set(map(os.path.dirname, missing))}
-    folders.discard(os.path.realpath(os.path.dirname(stamp)))
-    for signature in f"{signatures},{_signatures(sorted(folders))}".split(","):
+    changed = []
+    for path, signature in zip(paths, signatures.split(","), strict=True):
         changed_ns = int(signature.rpartition(" ")[2]) if " " in signature else 0
-        if changed_ns > started_ns - (_TICK_NS if changed_ns % 1_000_000_000 else _COARSE_TICK_NS):
+        tick_ns = _TICK_NS if changed_ns % 1_000_000_000 else _COARSE_TICK_NS
+        if changed_ns > now_ns - tick_ns:
             return
+        if changed_ns > started_ns - tick_ns or (signature == "-" and path in seen.found):
+            changed.append(path)
+    if not seen.explains(changed):
+        return
     try:
         with open(f"{stamp}.tmp", "wb") as stream:
             stream.write(os.fsencode("\0".join([_question(arguments, stamp), str(code), output, signatures, *paths])))
         os.replace(f"{stamp}.tmp", stamp)
     except (OSError, ValueError):
         return
-
-
-def _existing_folder(folder: str) -> str:
-    while not os.path.isdir(folder) and folder != os.path.dirname(folder):
-        folder = os.path.dirname(folder)
-    return folder

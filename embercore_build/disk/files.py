@@ -12,20 +12,22 @@ import os
 import stat
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from embercore_build import limits
 from embercore_build.disk.imports import postponing
+from embercore_build.disk.observing import note_listing, note_write
+from embercore_build.disk.observing import observe as observe
+from embercore_build.disk.observing import observing as observing
 from embercore_build.errors import CampaignError, StepError
 from embercore_build.text.plain import line_of, normalise, refuse_conflict_markers
 
 if TYPE_CHECKING:
     from bs4.dammit import UnicodeDammit
 
-_observers: list[set[str]] = []
 # Each is told of a write (or, with None, a removal) just before it lands, so that `watch` knows its own from a save.
 write_listeners: list[Callable[[Path, bytes | None], None]] = []
 _NOT_PLAIN_TEXT = {
@@ -37,38 +39,24 @@ _NOT_PLAIN_TEXT = {
 TEMPORARY_SUFFIX = ".embercore-tmp"
 
 
-@contextmanager
-def observing() -> Iterator[set[str]]:
-    """Collect every path that is read, listed or looked for, on any thread."""
-    seen: set[str] = set()
-    _observers.append(seen)
-    try:
-        yield seen
-    finally:
-        _observers[:] = [other for other in _observers if other is not seen]
-
-
-def observe(path: Path | str) -> None:
-    for seen in _observers:
-        seen.add(os.fspath(path))
-
-
 def is_file(path: Path | str) -> bool:
-    observe(path)
-    return os.path.isfile(path)
+    observe(path, found := os.path.isfile(path))
+    return found
 
 
 def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
     """A folder's entries by name; none if it is missing."""
     observe(folder)
     try:
-        with os.scandir(folder) as entries:
-            return sorted(entries, key=lambda entry: entry.name)
+        with os.scandir(folder) as scanned:
+            entries = sorted(scanned, key=lambda entry: entry.name)
     except (FileNotFoundError, NotADirectoryError):
-        return []
+        entries = []
     except OSError as error:
         message = f'Cannot look into the folder "{os.path.basename(folder)[:80]}": {error.strerror}.'
         raise CampaignError.at("unreadable-file", message) from error
+    note_listing(folder, (entry.name for entry in entries))
+    return entries
 
 
 def walk(folder: Path | str, prefix: str = "") -> Iterator[str]:
@@ -84,7 +72,7 @@ def walk(folder: Path | str, prefix: str = "") -> Iterator[str]:
 
 def read_bytes(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES) -> bytes | None:
     """A file's bytes, or None if it is missing. `shown` is its name in messages."""
-    observe(path)
+    info = None
     try:
         info = os.stat(path)
         if not stat.S_ISREG(info.st_mode):
@@ -99,6 +87,8 @@ def read_bytes(path: Path | str, shown: str, limit: int = limits.TEXT_FILE_BYTES
         return None
     except OSError as error:
         raise CampaignError.at("unreadable-file", f"Cannot read this file: {error.strerror}.", shown) from error
+    finally:
+        observe(path, info is not None)
 
 
 def read_text(path: Path | str, shown: str, assumed: dict[str, str] | None = None) -> str | None:
@@ -160,6 +150,7 @@ def write_bytes(path: Path, data: bytes, shown: str, *, replacing: bytes | None,
         for listener in write_listeners:
             listener(path, data)
         os.replace(temporary, path)
+        note_write(path, data)
         if durable:
             _flush_folder(path.parent)
     except OSError as error:
@@ -240,5 +231,6 @@ def remove(path: Path, shown: str) -> None:
         listener(path, None)
     try:
         path.unlink(missing_ok=True)
+        note_write(path, None)
     except OSError as error:
         raise cannot_write(error, shown) from error

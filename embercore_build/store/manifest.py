@@ -52,7 +52,7 @@ _MARKS = ("approval", "signed", "outdated")
 _PER_FILE = ("files", "pending", *_MARKS)
 
 
-def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, str], strays: list[str]) -> str:
+def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, str], strays: list[str]) -> bytes:
     """`strays` are files that no step has any more, but that stay because a person edited them."""
     listed = [
         {
@@ -76,7 +76,8 @@ def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, st
     }
     index = steps.pop(NO_STEP, {}).get("made_from")
     data = {"version": FORMAT_VERSION, "campaign": campaign, "files": listed, "steps": steps, "index": index}
-    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    # json indents in Python, which takes several times as long.
+    return msgspec.json.format(json.dumps(data, ensure_ascii=False).encode("utf-8", "replace")) + b"\n"
 
 
 @dataclass

@@ -153,7 +153,7 @@ class Out:
                 if not self._remove(path):
                     strays.append(path)
         known = [path for path in strays if path in self.hashes]
-        text = manifest.dump_manifest(campaign, entries, self.hashes, known).encode("utf-8", "replace")
+        text = manifest.dump_manifest(campaign, entries, self.hashes, known)
         if self._on_disk(manifest.FILE) != text:
             self.changed = True
             if self._writable:

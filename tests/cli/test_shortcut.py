@@ -7,6 +7,8 @@ import time
 import pytest
 
 from embercore_build.cli import shortcut
+from tests.support.project import step_of
+from tests.support.stand_in import default_reply
 from tests.support.watcher import eventually
 
 HEAVY = {"litellm", "premailer", "jinja2", "rich"}
@@ -17,12 +19,15 @@ def imported_by_build(project):
     return result, set(re.findall(r"\| +(\w+)[\w.]*$", result.stderr, re.MULTILINE))
 
 
-@pytest.fixture
-def built(project):
-    project.start().finish()
-    # No shortcut is kept for files that changed this very moment.
+def wait_until_it_is_past(project):
+    """No shortcut is kept for files that changed this very moment."""
     changed = max(path.stat().st_ctime_ns for path in project.root.rglob("*"))
     eventually(lambda: time.time_ns() > changed + shortcut._TICK_NS)
+
+
+@pytest.fixture
+def built(project):
+    wait_until_it_is_past(project.start().finish())
     return project
 
 
@@ -42,6 +47,40 @@ def test_nothing_to_do_imports_no_heavy_library_and_the_next_time_not_even_click
     assert not slow & HEAVY
     assert not quick & {"click", "yaml", *HEAVY}
     assert (second.code, second.stdout) == (0, first.stdout)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "code"),
+    [
+        ("drafts/notes.md", "It costs", "It is", 3),
+        ("brief.md", "$29", "$34", 0),
+        ("brand.yaml", "Springfield", "Shelbyville", 0),
+    ],
+)
+def test_the_first_build_after_one_that_did_something_is_answered_as_a_full_one_would(project, name, old, new, code):
+    project.start().write("drafts/notes.md", "It costs ${price}.\n")
+    project.finish().replace(name, old, new)
+    wait_until_it_is_past(project)
+
+    assert project.run("build").code == code
+    quick, full = project.replayed("build"), project.run("build")
+
+    assert (quick.code, quick.stdout) == (full.code, full.stdout)
+
+
+@pytest.mark.parametrize("name", ["brand.yaml", "drafts/notes.md", "drafts/notes.new.md", "guides/email.md"])
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_file_that_somebody_changes_during_a_build_leaves_no_shortcut(project, server, name, is_deleted):
+    def respond(seen):
+        if step_of(seen) == "copy":
+            project.delete(name) if is_deleted and project.exists(name) else project.write(name, "# Mine\n")
+        return default_reply(seen)
+
+    server.respond = respond
+    wait_until_it_is_past(project.start())
+
+    assert project.run("build").code == 3
+    assert project.replayed("build") is None
 
 
 def test_an_edit_that_keeps_the_size_and_the_modification_time_is_seen(settled):

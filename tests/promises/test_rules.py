@@ -34,6 +34,10 @@ EDIT = re.compile(r"edit[a-j]+z")
 writers, gated = st.sampled_from(WRITERS), st.sampled_from(GATED)
 
 
+def untimed(report):
+    return report | {"steps": [step | {"elapsed": 0} for step in report["steps"]]}
+
+
 class Campaign(RuleBasedStateMachine):
     def __init__(self, folder, server, taken):
         super().__init__()
@@ -234,8 +238,11 @@ class Campaign(RuleBasedStateMachine):
             self.check_forecast(forecast.states, result)
         self.check_out()
 
-        before = self.project.snapshot()
+        before, quick = self.project.snapshot(), self.project.replayed("build", "--json", *flags)
         again = self.command("build", "--json", *flags)
+        if quick and result.json["run_id"]:
+            self.taken["(a foretold answer compared)"] += 1
+            assert (quick.code, untimed(quick.json)) == (again.code, untimed(again.json))
         assert (again.code, again.called, again.json["run_id"]) == (result.code, [], None)
         assert self.project.snapshot() == before
 
@@ -284,5 +291,6 @@ def test_random_sequences_keep_the_five_promises(tmp_path, server):
         ),
     )
 
-    print(f"\n{taken.total()} actions: {dict(taken)}")
-    assert taken.total() > examples
+    compared = taken.pop("(a foretold answer compared)", 0)
+    print(f"\n{taken.total()} actions, and {compared} answers of the idle shortcut compared: {dict(taken)}")
+    assert taken.total() > examples and compared

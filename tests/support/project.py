@@ -9,6 +9,7 @@ import sys
 import textwrap
 from dataclasses import dataclass
 
+from embercore_build.cli import shortcut
 from embercore_build.cli.main import run
 
 BRIEF = """\
@@ -94,6 +95,12 @@ class Project:
         with contextlib.chdir(self.root / cwd), contextlib.redirect_stdout(stdout), contextlib.redirect_stderr(stderr):
             code = run(arguments)
         return self._result(code, stdout.getvalue(), stderr.getvalue(), before)
+
+    def replayed(self, *arguments):
+        """What the idle shortcut would answer, if anything."""
+        with contextlib.chdir(self.root), contextlib.redirect_stdout(io.StringIO()) as stdout:
+            code = shortcut.replay(list(arguments))
+        return None if code is None else Result(code, stdout.getvalue(), "", [], [])
 
     def spawn(self, *arguments, **options):
         """The command as a process of its own."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -70,12 +71,26 @@ def build(invocation: Invocation, /, path: str | None, **options: Any) -> int:
     if result.is_dry_run:
         return DONE
     code = exit_code(result)
-    if result.run_id is None and code in (DONE, WAITING) and result.target.is_single:
-        output = "".join(f"{line}\n" for line in invocation.printed)
-        shortcut.record(
-            invocation.arguments, looked_at, started_ns, output if sys.stdout.isatty() else click.unstyle(output), code
-        )
+    if code in (DONE, WAITING) and result.target.is_single and shortcut.is_for(invocation.arguments):
+        lines = invocation.printed if result.run_id is None else _lines_of_the_next(invocation, result)
+        if output := "".join(f"{line}\n" for line in lines):
+            output = output if sys.stdout.isatty() else click.unstyle(output)
+            shortcut.record(invocation.arguments, looked_at, started_ns, output, code)
     return code
+
+
+def _lines_of_the_next(invocation: Invocation, result: BuildReport) -> list[str]:
+    """What the same command will print while nothing changes. None, if only running it can tell."""
+    from embercore_build.cli.terminal.progress import TerminalReporter
+    from embercore_build.report.repeated import repeated
+
+    again, silent = repeated(result), replace(invocation, printed=[], is_silent=True)
+    if again:
+        (report,), reporter = again.campaigns, TerminalReporter(silent, again.target)
+        for step in report.selected:
+            reporter.finished(report.location, step.name, step.progress)
+        _show(silent, again)
+    return silent.printed
 
 
 @click.command()
@@ -113,8 +128,15 @@ def build_and_show(invocation: Invocation, target: Target, options: Options) -> 
         return result
     with TerminalReporter(invocation, target) as reporter:
         result = building.build(target, options, reporter)
+    _show(invocation, result)
+    return result
+
+
+def _show(invocation: Invocation, result: BuildReport) -> None:
+    from embercore_build.cli.terminal import github, summary
+    from embercore_build.report.as_json import build_json
+
     summary.show_build(invocation, result)
     github.report(invocation, result)
     if invocation.as_json:
         invocation.emit(build_json(result))
-    return result

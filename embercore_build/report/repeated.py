@@ -1,0 +1,26 @@
+"""The report of a second build, which by the rules of a build does nothing."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from embercore_build.report.model import BuildReport, StepReport
+
+
+def repeated(build: BuildReport) -> BuildReport | None:
+    """For one campaign that is complete or waits. None if this build said something that the next might not."""
+    (report,) = build.campaigns
+    with_new_facts = {step.progress.state for step in report.selected if step.progress.has_only_new_facts} - {"fresh"}
+    if report.ran.status == "stale" or with_new_facts > {"built"}:
+        return None
+    if any(finding.code.startswith("damaged-") for finding, _ in build.placed_findings()):
+        return None
+    ran = replace(report.ran, new_facts=()) if "built" in with_new_facts else report.ran
+    again = replace(report, steps=tuple(map(_settled, report.steps)), ran=ran)
+    return BuildReport(target=build.target, campaigns=(again,))
+
+
+def _settled(step: StepReport) -> StepReport:
+    if step.progress.state != "built":
+        return step
+    return replace(step, progress=replace(step.progress, state="fresh", reason="", elapsed=0.0))
