@@ -20,7 +20,11 @@ from embercore_build.errors import EmbercoreError, Finding, ModelError, ModelUna
 from embercore_build.llm.choice import choose_model
 from embercore_build.llm.gateway import Gateway
 
-BRIEFS = {path.stem: path for path in sorted((Path(__file__).parent / "briefs").glob("*.md"))}
+FOLDER = Path(__file__).parent / "briefs"
+TUNED_ON = {path.stem: path for path in sorted(FOLDER.glob("*.md"))}
+# For comparing models. Never change a prompt because of what is written from these.
+HELD_OUT = {path.stem: path for path in sorted((FOLDER / "held-out").glob("*.md"))}
+BRIEFS = TUNED_ON | HELD_OUT
 
 
 @dataclass
@@ -88,18 +92,21 @@ def summary(outcomes):
 @click.command(help=__doc__)
 @click.option("--model", required=True, help="Any name that embercore build --model takes.")
 @click.option("--brief", "briefs", multiple=True, type=click.Choice(list(BRIEFS)), help="Default: all three.")
+@click.option("--held-out", is_flag=True, help="Use the three briefs that no prompt was tuned on.")
 @click.option("--type", "types", multiple=True, type=click.Choice(BUNDLED.copy_names), help="Default: all seven.")
 @click.option("--save", type=click.Path(file_okay=False, path_type=Path), help="A folder for the drafts.")
-def main(model, briefs, types, save):
+def main(model, briefs, held_out, types, save):
     gateway, outcomes = Gateway(), []
     try:
-        for brief in briefs or BRIEFS:
+        for brief in briefs or (HELD_OUT if held_out else TUNED_ON):
             for copy_type in types or BUNDLED.copy_names:
-                started = time.monotonic()
-                outcome = measure(request_for(brief, copy_type), gateway.session(choose_model(model)))
+                session = gateway.session(choose_model(model))
+                started, cpu_before = time.monotonic(), time.process_time()
+                outcome = measure(request_for(brief, copy_type), session)
                 outcomes.append(outcome)
-                seconds = time.monotonic() - started
-                click.echo(f"{brief} {copy_type} ({seconds:.0f} s): {codes(outcome.before)} -> {codes(outcome.after)}")
+                took = f"{time.monotonic() - started:.0f} s, {time.process_time() - cpu_before:.0f} s of CPU"
+                took += f", {session.paid.input_tokens} tokens read, {session.paid.output_tokens} written"
+                click.echo(f"{brief} {copy_type} ({took}): {codes(outcome.before)} -> {codes(outcome.after)}")
                 if save:
                     save.mkdir(parents=True, exist_ok=True)
                     (save / f"{brief}-{copy_type}.md").write_text(outcome.text, encoding="utf-8")

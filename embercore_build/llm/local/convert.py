@@ -1,60 +1,88 @@
-"""Turn a SmolLM2 model, as its makers publish it, into the 8-bit GGUF file that llama.cpp runs."""
+"""Turn a SmolLM model, as its makers publish it, into the smaller GGUF file that llama.cpp runs."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-SOURCE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+from embercore_build.llm.local.families import Family
+
 _ROWS_AT_ONCE = 1024
+# They suffer most from rounding, and are a small part of the whole.
+_KEPT_AT_8_BITS = ("embed_tokens.weight", "k_proj.weight", "v_proj.weight")
 
 
-def convert(sources: Mapping[str, Path], target: Path, progress: Callable[[int, int], None]) -> None:
+@dataclass(frozen=True)
+class _Tensor:
+    name: str
+    shape: list[int]
+    file: Path
+    offset: int
+
+
+def convert(family: Family, sources: Mapping[str, Path], target: Path, progress: Callable[[int, int], None]) -> None:
     """Works a tensor at a time, so it needs little memory. Raises ValueError or KeyError for another kind of model."""
     import gguf
     import numpy
 
     config = _json(sources["config.json"])
-    if config["model_type"] != "llama" or config.get("rope_scaling"):
-        raise ValueError("it is not built like SmolLM2")
-    with open(sources["model.safetensors"], "rb") as stream:
-        header_size = int.from_bytes(stream.read(8), "little")
-        tensors = json.loads(stream.read(header_size))
-    tensors.pop("__metadata__", None)
+    if config["model_type"] != family.architecture or config.get("rope_scaling"):
+        raise ValueError("it is not built like the rest of its family")
+    tensors = [tensor for name in family.tensor_files for tensor in _tensors_in(sources[name])]
 
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, family.architecture)
     try:
-        _describe_model(writer, config)
-        _describe_tokenizer(writer, _json(sources["tokenizer.json"]), _json(sources["tokenizer_config.json"]))
+        _describe_model(writer, family, config)
+        _describe_tokenizer(writer, family, _json(sources["tokenizer.json"]), _json(sources["tokenizer_config.json"]))
+        # Both families name their tensors as Llama does.
         names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-        for name, tensor in tensors.items():
-            gguf_name = names.get_name(name, try_suffixes=(".weight",))
-            if gguf_name is None or tensor["dtype"] != "BF16":
-                raise ValueError(f"its tensor {name} is not like SmolLM2's")
-            kind = gguf.GGMLQuantizationType.Q8_0 if len(tensor["shape"]) == 2 else gguf.GGMLQuantizationType.F32
-            shape = gguf.quant_shape_to_byte_shape(tensor["shape"], kind)
+        for tensor in tensors:
+            gguf_name = names.get_name(tensor.name, try_suffixes=(".weight",))
+            if gguf_name is None:
+                raise ValueError(f"its tensor {tensor.name} is unknown")
+            kind = _precision(tensor, family)
+            shape = gguf.quant_shape_to_byte_shape(tensor.shape, kind)
             writer.add_tensor_info(gguf_name, shape, numpy.dtype("uint8"), int(numpy.prod(shape)), raw_dtype=kind)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
-        for done, (name, tensor) in enumerate(tensors.items(), 1):
-            start, end = tensor["data_offsets"]
-            halves = numpy.fromfile(
-                sources["model.safetensors"], dtype="<u2", count=(end - start) // 2, offset=8 + header_size + start
+        for done, tensor in enumerate(tensors, 1):
+            halves = numpy.fromfile(tensor.file, dtype="<u2", count=numpy.prod(tensor.shape), offset=tensor.offset)
+            writer.write_tensor_data(
+                _packed(tensor.name, halves.reshape(tensor.shape), _precision(tensor, family), config)
             )
-            writer.write_tensor_data(_packed(name, halves.reshape(tensor["shape"]), config))
             progress(done, len(tensors))
     finally:
         writer.close()
+
+
+def _tensors_in(file: Path) -> Iterator[_Tensor]:
+    with open(file, "rb") as stream:
+        header_size = int.from_bytes(stream.read(8), "little")
+        header = json.loads(stream.read(header_size))
+    header.pop("__metadata__", None)
+    for name, entry in header.items():
+        if entry["dtype"] != "BF16":
+            raise ValueError(f"its tensor {name} is not in bfloat16")
+        yield _Tensor(name, entry["shape"], file, 8 + header_size + entry["data_offsets"][0])
+
+
+def _precision(tensor: _Tensor, family: Family) -> Any:
+    import gguf
+
+    if len(tensor.shape) == 1:
+        return gguf.GGMLQuantizationType.F32
+    return gguf.GGMLQuantizationType["Q8_0" if tensor.name.endswith(_KEPT_AT_8_BITS) else family.precision]
 
 
 def _json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def _packed(name: str, halves: Any, config: Mapping[str, Any]) -> Any:
+def _packed(name: str, halves: Any, kind: Any, config: Mapping[str, Any]) -> Any:
     import gguf
     import numpy
 
@@ -69,13 +97,13 @@ def _packed(name: str, halves: Any, config: Mapping[str, Any]) -> Any:
         heads = config["num_attention_heads" if "q_proj" in name else "num_key_value_heads"]
         halves = halves.reshape(heads, 2, -1, halves.shape[1]).swapaxes(1, 2).reshape(halves.shape)
     parts = (floats(halves[row : row + _ROWS_AT_ONCE]) for row in range(0, len(halves), _ROWS_AT_ONCE))
-    return numpy.concatenate([gguf.quantize(part, gguf.GGMLQuantizationType.Q8_0) for part in parts])
+    return numpy.concatenate([gguf.quantize(part, kind) for part in parts])
 
 
-def _describe_model(writer: Any, config: Mapping[str, Any]) -> None:
+def _describe_model(writer: Any, family: Family, config: Mapping[str, Any]) -> None:
     import gguf
 
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{family.precision}"])
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_vocab_size(config["vocab_size"])
     writer.add_context_length(config["max_position_embeddings"])
@@ -89,19 +117,23 @@ def _describe_model(writer: Any, config: Mapping[str, Any]) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
 
 
-def _describe_tokenizer(writer: Any, tokenizer: Mapping[str, Any], config: Mapping[str, Any]) -> None:
+def _describe_tokenizer(writer: Any, family: Family, tokenizer: Mapping[str, Any], config: Mapping[str, Any]) -> None:
     import gguf
 
-    ids = tokenizer["model"]["vocab"]
-    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    added = tokenizer["added_tokens"]
+    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
+    kinds = {
+        token["content"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED for token in added
+    }
     tokens = sorted(ids, key=ids.get)
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(family.splitter)
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
+    writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
-    writer.add_bos_token_id(ids[config["bos_token"]])
+    if config["bos_token"]:
+        writer.add_bos_token_id(ids[config["bos_token"]])
     writer.add_eos_token_id(ids[config["eos_token"]])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(config["chat_template"])
+    writer.add_chat_template(family.chat_template or config["chat_template"])

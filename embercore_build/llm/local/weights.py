@@ -17,9 +17,9 @@ from filelock import BaseFileLock, FileLock
 from embercore_build.errors import EmbercoreError, ModelUnavailable
 from embercore_build.llm import settings
 from embercore_build.llm.exchange import Cancelled, Hooks
-from embercore_build.llm.local.convert import SOURCE_FILES, convert
+from embercore_build.llm.local.convert import convert
+from embercore_build.llm.local.families import family_of, source_of
 
-DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)((?:/\w[\w.-]*)*)")
 _PREFERRED_SIZES = ("q4_k_m", "q8_0")
 _CHUNK_BYTES = 1 << 20
@@ -34,7 +34,7 @@ class _HubFile:
 
 
 def gguf_file(name: str, hooks: Hooks, cancelled: threading.Event) -> Path:
-    source = name.partition("/")[2] or DEFAULT_REPOSITORY
+    source = source_of(name)
     is_gguf = source.lower().endswith(".gguf")
     if is_gguf and os.path.isfile(os.path.expanduser(source)):
         return Path(source).expanduser()
@@ -92,15 +92,16 @@ class _Fetch:
         from huggingface_hub import constants, try_to_load_from_cache
 
         constants.HF_HUB_DISABLE_TELEMETRY = True
-        if chosen or not self._repository.startswith("HuggingFaceTB/SmolLM2-") or "gguf" in self._repository.lower():
+        family = family_of(self._repository)
+        if chosen or family is None or "gguf" in self._repository.lower():
             (path,) = self._download([chosen or self._pick_gguf()]).values()
             return path
-        cached = {name: try_to_load_from_cache(self._repository, name) for name in SOURCE_FILES}
+        cached = {name: try_to_load_from_cache(self._repository, name) for name in family.files}
         sources = {name: Path(path) for name, path in cached.items() if isinstance(path, str)}
-        sources |= self._download([name for name in SOURCE_FILES if name not in sources])
+        sources |= self._download([name for name in family.files if name not in sources])
         converted = self._scratch / "converted.gguf"
         try:
-            convert(sources, converted, lambda done, total: self._report("Converting", done, total))
+            convert(family, sources, converted, lambda done, total: self._report("Converting", done, total))
         except (ValueError, KeyError) as error:
             raise _unavailable(f"Cannot convert {self._repository}: {error}. Name a GGUF model instead.") from error
         return converted
