@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from embercore_build.agents.languages import language_of
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import Material, WritingRequest
+from embercore_build.agents.small.shares import shown
 from embercore_build.agents.write.body_formats import format_of
 from embercore_build.agents.write.copy_fields import written_for
 from embercore_build.campaign.facts.moments import Moment
@@ -15,16 +16,6 @@ from embercore_build.checks.standard import Standard
 from embercore_build.checks.timing import distances
 from embercore_build.text import placeholders
 
-# The characters of each kind of material that a small model is shown. It reads slowly, in a short window.
-_SMALL_SHARE = {
-    "voice": 600,
-    "brief": 5000,
-    "context": 5000,
-    "upstream": 1500,
-    "guide": 1000,
-    "memory": 600,
-    "previous": 600,
-}
 _TONES = {
     "professional": "clear, confident and courteous, with no slang and no jargon",
     "casual": "relaxed and direct, as to a colleague you like, with contractions and short sentences",
@@ -195,16 +186,7 @@ def _word_range(least: int | None, most: int | None) -> str:
 def _material(tag: str, materials: Sequence[Material], request: WritingRequest, small: bool) -> str:
     if not small:
         return join(*(block(tag, material.text, material.title, small=False) for material in materials))
-    share = _SMALL_SHARE[tag] // max(len(materials), 1)
-    texts = (opening(placeholders.fill(material.text, request.standard.facts), share) for material in materials)
-    return block("notes" if tag == "upstream" else tag, join(*texts), small=True)
-
-
-def opening(text: str, characters: int) -> str:
-    if len(text) <= characters:
-        return text.strip()
-    end = max(text.rfind("\n", 0, characters), text.rfind(". ", 0, characters) + 1)
-    return text[: end if end > characters // 2 else characters].strip()
+    return block("notes" if tag == "upstream" else tag, join(*shown(tag, materials, request)), small=True)
 
 
 def room_for(characters: int, *, least: int) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from embercore_build.agents.requests import Material, Revision, WritingRequest
+from embercore_build.agents.small.cautions import cautions_for
 from embercore_build.agents.write.apollo import write_draft
 from embercore_build.agents.write.copy_replies import map_texts, tidy
 from embercore_build.campaign.catalog.catalog import BUNDLED
@@ -134,7 +135,7 @@ class Apollo:
             metadata=metadata,
             variants=tuple(Variant(label=label, content=str(content)) for label, content in labelled),
             fields=draft.fields,
-            findings=tuple(check_draft(written.text, standard)),
+            findings=(*check_draft(written.text, standard), *cautions_for(writing, name)),
             model=written.model,
             request=request,
             feedback=feedback,

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from embercore_build.agents import briefing
 from embercore_build.agents.plan.request import PlanRequest
 from embercore_build.agents.prompt_files import prompt_text
+from embercore_build.agents.small.excerpts import Excerpt, excerpt
+from embercore_build.agents.small.shares import SHARES, opening
 from embercore_build.agents.write.copy_fields import object_schema
 from embercore_build.campaign.plan.kinds import ASSEMBLY, COPY, kind_of
 from embercore_build.campaign.plan.model import Constraints, Plan, Step
@@ -85,17 +87,26 @@ def outline_request(request: PlanRequest) -> Request:
         hints["pieces"] = f"what to write, from: {', '.join(PIECES)}"
         choice = {"enum": list(PIECES)}
         schema["pieces"] = {"type": "array", "items": choice, "minItems": 1, "maxItems": _MOST_PIECES}
-    brief = briefing.opening(placeholders.fill(request.brief, request.facts), _BRIEF_CHARACTERS)
     present = ", ".join(_pieces_of(request.rejected)) if request.rejected else ""
     prompt = briefing.join(
-        briefing.block("brief", brief, small=True),
-        briefing.block("request", briefing.opening(request.wish, _BRIEF_CHARACTERS), small=True),
+        briefing.block("brief", brief_to_plan_from(request).text, small=True),
+        briefing.block("request", opening(request.wish, _BRIEF_CHARACTERS), small=True),
         f"The pieces so far: {present}" if present else "",
         briefing.block("changes_to_make", briefing.bullets(request.feedback), small=True),
         "Answer in JSON with these fields:\n" + briefing.bullets(f"{name}: {hint}" for name, hint in hints.items()),
     )
     system = prompt_text("plan-small.md", request.prompt_overrides, small=False)
     return Request(system=system, prompt=prompt, schema=object_schema(schema), max_tokens=200)
+
+
+def brief_to_plan_from(request: PlanRequest) -> Excerpt:
+    brief = placeholders.fill(request.brief, request.facts)
+    if len(brief) > SHARES["brief"]:
+        wanted = " ".join((request.wish, *request.feedback, "audience readers customers tone voice"))
+        return excerpt(brief, _BRIEF_CHARACTERS, wanted=wanted, welcome=" ".join(PIECES))
+    # Choosing passages here too would change requests whose replies are cached.
+    start = opening(brief, _BRIEF_CHARACTERS)
+    return Excerpt(start, ("its end",) if start != brief.strip() else ())
 
 
 def plan_from_outline(reply: str, request: PlanRequest) -> Plan:
@@ -107,7 +118,7 @@ def plan_from_outline(reply: str, request: PlanRequest) -> Plan:
         raise UnusableReply("It is not JSON with the fields that were asked for.") from error
     picked = list(dict.fromkeys(picked))[:_MOST_PIECES] or ["email"]
     # The steps see only the brief, so what was asked for beyond it goes into their prompts.
-    wish = briefing.opening(request.wish, _BRIEF_CHARACTERS).replace("${", "\\${")
+    wish = opening(request.wish, _BRIEF_CHARACTERS).replace("${", "\\${")
     while len(steps := _steps(picked, request)) > request.max_steps and len(picked) > 1:
         picked.pop()
     return Plan(

@@ -12,6 +12,7 @@ from embercore_build.agents import briefing
 from embercore_build.agents.languages import language_of
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import EarlierTranslation, WritingRequest, Written
+from embercore_build.agents.small.shares import opening
 from embercore_build.agents.translate import verbatim
 from embercore_build.agents.translate.carry_over import Layout, Piece, Texts
 from embercore_build.agents.write.copy_fields import object_schema, written_for
@@ -196,9 +197,7 @@ class _Job:
         if briefing.feedback(self.request):
             return ""
         staying = [piece.present for piece in self.paths if piece.present and piece.source not in piece.present]
-        sample = briefing.block(
-            "translated_already", briefing.opening("\n".join(staying), _SAMPLE_CHARACTERS), small=False
-        )
+        sample = briefing.block("translated_already", opening("\n".join(staying), _SAMPLE_CHARACTERS), small=False)
         return briefing.join("Match the terms and the form of address used in the rest:", sample) if sample else ""
 
     def _read(self, batch: Sequence[Piece], asked: Request, reply: str) -> dict[Piece, str]:

@@ -1,0 +1,63 @@
+"""How much of each kind of material a small model is shown. It reads slowly, in a short window."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from embercore_build.agents.languages import language_of
+from embercore_build.agents.requests import Material, WritingRequest
+from embercore_build.agents.small.excerpts import Excerpt, excerpt
+from embercore_build.text import placeholders
+
+# In characters.
+SHARES = {
+    "voice": 600,
+    "brief": 5000,
+    "context": 5000,
+    "upstream": 1500,
+    "guide": 1000,
+    "memory": 600,
+    "previous": 600,
+}
+# What any piece of copy needs from a brief, in the words that briefs use for it.
+_ESSENTIALS = "offer price pricing launch audience benefits features message must never avoid"
+
+
+def shown(kind: str, materials: Sequence[Material], request: WritingRequest) -> list[str]:
+    """Of each material, with its facts filled in."""
+    if kind == "brief":
+        return [brief_for(request).text]
+    share = SHARES[kind] // max(len(materials), 1)
+    return [opening(placeholders.fill(material.text, request.standard.facts), share) for material in materials]
+
+
+def brief_for(request: WritingRequest) -> Excerpt:
+    standard, constraints, revision = request.standard, request.constraints, request.revision
+    wanted = (
+        request.name,
+        request.prompt,
+        request.audience,
+        standard.type,
+        standard.locale and language_of(standard.locale, small=True),
+        constraints.platform,
+        constraints.cta_text,
+        revision and revision.feedback,
+        *constraints.keywords,
+        *standard.sections,
+        *standard.inputs.values(),
+        *request.earlier_feedback,
+    )
+    welcome = (_ESSENTIALS, *standard.facts.values(), revision.text if revision else "")
+    return excerpt(
+        placeholders.fill(request.brief, standard.facts),
+        SHARES["brief"],
+        wanted=placeholders.fill(" ".join(filter(None, wanted)), standard.facts),
+        welcome=" ".join(welcome),
+    )
+
+
+def opening(text: str, characters: int) -> str:
+    if len(text) <= characters:
+        return text.strip()
+    end = max(text.rfind("\n", 0, characters), text.rfind(". ", 0, characters) + 1)
+    return text[: end if end > characters // 2 else characters].strip()
