@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from embercore_build.campaign.loader import Campaign
+from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.model import Step
 from embercore_build.engine.options import Options, Reporter
-from embercore_build.errors import CampaignError, ModelUnavailable
+from embercore_build.errors import CampaignError, Finding, ModelUnavailable
 from embercore_build.llm.choice import choose_model
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class Models:
         self._budgets: dict[object, Budget] = {None: options.shared_cap} if options.shared_cap else {}
         self._announced: set[str] = set()
         self._cancelled = options.cancelled or threading.Event()
+        self.cautions: dict[Location, list[Finding]] = {}
 
     def writer(self, campaign: Campaign, step: Step) -> str:
         with _once_for_the_build():
@@ -76,12 +78,24 @@ class Models:
 
             reporter = self._reporter
             self._gateway = Gateway(
-                notify=reporter.notice, confirm=reporter.confirm, progress=reporter.progress, cancelled=self._cancelled
+                notify=reporter.notice,
+                confirm=reporter.confirm,
+                progress=reporter.progress,
+                glimpse=reporter.glimpse,
+                cancelled=self._cancelled,
             )
         if announce and name not in self._announced:
             self._announced.add(name)
             self._reporter.notice(f"Using the {'embedded model (local)' if name == 'local' else f'model {name}'}.")
         return self._gateway.session(name, attempt=attempt, budgets=self._caps(campaign), prices=campaign.models.prices)
+
+    def caution(self, location: Location, findings: Iterable[Finding]) -> None:
+        """Said at once, so that a person can stop before a download or a long wait, and kept for the report."""
+        given = self.cautions.setdefault(location, [])
+        for finding in findings:
+            if finding not in given:
+                given.append(finding)
+                self._reporter.notice(finding.message)
 
     def _caps(self, campaign: Campaign) -> tuple[Budget, ...]:
         from embercore_build.llm.budget import Budget

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from embercore_build.campaign.location import Location
     from embercore_build.llm.budget import Budget
+    from embercore_build.llm.exchange import Glimpse
     from embercore_build.report.model import Progress
 
 
@@ -48,7 +49,7 @@ class Options:
 
 
 class Reporter:
-    """Hears of a build's progress. This one says nothing. The last four are called from any thread."""
+    """Hears of a build's progress. This one says nothing. The last five are called from any thread."""
 
     def planned(self, steps: int) -> None:
         pass
@@ -64,6 +65,9 @@ class Reporter:
 
     def progress(self, label: str, done: int, total: int) -> None:
         pass
+
+    def glimpse(self, glimpse: Glimpse) -> None:
+        """Of the step that this thread `started`."""
 
     def confirm(self, question: str) -> bool:
         return True

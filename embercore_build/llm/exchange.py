@@ -15,12 +15,22 @@ CANCEL_CHECK_SECONDS = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
+class Glimpse:
+    """A slow model's reply so far. Each call begins with one that `is_waiting`."""
+
+    is_waiting: bool = False
+    text: str = ""
+    seconds_left: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Hooks:
     """How to reach the person who is waiting."""
 
     notify: Callable[[str], None]
     confirm: Callable[[str], bool] | None
     progress: Callable[[str, int, int], None]
+    glimpse: Callable[[Glimpse], None] = lambda _: None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ from embercore_build.llm.cache import Answer, ReplyCache, request_key
 from embercore_build.llm.caller import Caller
 from embercore_build.llm.choice import is_local
 from embercore_build.llm.cleaning import clean
-from embercore_build.llm.exchange import CANCEL_CHECK_SECONDS, Cancelled, Hooks, Reply
+from embercore_build.llm.exchange import CANCEL_CHECK_SECONDS, Cancelled, Glimpse, Hooks, Reply
 from embercore_build.llm.model import Request, UnusableReply, Usage
 from embercore_build.llm.prices import NO_PRICES, THINKING_TOKENS, Prices, cost_of, output_room
 
@@ -28,7 +28,8 @@ class Gateway:
     """One per build, shared by its threads and campaigns.
 
     `notify` gets one-line notices. `confirm` is asked before a download; without it the download goes ahead.
-    `progress(label, done, total)` follows a download or a conversion. All three are called on the asking thread.
+    `progress(label, done, total)` follows a download or a conversion, and `glimpse` the embedded model's reply.
+    All four are called on the asking thread.
     """
 
     def __init__(
@@ -37,9 +38,12 @@ class Gateway:
         notify: Callable[[str], None] | None = None,
         confirm: Callable[[str], bool] | None = None,
         progress: Callable[[str, int, int], None] | None = None,
+        glimpse: Callable[[Glimpse], None] | None = None,
         cancelled: threading.Event | None = None,
     ) -> None:
-        hooks = Hooks(notify=notify or _ignore, confirm=confirm, progress=progress or _ignore)
+        hooks = Hooks(
+            notify=notify or _ignore, confirm=confirm, progress=progress or _ignore, glimpse=glimpse or _ignore
+        )
         self._cancelled = cancelled or threading.Event()
         self._cache = ReplyCache(hooks.notify)
         self._caller = Caller(hooks, self._cancelled)

@@ -72,3 +72,11 @@ def test_a_missing_or_damaged_file_is_explained(gateway, tmp_path, content, word
         (tmp_path / "mine.gguf").write_bytes(content)
     with pytest.raises(ModelUnavailable, match=words):
         gateway.session(f"local/{tmp_path}/mine.gguf").ask(request(), str)
+
+
+def test_its_reply_can_be_watched_to_the_end(weights, new_gateway):
+    seen = []
+    asked = request("What is the capital of France?", system="", max_tokens=100)
+    answer = new_gateway(glimpse=seen.append).session(TINY).ask(asked, str)
+    assert seen[0].is_waiting and seen[-1].text.strip() == answer and seen[-1].seconds_left > 0
+    assert all(seen[-1].text.startswith(glimpse.text) for glimpse in seen)

@@ -1,24 +1,43 @@
-"""The lines that move on a terminal: a spinner for each step at work, and a bar for a download."""
+"""The lines that move on a terminal: a spinner for each step at work, a slow model's text, and a bar for a download."""
 
 from __future__ import annotations
 
-from rich.console import Console, Group
+from rich.console import Console, ConsoleOptions, Group, RenderResult
 from rich.live import Live
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from embercore_build.text.printable import safe
 
+_LINES_OF_TEXT = 6
+_INDENT = "    "
+
+
+class _Tail:
+    """The last lines of a text that is growing, wrapped to the terminal as it is now."""
+
+    def __init__(self) -> None:
+        self.step = self.text = ""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        written = "\n".join(filter(str.strip, self.text.splitlines()[-_LINES_OF_TEXT * 2 :]))
+        if written:
+            for line in Text(safe(written)).wrap(console, max(options.max_width - len(_INDENT), 2))[-_LINES_OF_TEXT:]:
+                yield Text(_INDENT + line.plain.rstrip(), style="dim")
+
 
 class LiveDisplay:
     def __init__(self) -> None:
         self._console = Console(highlight=False)
         label = TextColumn("{task.description}", markup=False)
-        self._steps = Progress(SpinnerColumn(), label, TimeElapsedColumn(), console=self._console)
+        note = TextColumn("{task.fields[note]}", markup=False)
+        self._steps = Progress(SpinnerColumn(), label, TimeElapsedColumn(), note, console=self._console)
+        self._tail = _Tail()
         self._bars = Progress(label, BarColumn(), TaskProgressColumn(), console=self._console)
         self._tasks: dict[str, TaskID] = {}
         self._overall: TaskID | None = None
-        self._live = Live(Group(self._steps, self._bars), console=self._console, transient=True, refresh_per_second=6)
+        lines = Group(self._steps, self._tail, self._bars)
+        self._live = Live(lines, console=self._console, transient=True, refresh_per_second=6)
         self._live.start()
 
     def count(self, done: int, total: int) -> None:
@@ -29,11 +48,20 @@ class LiveDisplay:
 
     def start(self, name: str, activity: str) -> None:
         self.finish(name)
-        self._tasks[name] = self._steps.add_task(safe(f"{activity}  {name}"), total=None)
+        self._tasks[name] = self._steps.add_task(safe(f"{activity}  {name}"), total=None, note="")
+
+    def show(self, name: str, note: str, text: str | None) -> None:
+        """With no text, another step's stays."""
+        if name in self._tasks:
+            self._steps.update(self._tasks[name], note=note)
+            if text is not None:
+                self._tail.step, self._tail.text = name, text
 
     def finish(self, name: str) -> None:
         if name in self._tasks:
             self._steps.remove_task(self._tasks.pop(name))
+        if self._tail.step == name:
+            self._tail.text = ""
 
     def transfer(self, label: str, done: int, total: int) -> None:
         key = f"\0{label}"

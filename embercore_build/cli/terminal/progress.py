@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 import threading
+import time
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import click
@@ -17,10 +19,38 @@ from embercore_build.text.printable import safe
 
 if TYPE_CHECKING:
     from embercore_build.cli.terminal.live import LiveDisplay
+    from embercore_build.llm.exchange import Glimpse
 
 _PLAIN_PROGRESS_STEPS = 10
 # One checkpoint can hold hundreds of steps. The summary counts them all, and `status` lists them.
 _MOST_BLOCKED_SHOWN = 4
+# A log is told of a wait that is at least this long, and no more often than this.
+_PLAIN_ESTIMATE_SECONDS = 20
+
+
+@dataclass
+class _Work:
+    """One step's calls. A repair, and each piece of a translation, is a call of its own."""
+
+    name: str
+    calls: int = 0
+    told_at: float | None = None
+
+
+def _note(glimpse: Glimpse, calls: int) -> str:
+    if glimpse.is_waiting:
+        return "waiting for the model"
+    parts = (f"call {calls}" if calls > 1 else "", "" if glimpse.text else "reading", _time_left(glimpse.seconds_left))
+    return ", ".join(filter(None, parts))
+
+
+def _time_left(seconds: float | None) -> str:
+    """Rounded, so that it neither flickers nor looks surer than it is."""
+    if seconds is None:
+        return ""
+    if seconds < 5:
+        return "a few seconds left"
+    return f"about {round(seconds / 5) * 5} s left" if seconds < 90 else f"about {round(seconds / 60)} min left"
 
 
 class TerminalReporter(Reporter):
@@ -35,6 +65,7 @@ class TerminalReporter(Reporter):
         self._is_over = False
         self._total = self._done = self._blocked = 0
         self._tenths: dict[str, int] = {}
+        self._work: dict[int, _Work] = {}
 
     def __enter__(self) -> TerminalReporter:
         return self
@@ -73,6 +104,7 @@ class TerminalReporter(Reporter):
 
     def started(self, location: Location, step: str, activity: str) -> None:
         with self._lock:
+            self._work[threading.get_ident()] = _Work(self._name(location, step))
             if self._is_terminal and not self._is_over:
                 self._display().start(self._name(location, step), activity)
             elif not self._invocation.as_json:
@@ -103,6 +135,20 @@ class TerminalReporter(Reporter):
             if tenths > self._tenths.get(label, -1):
                 self._tenths[label] = tenths
                 self._say(safe(f"{label}: {tenths * 100 // _PLAIN_PROGRESS_STEPS}%"))
+
+    def glimpse(self, glimpse: Glimpse) -> None:
+        work = self._work.get(threading.get_ident())
+        if work is None or self._is_over or self._invocation.as_json:
+            return
+        work.calls += glimpse.is_waiting
+        with self._lock:
+            if self._live:
+                self._live.show(work.name, _note(glimpse, work.calls), None if glimpse.is_waiting else glimpse.text)
+                return
+            is_due = work.told_at is None or time.monotonic() - work.told_at >= _PLAIN_ESTIMATE_SECONDS
+            if is_due and (glimpse.seconds_left or 0) >= _PLAIN_ESTIMATE_SECONDS:
+                work.told_at = time.monotonic()
+                self._say(step_line(work.name, "", _note(glimpse, work.calls)))
 
     def confirm(self, question: str) -> bool:
         if not (self._is_terminal and sys.stdin.isatty()):

@@ -16,7 +16,8 @@ from typing import Any
 
 from embercore_build.errors import ModelError, ModelUnavailable
 from embercore_build.llm import settings
-from embercore_build.llm.exchange import CANCEL_CHECK_SECONDS, Cancelled, Ending, Hooks, Reply, too_long
+from embercore_build.llm.exchange import CANCEL_CHECK_SECONDS, Cancelled, Ending, Glimpse, Hooks, Reply, too_long
+from embercore_build.llm.local.watching import Pace, Watch
 from embercore_build.llm.model import Request
 
 _OTHERWISE = "Set a provider's API key, or use Ollama."
@@ -45,9 +46,11 @@ class Embedded:
         self._running = threading.Lock()
         self._server: Any = None
         self._loaded = ""
+        self._pace = Pace()
         self._unavailable: dict[str, ModelUnavailable] = {}
 
     def send(self, name: str, request: Request, attempt: int) -> Reply:
+        self._hooks.glimpse(Glimpse(is_waiting=True))
         with self._turn:
             # Those who queued behind a declined or failed download must not ask for it again.
             if name in self._unavailable:
@@ -101,7 +104,7 @@ class Embedded:
             except RuntimeError as error:
                 message = f"Cannot load {path}. It is damaged, not a GGUF chat model, or too large for this memory."
                 raise ModelUnavailable.at("model-unavailable", message) from error
-            self._loaded = name
+            self._loaded, self._pace = name, Pace()
 
     def _generate(self, name: str, request: Request, attempt: int) -> Reply:
         if self._cancelled.is_set():
@@ -120,10 +123,13 @@ class Embedded:
         if request.schema is not None:
             body["response_format"] = {"type": "json_schema", "json_schema": {"schema": request.schema}}
         events: list[Any] = []
+        watch = Watch(request, self._pace)
 
         def receive(event: str) -> bool:
             parsed = json.loads(event)
-            events.extend(parsed if isinstance(parsed, list) else [parsed])
+            for each in filter(None, parsed if isinstance(parsed, list) else [parsed]):
+                events.append(each)
+                watch.hear(each)
             return self._cancelled.is_set()
 
         def work() -> None:
@@ -140,12 +146,13 @@ class Embedded:
         threading.Thread(target=work, daemon=True).start()
         try:
             while not finished.wait(CANCEL_CHECK_SECONDS):
-                pass
+                self._hooks.glimpse(watch.glimpse())
+            self._hooks.glimpse(watch.glimpse())
         except BaseException:
             self._cancelled.set()
             finished.wait()
             raise
-        reply = _reply_from(name, request, [event for event in events if event])
+        reply = _reply_from(name, request, events)
         if reply.ending != "complete" and self._cancelled.is_set():
             raise Cancelled
         return reply
