@@ -41,7 +41,7 @@ def brief_for(request: WritingRequest) -> Excerpt:
         standard.locale and language_of(standard.locale, small=True),
         constraints.platform,
         constraints.cta_text,
-        revision and revision.feedback,
+        revision.feedback if revision else None,
         *constraints.keywords,
         *standard.sections,
         *standard.inputs.values(),
