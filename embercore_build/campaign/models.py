@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from embercore_build import limits
+from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.plan.model import AGENTS, Plan, Price, Step, key_line
 from embercore_build.errors import Finding, suggest
 
 _USUAL_TIERS = ("fast", "strong")
+_NO_JUDGE = ("off", "false", "no", "none")
 _LONGEST_CHAIN = 10
 
 
@@ -40,12 +42,19 @@ class ModelSettings:
     def escalation(self, step: Step) -> str | None:
         return self.resolve(step.escalate or self.plan.escalate or self.workspace.escalate)
 
+    def judge(self, step: ExpandedStep) -> str | None:
+        """The model that traces its claims. The plan's own is for copy, and not for the team's notes."""
+        named = step.claims or (self.plan.claims if step.kind.is_copy else None)
+        return self.resolve(named) if named and step.kind.is_writing and named.lower() not in _NO_JUDGE else None
+
     def mistakes(self, file: str, workspace_file: str = "embercore.yaml") -> Iterator[Finding]:
         tiers = {**self.workspace.models, **self.plan.models}
         reported: set[str] = set()
         resolved: dict[str, str] = {}
-        for name, place in self._named(file, workspace_file):
+        for key, name, place in self._named(file, workspace_file):
             model = resolved[name] = resolved.get(name) or _through(tiers, name) or name
+            if model.lower() in _NO_JUDGE and key == "claims":
+                continue
             if model in reported or len(reported) >= limits.FINDINGS_IN_A_FILE:
                 continue
             if model in tiers and tiers[model] != model:
@@ -61,17 +70,22 @@ class ModelSettings:
             reported.add(model)
             yield Finding("error", "unknown-tier", message, *place)
 
-    def _named(self, file: str, workspace_file: str) -> Iterator[tuple[str, tuple[str, int]]]:
-        """Every model or tier that this campaign may use, and where it is named."""
+    def _named(self, file: str, workspace_file: str) -> Iterator[tuple[str, str, tuple[str, int]]]:
+        """Every model or tier that this campaign may use, with its key and where it is named."""
         for plan, where in ((self.plan, file), (self.workspace, workspace_file)):
             defaults = {f"models.{key}": name for key, name in plan.models.items() if key.capitalize() in AGENTS}
-            for key, name in {"model": plan.model, "escalate": plan.escalate, **defaults}.items():
+            for key, name in {
+                "model": plan.model,
+                "escalate": plan.escalate,
+                "claims": plan.claims,
+                **defaults,
+            }.items():
                 if name:
-                    yield name, (where, plan.lines.get(key, 1))
+                    yield key, name, (where, plan.lines.get(key, 1))
         for step in self.plan.steps:
-            for key in ("model", "escalate", "reviewer"):
+            for key in ("model", "escalate", "reviewer", "claims"):
                 if name := getattr(step, key):
-                    yield name, (file, key_line(step, key) or 1)
+                    yield key, name, (file, key_line(step, key) or 1)
 
 
 def _default(plan: Plan, agent: str) -> str | None:

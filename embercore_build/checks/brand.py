@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from embercore_build.campaign.catalog.platforms import NETWORK_FIELDS, ad_networks, limit_key
 from embercore_build.checks.passages import Copy, Passage, joined
@@ -12,7 +12,7 @@ from embercore_build.checks.standard import Standard
 from embercore_build.errors import Detail, Finding
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG
-from embercore_build.text.phrases import fold, occurrences, occurs, says, stands_alone
+from embercore_build.text.phrases import fold, loose_occurrences, occurrences, occurs, says, stands_alone
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import GAP, Prose, without_code
 from embercore_build.text.spans import blanked
@@ -25,14 +25,24 @@ _DOMAIN_GOES_ON = re.compile(r"[.@_]\w")
 
 def banned_phrases(copy: Copy) -> Iterator[Finding]:
     everything = joined(passage.folded for passage in copy.passages)
+    outline, is_ascii = cache(lambda: _outline(everything)), everything.isascii()
     for rule in copy.standard.rules.banned:
         phrase = fill(rule, copy.values)
-        if not occurs(phrase, everything):
+        may_differ = not (is_ascii and phrase.replace(" ", "").isalpha() and phrase.isascii())
+        if not occurs(phrase, everything) and not (may_differ and _outline(phrase) in outline()):
             continue
         for passage in copy.passages:
-            for offset in occurrences(phrase, passage.folded):
-                message = f'"{phrase}" in {passage.name} is banned by the brand. Say it another way, or remove it.'
-                yield copy.finding("error", "banned-phrase", message, passage.line_at(passage.folded, offset))
+            message = f'"{phrase}" in {passage.name} is banned by the brand. Say it another way, or remove it.'
+            sure = [passage.line_at(passage.folded, offset) for offset in occurrences(phrase, passage.folded)]
+            loose = {passage.line_at(passage.prose, offset) for offset in loose_occurrences(phrase, passage.prose)}
+            yield from (copy.finding("error", "banned-phrase", message, line) for line in sure)
+            # Earlier releases let these ship, and an upgrade fails no stored campaign.
+            yield from (copy.finding("warning", "banned-phrase", message, line) for line in sorted(loose - {*sure}))
+
+
+def _outline(text: str) -> str:
+    """What every way of writing a phrase has in common. It spares a search for each of thousands."""
+    return re.sub(r"[\W_iı]+", "", fold(text))
 
 
 def required_texts(standard: Standard, *platforms: str | None) -> list[str]:
@@ -49,14 +59,14 @@ def required_text(copy: Copy) -> Iterator[Finding]:
         return
     for where, platform, passages in _destinations(copy):
         for text in required_texts(copy.standard, platform, copy.platform):
-            if not _shows(text, passages):
+            if not shows(text, passages):
                 message = f'The required text "{text}" is missing. Add it to {where}, word for word.'
                 yield copy.finding("error", "missing-required", message, None, Detail(network=platform or ""))
                 continue
-            if platform == "google" or not _shows(text, [copy.body]):
+            if platform == "google" or not shows(text, [copy.body]):
                 continue
             for variant in copy.of("variants"):
-                if not _shows(text, [variant]):
+                if not shows(text, [variant]):
                     message = f'{variant.name} lacks the required text "{text}". Add it there too.'
                     yield copy.finding("warning", "variant-missing-required", message, variant.line())
 
@@ -79,7 +89,7 @@ def _parts(required: str) -> tuple[list[str], list[str]]:
     return [part.rstrip(".。 ") for part in seen.text.split(GAP) if any(map(str.isalnum, part))], hidden
 
 
-def _shows(required: str, passages: list[Passage]) -> bool:
+def shows(required: str, passages: list[Passage]) -> bool:
     phrases, hidden = _parts(required)
     prose = joined(passage.folded for passage in passages)
     if not phrases and not hidden:

@@ -97,6 +97,13 @@ def measure(finished_text: str, standard: Standard, tone: str | None = None) -> 
     return CopyMetadata(copy.word_count, level, score, detected, tuple(suggestions))
 
 
+def guess_language(prose: str, *, clearly: bool = False) -> str | None:
+    """One of the five whose common words are known. `clearly` takes three such words, and none of another's."""
+    words = Counter(_WORD.findall(prose.lower()))
+    votes = Counter(_LANGUAGE_OF[word] for word in words if word in _LANGUAGE_OF)
+    return None if clearly and (len(votes) > 1 or votes.total() < 3) else _language(None, words)
+
+
 def _language(locale: str | None, words: Counter[str]) -> str | None:
     if locale:
         return re.split(r"[-_]", locale.lower())[0]

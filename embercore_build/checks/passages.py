@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from embercore_build.campaign.catalog.platforms import NETWORK_FIELDS, ad_networks
 from embercore_build.campaign.catalog.sections import SECTION_NAMES
-from embercore_build.campaign.draft import Draft
+from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.checks.standard import Standard, platform_of
-from embercore_build.errors import Detail, Finding, Severity, with_detail
+from embercore_build.errors import CampaignError, Detail, Finding, Severity, with_detail
 from embercore_build.text.phrases import fold
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import Lines, Prose
@@ -86,6 +88,21 @@ class Copy:
 
     def of(self, *fields: str) -> list[Passage]:
         return [passage for passage in self.passages if passage.field in fields and passage.text.strip()]
+
+    def passage(self, path: str) -> Passage | None:
+        return self._by_path.get(path)
+
+    @cached_property
+    def _by_path(self) -> dict[str, Passage]:
+        return {passage.path: passage for passage in self.passages}
+
+    @cached_property
+    def original(self) -> Copy | None:
+        """What this is a translation of, with this locale's values."""
+        with suppress(CampaignError):
+            if self.standard.original:
+                return Copy(parse_draft(self.standard.original), replace(self.standard, original=""), self.values)
+        return None
 
     @property
     def _sections(self) -> tuple[str, ...]:

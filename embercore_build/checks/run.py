@@ -8,7 +8,11 @@ from dataclasses import replace
 
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
-from embercore_build.checks import brand, claims, constraints, feasibility, leftovers, platforms, sections, timing
+from embercore_build.checks import brand, constraints, feasibility, leftovers, platforms, sections, timing
+from embercore_build.checks.claims.deliverables import claims_in_content
+from embercore_build.checks.claims.remarks import model_remarks
+from embercore_build.checks.claims.translation import differences
+from embercore_build.checks.claims.unsourced import unsourced_claims
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError, Finding
@@ -44,6 +48,16 @@ CODES: dict[str, str] = {
     "unsourced-price": "A price is in no source.",
     "unsourced-percentage": "A percentage is in no source.",
     "unsourced-date": "A date is in no source.",
+    "unsourced-time": "A time of day is not the one in the sources.",
+    "unsourced-count": "A count, a duration or a size is not the one in the sources.",
+    "wrong-period": "A price is for another period in its source.",
+    "wrong-plan": "A figure belongs to another plan in its source.",
+    "wrong-weekday": "A date is given a weekday that it does not fall on.",
+    "unsupported-claim": "A judge found no words in the sources that support a sentence.",
+    "claims-unchecked": "The judge has not traced some sentences.",
+    "model-remark": "The text holds a model's refusal, preamble, closing remark or citation mark.",
+    "translation-differs": "A translation lacks a figure, a row, a link or most of the words of its original.",
+    "untranslated": "A paragraph of a translation is not in the locale's language.",
     "unsourced-link": "A link or an email address is in no source.",
     "unsourced-quotation": "A quotation is in no source.",
     "unsourced-testimonial": "A testimonial, or the name under it, is in no source.",
@@ -70,7 +84,9 @@ _CHECKS: tuple[Callable[[Copy], Iterable[Finding]], ...] = (
     constraints.keywords,
     constraints.call_to_action,
     constraints.plain_format,
-    claims.unsourced_claims,
+    unsourced_claims,
+    model_remarks,
+    differences,
 )
 # More of one kind would help neither a person nor a model.
 _MOST_OF_A_CODE = 50
@@ -94,7 +110,7 @@ def check_draft(text: str, standard: Standard) -> list[Finding]:
 
 
 def check_content(content: Mapping[str, str], standard: Standard) -> list[Finding]:
-    """Filler, banned phrases and former facts in what a plan gives a deliverable. The findings name no file."""
+    """Filler, banned phrases, former facts and claims in what a plan gives a deliverable. The findings name no file."""
     words: dict[str, Data] = {key: text for key, text in content.items() if not key.endswith("url")}
     copy = Copy(Draft(words, ""), standard, standard.values)
     with_links = Copy(Draft(dict(content), ""), standard, standard.values)
@@ -105,6 +121,7 @@ def check_content(content: Mapping[str, str], standard: Standard) -> list[Findin
         *timing.wrong_countdowns(copy),
         *leftovers.former_facts(with_links),
         *leftovers.damaged_tags(with_links),
+        *claims_in_content(content, standard),
     )
     return list(dict.fromkeys(replace(f, file=None, line=None) for f in found if f.code not in standard.ignore))
 

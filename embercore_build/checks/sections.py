@@ -9,7 +9,7 @@ from functools import cached_property
 
 from embercore_build.campaign.catalog.sections import SECTIONS
 from embercore_build.campaign.readers.strict_yaml import Data
-from embercore_build.checks.claims import Evidence
+from embercore_build.checks.claims.evidence import Evidence
 from embercore_build.checks.passages import Copy
 from embercore_build.errors import Detail, Finding, Severity
 from embercore_build.text.figures import amount, find_figures

@@ -42,6 +42,9 @@ class Standard:
     # The sections that the plan asks for, in order.
     sections: tuple[str, ...] = ()
     is_translation: bool = False
+    # A translation's source as stored, and the languages that the sources may be in. That of the original is first.
+    original: str = ""
+    source_locales: tuple[str | None, ...] = ()
 
     @property
     def copy_type(self) -> CopyType:

@@ -7,10 +7,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
+from embercore_build.campaign.brief import FILE as BRIEF_FILE
 from embercore_build.campaign.draft import finish
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan import names
 from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.model import key_line
+from embercore_build.checks.claims.model import Source
 from embercore_build.checks.standard import Standard
 from embercore_build.engine.drafts import recipe as recipes
 from embercore_build.engine.drafts.facts import finished_or_as_is, former_values, remembering
@@ -132,7 +135,8 @@ class Desk:
             keywords = tuple(placeholders.fill(keyword, facts) for keyword in constraints.keywords)
             cta_text = constraints.cta_text and placeholders.fill(constraints.cta_text, facts)
             constraints = replace(constraints, keywords=keywords, cta_text=cta_text)
-        if step.translation_of and rules.required:
+        original = self.campaign.steps.get(step.translation_of or "")
+        if original and rules.required:
             # The brand's wording is for the source's language, and was checked there.
             rules = replace(rules, required={})
         return Standard(
@@ -147,13 +151,15 @@ class Desk:
             inputs=self.inputs(step),
             empty_columns=tuple(name for name, value in step.values.items() if not value),
             former_facts=self._former_facts(step),
-            sources=self._sources(step),
+            sources=tuple(source.text for source in self.sources(step)),
             send=step.goes_out,
             dates=self.campaign.brief.typed.dates,
             deadlines=self.campaign.brief.typed.deadlines,
             ignore=step.ignore,
             sections=tuple(dict.fromkeys(step.sections)),
             is_translation=bool(step.translation_of),
+            original=self.draft_of(original.name) if original else "",
+            source_locales=(original.locale if original else None, self.campaign.brief.locale),
         )
 
     def _former_facts(self, step: ExpandedStep) -> dict[str, tuple[str, ...]]:
@@ -163,14 +169,24 @@ class Desk:
         pairs = ((name, value) for found in former for name, values in found.items() for value in values)
         return {name: tuple(values) for name, values in remembering({}, pairs).items()}
 
-    def _sources(self, step: ExpandedStep) -> tuple[str, ...]:
-        campaign, files = self.campaign, self.files[step.name]
+    def sources(self, step: ExpandedStep) -> tuple[Source, ...]:
+        """What people wrote for it. A translation and a deliverable's `content` also have the sources of their copy."""
+        campaign, files, location = self.campaign, self.files[step.name], self.location
         typed = files.checkpoint.decision.feedback if files.checkpoint else ""
-        by_people = [self.draft_of(name) for name in step.feeds if self._is_by_a_person(name)]
-        own = [*map(campaign.context.__getitem__, step.context), *recipes.guides_of(campaign, step).values()]
-        inherited = self._sources(campaign.steps[step.translation_of]) if step.translation_of else ()
-        texts = (self.brief, step.prompt, step.audience, *own, *by_people, *files.record.feedback, typed, *inherited)
-        return tuple(text for text in texts if text)
+        feedback = (location.checkpoint(step.slug), location.record(step.slug))
+        by_people = (campaign.steps[name] for name in step.feeds if self._is_by_a_person(name))
+        copy = step.feeds if step.translation_of or step.kind.assembles else ()
+        found = (
+            Source(self.brief, (BRIEF_FILE,)),
+            Source(step.prompt, (campaign.plan_file,), key_line(step, "prompt") or 1),
+            Source(step.audience or "", (campaign.plan_file,), key_line(step, "audience") or 1),
+            *(Source(campaign.context[name], (name,)) for name in step.context),
+            *(Source(text, (f"guides/{name}.md",)) for name, text in recipes.guides_of(campaign, step).items()),
+            *(Source(self.draft_of(feed.name), (location.draft(feed.slug),)) for feed in by_people),
+            *(Source(text, feedback) for text in (*files.record.feedback, typed)),
+            *(source for name in copy for source in self.sources(campaign.steps[name])),
+        )
+        return tuple(source for source in dict.fromkeys(found) if source.text)
 
     def _is_by_a_person(self, name: str) -> bool:
         written = self.files[name].record.written

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.checks.claims.statements import statements_in
+from embercore_build.checks.standard import Standard
+from embercore_build.engine.claims import tracing
 from embercore_build.engine.drafts.freshness import Verdict, is_edited
 from embercore_build.engine.kinds.work import work_of
 from embercore_build.engine.models import stored_name
@@ -17,6 +20,7 @@ from embercore_build.llm.model import Request
 from embercore_build.report.model import Forecast, OtherModel, WouldWrite
 
 _REVIEW_TOKENS = 400
+_USUAL_TEXT = "This sentence is about as long as a sentence of marketing copy usually is. " * 20
 
 
 def writer_of(run: Run, step: ExpandedStep) -> str | None:
@@ -35,10 +39,12 @@ def request_of(run: Run, step: ExpandedStep, verdict: Verdict | None) -> Request
 def forecast_of(run: Run) -> Forecast:
     writes = []
     for outcome in run.selected_outcomes():
-        if outcome.to_write or outcome.to_review:
+        if outcome.to_write or outcome.to_review or outcome.to_trace:
             step = outcome.step
             reason = outcome.to_write.reason if outcome.to_write else outcome.reason
             model = writer_of(run, step) if outcome.to_write else step.reviewer
+            if not (outcome.to_write or outcome.to_review):
+                reason, model = "its claims have not been traced", run.campaign.models.judge(step)
             after = outcome.held_by if outcome.state == "blocked" else None
             writes.append(WouldWrite(step.name, reason, model, after, _estimate(run, outcome)))
     return Forecast(tuple(writes), tuple(_would_reopen(run)))
@@ -76,12 +82,29 @@ def _estimate(run: Run, outcome: Outcome) -> float | None:
         request = request_of(run, like, outcome.to_write)
         if outcome.to_write and request:
             costs.append(estimate_cost(run.models.writer(run.campaign, step), request, prices))
-        if step.reviewer:
+        costs += _tracing_costs(run, outcome)
+        if step.reviewer and (outcome.to_write or outcome.to_review):
             reading = Request(system=run.desk.brief, prompt=run.desk.draft_of(step.name), max_tokens=_REVIEW_TOKENS)
             costs.append(estimate_cost(run.models.helper(run.campaign, step.reviewer), reading, prices))
     except EmbercoreError:
         return None
     return None if None in costs else sum(cost or 0 for cost in costs)
+
+
+def _tracing_costs(run: Run, outcome: Outcome) -> Iterator[float | None]:
+    """Text that is not written yet is taken to be as long as the draft, or of a usual length if there is none."""
+    step, verdicts = outcome.step, tracing.verdicts_of(run.desk, outcome.step)
+    if verdicts is None:
+        return
+    from embercore_build.agents.write.claim_judge import requests
+    from embercore_build.llm.prices import estimate_cost
+
+    judge = run.models.helper(run.campaign, run.campaign.models.judge(step) or "")
+    statements = (tracing.statements_of if outcome.to_write else tracing.unjudged)(run.desk, step)
+    if outcome.to_write and not statements:
+        statements = list(statements_in(_USUAL_TEXT, Standard()))
+    for _, request in requests(step.name, statements, verdicts.sources, small=is_local(judge)):
+        yield estimate_cost(judge, request, run.campaign.models.prices)
 
 
 def _would_reopen(run: Run) -> list[str]:

@@ -72,6 +72,8 @@ class Outcome:
     # Set when a model has yet to write it, or to review it.
     to_write: Verdict | None = None
     to_review: bool = False
+    # Its judge has sentences to trace. That holds nothing back, since all that a judge can give is a warning.
+    to_trace: bool = False
     needs: Need | None = None
     finished: Finished = field(default_factory=Finished)
     # Its own checkpoint, if it has one: "pending", "approved", "rejected" or "unreviewed".

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from embercore_build.engine.approval.wording import approved_text, as_last_approved
+from embercore_build.engine.claims.tracing import claims_of
 from embercore_build.engine.drafts import facts
 from embercore_build.engine.forecast import forecast_of, other_models
 from embercore_build.engine.options import Options
@@ -90,7 +91,7 @@ def progress_of(run: Run, outcome: Outcome) -> Progress:
         is_selected=outcome.step.name in run.selected,
         outputs=outcome.entry.files if outcome.entry and outcome.flow == "go" else (),
         metadata=outcome.finished.metadata,
-        wants_a_model=bool(outcome.to_write or outcome.to_review),
+        wants_a_model=bool(outcome.to_write or outcome.to_review or outcome.to_trace),
         has_only_new_facts=bool(outcome.fact_changes),
         is_unreviewed=outcome.approval == "unreviewed",
     )
@@ -156,6 +157,7 @@ def step_report(run: Run, outcome: Outcome) -> StepReport:
         offer_copy=files.offer_copy,
         is_frozen=bool(record.frozen),
         last_approved=as_last_approved(run, step) if outcome.gate in ("pending", "rejected") else {},
+        trace=partial(claims_of, run.desk, step) if step.kind.is_writing and outcome.finished.text else tuple,
         is_revised=run.desk.is_for_a_model(step),
     )
 

@@ -19,7 +19,7 @@ from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run_log import RunLog
-from embercore_build.errors import Finding
+from embercore_build.errors import Finding, ModelError
 from embercore_build.llm.choice import provider_of
 from embercore_build.store.out import Out
 
@@ -67,6 +67,8 @@ class Run:
             self.desk.files[name].writable = False
         # Once a model has been asked, time has passed, and people may have changed what was read above.
         self.has_asked = False
+        # By step: why its claims were not traced. That judge is not asked for it again in this build.
+        self.judge_failures: dict[str, ModelError] = {}
         self._sharing: dict[bool, set[str]] = {}
         if (plan_gate := self.desk.plan_files.checkpoint) and plan_gate.is_torn:
             self.desk.plan_files.save_checkpoint(plan_gate, gates.plan_instructions(self.location))

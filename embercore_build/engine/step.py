@@ -8,6 +8,7 @@ from dataclasses import replace
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.disk.files import ChangedMeanwhile
 from embercore_build.engine.approval import gates, publishing, reviewing, waiting
+from embercore_build.engine.claims import tracing
 from embercore_build.engine.drafts import drafting
 from embercore_build.engine.drafts.fact_history import only_facts_changed
 from embercore_build.engine.kinds.making import placed
@@ -59,7 +60,7 @@ def _attempts(run: Run, step: ExpandedStep) -> Steps[Outcome]:
     for _ in range(_TRIES):
         outcome = Outcome(step)
         try:
-            for stage in (_start, _draft, _finish, _review, _stop_at_checkpoint, _publish):
+            for stage in (_start, _draft, _trace, _finish, _review, _stop_at_checkpoint, _publish):
                 result = stage(run, outcome)
                 outcome = result if isinstance(result, Outcome) else (yield from result)
                 if outcome.state not in ("fresh", "built"):
@@ -114,6 +115,19 @@ def _draft(run: Run, outcome: Outcome) -> Steps[Outcome]:
         return waiting.left_stale(run, outcome)
     has_text = step.kind.is_writing and outcome.needs != "draft" and run.desk.files[step.name].draft is not None
     return replace(outcome, state="waiting") if outcome.needs and not has_text else outcome
+
+
+def _trace(run: Run, outcome: Outcome) -> Steps[Outcome]:
+    step = outcome.step
+    if not tracing.unjudged(run.desk, step):
+        return outcome
+    if not run.options_for(step).calls:
+        return replace(outcome, to_trace=True)
+    yield from reviewing.have_traced(run, step)
+    failure = run.judge_failures.get(step.name)
+    if isinstance(failure, BudgetReached | Cancelled):
+        return _stopped(run, outcome.finding(tracing.findings_on(run.desk, step, failure)), failure)
+    return outcome if failure else replace(outcome, state="built", reason=outcome.reason or "claims traced")
 
 
 def _finish(run: Run, outcome: Outcome) -> Outcome:

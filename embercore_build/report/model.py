@@ -18,6 +18,7 @@ from embercore_build.campaign.catalog.types import CopyType, DeliverableType
 from embercore_build.campaign.location import Location, Target
 from embercore_build.campaign.plan.kinds import KINDS, StepKind
 from embercore_build.campaign.plan.model import Step
+from embercore_build.checks.claims.model import Claim
 from embercore_build.errors import Finding
 from embercore_build.llm.model import Usage
 
@@ -122,6 +123,13 @@ class StepReport:
     last_approved: Mapping[str, Wording] = field(default_factory=dict, repr=False)
     # Whether a model would answer feedback with a revision.
     is_revised: bool = field(default=False, repr=False)
+    # Finding each claim's source takes time, so it waits until somebody looks.
+    trace: Callable[[], tuple[Claim, ...]] = field(default=tuple, repr=False, compare=False)
+
+    @cached_property
+    def claims(self) -> tuple[Claim, ...]:
+        """What its text claims, each with the words that support it."""
+        return self.trace()
 
     @property
     def kind(self) -> StepKind:

@@ -9,6 +9,7 @@ from typing import Any, NotRequired, TypedDict
 import msgspec
 
 from embercore_build.campaign.readers.shapes import FORMAT_VERSION, refuse_newer
+from embercore_build.checks.claims.model import Verdict
 from embercore_build.errors import Severity
 
 
@@ -118,6 +119,8 @@ class Record:
     accepted: dict[str, list[str]] = field(default_factory=dict)
     # By content hash.
     reviews: dict[str, Review] = field(default_factory=dict)
+    # A judge's verdict on each sentence, by the hash of its words.
+    claims: dict[str, Verdict] = field(default_factory=dict)
     frozen: Frozen = field(default_factory=lambda: Frozen())
     unknown: dict[str, Any] = field(default_factory=dict)
 

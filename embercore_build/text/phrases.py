@@ -20,6 +20,8 @@ _LOOK_ALIKES = (
     # Normalising would turn this into letters, and "Acme™" into another word.
     ("™", "\ue000"),
 )
+_DASHES = "\u2010-\u2015\u2212\uff0d-"
+_TURKISH_CASES = {"ı": "[ıI]", "i": "[iİI]", "İ": "[iİ]", "I": "[ıiI]"}
 _SHORTEST_WITH_PLURAL = 5
 _SHORTEST_IN_COMPOUND = 6
 
@@ -63,6 +65,28 @@ def occurrences(phrase: str, folded: str) -> Iterator[int]:
         plural = end - start >= _SHORTEST_WITH_PLURAL and folded.startswith("s", end)
         if stands_alone(folded, start, end + plural):
             yield start
+
+
+def loose_occurrences(phrase: str, prose: str) -> Iterator[int]:
+    """The offsets, in prose as it is, with any space or dash or none beside a sign, and with Turkish capitals."""
+    pattern = _loose_pattern(phrase)
+    for found in pattern.finditer(prose) if pattern else ():
+        if stands_alone(prose, *found.span()):
+            yield found.start()
+
+
+@lru_cache(maxsize=20_000)
+def _loose_pattern(phrase: str) -> re.Pattern[str] | None:
+    parts = re.findall(rf"[^\W_]++|[^\s{_DASHES}]", phrase)
+    if not any(map(str.isalnum, parts)):
+        return None
+    pattern = ""
+    for before, part in zip(["", *parts], parts, strict=False):
+        # A dash with spaces around it parts two clauses.
+        gap = rf"(?:\s++|[{_DASHES}])" + "?" * (not (before.isalnum() and part.isalnum()))
+        letters = (_TURKISH_CASES.get(mark) or f"(?i:{re.escape(mark)})" for mark in part)
+        pattern += gap * bool(before) + "".join(letters)
+    return re.compile(pattern)
 
 
 def occurs(phrase: str, folded: str) -> bool:

@@ -46,6 +46,11 @@ def find_quotations(prose: str) -> Iterator[tuple[str, int]]:
                 yield block[0][: signature.start()].replace(">", "").strip(), block.start()
 
 
+def quoted_words(prose: str) -> Iterator[tuple[str, int]]:
+    """Whatever stands between quotation marks, and its offset."""
+    return ((quoted[0][1:-1].strip(), quoted.start()) for quoted in _QUOTED.finditer(prose))
+
+
 def _is_testimony(prose: str, quoted: re.Match[str]) -> bool:
     inside = quoted[0][1:-1].strip()
     words = count_words(inside)

@@ -61,7 +61,7 @@ def test_a_former_value_is_caught_once_in_any_form(written, code):
 
     found = codes(f"It is {written} now.", facts=now, former_facts=former)
 
-    assert [each for each in found if not each.startswith("unsourced")] == [code]
+    assert [each for each in found if not each.startswith(("unsourced", "wrong-weekday"))] == [code]
 
 
 @pytest.mark.parametrize(

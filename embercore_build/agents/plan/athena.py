@@ -40,7 +40,18 @@ _WORKFLOWS = {
     "custom": "Choose the pieces that suit the brief.",
 }
 # A reply cannot choose models, read files, or silence checks. Where a person set these, a revision keeps them.
-_A_PERSONS_KEYS = ("model", "escalate", "reviewer", "manual", "context", "assets", "ignore", "approvers", "assembly")
+_A_PERSONS_KEYS = (
+    "model",
+    "escalate",
+    "reviewer",
+    "claims",
+    "manual",
+    "context",
+    "assets",
+    "ignore",
+    "approvers",
+    "assembly",
+)
 # The schema has no place for these, so a revision that leaves them out does not mean to remove them.
 _UNASKED_KEYS = ("for_each", "locale", "translate", "outputs", "template", "format", "content", "config")
 _BLANK_STEP = Step(name="", agent="")

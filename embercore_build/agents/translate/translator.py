@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from embercore_build.agents import briefing
@@ -16,11 +16,21 @@ from embercore_build.agents.small.shares import opening
 from embercore_build.agents.translate import verbatim
 from embercore_build.agents.translate.carry_over import Layout, Piece, Texts
 from embercore_build.agents.write.copy_fields import object_schema, written_for
-from embercore_build.agents.write.copy_replies import as_text, has_comments, one_line, read_object, text_over, tidy
+from embercore_build.agents.write.copy_replies import (
+    as_copy,
+    as_text,
+    has_comments,
+    one_line,
+    read_object,
+    text_over,
+    tidy,
+)
 from embercore_build.agents.write.repair import OVER_LIMIT, best_of, worth_repairing
 from embercore_build.campaign.catalog.platforms import limit_for, limit_of
 from embercore_build.campaign.draft import Draft, parse_draft
+from embercore_build.checks.claims.remarks import find_remarks
 from embercore_build.checks.run import check_draft
+from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError, Finding, ModelError
 from embercore_build.llm.model import Model, Request, UnusableReply
 from embercore_build.text import placeholders
@@ -89,7 +99,7 @@ class _Attempt:
 
 class _Job:
     def __init__(self, request: WritingRequest, source: str, earlier: EarlierTranslation | None) -> None:
-        self.request, self.standard = request, request.standard
+        self.request, self.standard = request, replace(request.standard, original=source)
         if not self.standard.locale:
             raise CampaignError.at("no-locale", f'Step "{request.name}" names no locale to translate into.')
         self.layout = Layout(source, earlier, self.standard)
@@ -204,11 +214,15 @@ class _Job:
         assert asked.schema
         data, texts = read_object(reply), {}
         for piece, key in zip(batch, asked.schema["required"], strict=True):
-            text = tidy(as_text(data.get(key)), self.standard)
+            text = tidy(self._own_words(piece, as_text(data.get(key))), self.standard)
             if not text:
                 raise UnusableReply(f'the reply has no "{key}"')
             texts[piece] = self._shaped(piece, text)
         return texts
+
+    def _own_words(self, piece: Piece, text: str) -> str:
+        """Where the source itself sounds like a model's remark, its translation will too."""
+        return text if any(find_remarks(piece.source, Standard())) else as_copy(text, self.standard)
 
     def _shaped(self, piece: Piece, text: str) -> str:
         if piece.present is not None and text == tidy(piece.present, self.standard):

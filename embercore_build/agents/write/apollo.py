@@ -19,6 +19,7 @@ from embercore_build.agents.write.copy_fields import (
 from embercore_build.agents.write.copy_replies import as_reply, read_copy, read_fields, readable, text_over, tidy
 from embercore_build.agents.write.repair import Attempt, best_of, repair_draft
 from embercore_build.agents.write.sections import with_sections
+from embercore_build.agents.write.tracer import Tracer
 from embercore_build.campaign.catalog.sections import SECTION_NAMES
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
@@ -32,11 +33,13 @@ _BRIEF_CHANGE_LINES = 2000
 _NOT_A_DESTINATION = ("logo", "image", "unsubscribe", "privacy", "terms")
 
 
-def write_draft(request: WritingRequest, model: Model, escalation: Model | None = None) -> Written:
+def write_draft(
+    request: WritingRequest, model: Model, escalation: Model | None = None, tracer: Tracer | None = None
+) -> Written:
     """The best draft that came, with or without findings. Raises ModelError if none did."""
     if has_errors(obstacles := impossible(request.standard)):
         raise StepError.of(obstacles)
-    attempt, name = best_of(model, escalation, lambda writer: _write(request, writer))
+    attempt, name = best_of(model, escalation, lambda writer: _write(request, writer, tracer))
     return Written(text=text_over(attempt.draft, request.revision.text if request.revision else ""), model=name)
 
 
@@ -67,7 +70,7 @@ def first_request(request: WritingRequest, *, small: bool) -> Request:
     )
 
 
-def _write(request: WritingRequest, model: Model) -> Attempt:
+def _write(request: WritingRequest, model: Model, tracer: Tracer | None) -> Attempt:
     fields = _fields(request, model.is_small)
 
     asked = first_request(request, small=model.is_small)
@@ -80,7 +83,7 @@ def _write(request: WritingRequest, model: Model) -> Attempt:
             draft = with_sections(draft, read_fields(reply), _present(request), request.standard, small=model.is_small)
         return readable(draft)
 
-    return repair_draft(model.ask(asked, read), request, model)
+    return repair_draft(model.ask(asked, read), request, model, tracer)
 
 
 def _refuse_made_up_tags(reply: str, asked: Request) -> None:

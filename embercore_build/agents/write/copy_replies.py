@@ -15,10 +15,12 @@ from embercore_build.campaign.catalog.sections import order_of
 from embercore_build.campaign.catalog.types import CopyType
 from embercore_build.campaign.draft import Draft, parse_draft, split_front_matter
 from embercore_build.campaign.readers.strict_yaml import Data
+from embercore_build.checks.claims.remarks import find_remarks, without_remarks
 from embercore_build.checks.facts import to_placeholders
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError
 from embercore_build.llm.model import UnusableReply
+from embercore_build.text.phrases import excerpt
 from embercore_build.text.plain import normalise, refuse_conflict_markers
 
 _LIST_MARK = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+|^</?(?:[ou]l|li)>")
@@ -71,7 +73,7 @@ def read_copy(reply: str, fields: Sequence[Asked], standard: Standard) -> Draft:
         raise UnusableReply('the reply has no "body"')
     for repeated in (found.get("title"), found.get("headline")):
         body = body.removeprefix(f"# {repeated}\n").lstrip("\n")
-    draft = map_texts(Draft(found, ""), lambda _, text: tidy(text, standard))
+    draft = map_texts(Draft(found, ""), lambda _, text: tidy(as_copy(text, standard), standard))
     return readable(Draft(draft.fields, tidy_body(body, standard)))
 
 
@@ -124,7 +126,14 @@ def tidy_body(text: str, standard: Standard) -> str:
     # Some models escape their line breaks twice.
     if "\n" not in text and "\\n\\n" in text:
         text = text.replace("\\n", "\n")
-    return in_format(tidy(_unquoted(text), standard), standard)
+    return in_format(tidy(_unquoted(as_copy(_unquoted(text), standard)), standard), standard)
+
+
+def as_copy(text: str, standard: Standard) -> str:
+    """Without what the model says to whoever asked it."""
+    if any(remark.kind == "refusal" for remark in find_remarks(text, standard)):
+        raise UnusableReply(f'it declines or asks back ("{excerpt(text)}") where the text itself is wanted')
+    return without_remarks(text, standard)
 
 
 def readable(draft: Draft) -> Draft:

@@ -13,6 +13,7 @@ from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.requests import WritingRequest
 from embercore_build.agents.write.copy_fields import object_schema
 from embercore_build.agents.write.copy_replies import (
+    as_copy,
     as_lines,
     as_text,
     body_of,
@@ -24,7 +25,9 @@ from embercore_build.agents.write.copy_replies import (
     tidy_body,
 )
 from embercore_build.agents.write.small_repairs import shortened, without_banned
+from embercore_build.agents.write.tracer import Tracer
 from embercore_build.campaign.draft import Draft
+from embercore_build.checks.claims.verdicts import UNSUPPORTED
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import BudgetReached, Detail, Finding, ModelError, ModelUnavailable, detail_of
@@ -35,7 +38,10 @@ OVER_LIMIT = ("over-limit", "over-advised-length")
 _TOO_LONG = (*OVER_LIMIT, "too-many-words")
 # Rewording a text that is there cannot clear these.
 _FOR_A_PERSON = ("unknown-platform", "bad-field", "missing-field", "missing-section", "empty-value")
+_OF_CLAIMS = ("unsourced-", "wrong-", "model-remark")
 _SECTION = re.compile(r"^## |<h2", re.MULTILINE)
+# The path of a text or a list, and what would take its place.
+_Fix = tuple[str, str | list[str]]
 
 
 @dataclass(frozen=True)
@@ -94,12 +100,13 @@ def worth_repairing(faults: tuple[int, ...], done: int, *, small: bool) -> bool:
     return done < REPAIRS and bool(errors or (warnings and not (small and done)))
 
 
-def repair_draft(draft: Draft, request: WritingRequest, model: Model) -> Attempt:
+def repair_draft(draft: Draft, request: WritingRequest, model: Model, tracer: Tracer | None = None) -> Attempt:
     """Only texts with findings are sent, and each fix is taken only if it leaves the draft better."""
     standard, accepted = request.standard, _accepted_claims(request)
 
     def checked(draft: Draft) -> Attempt:
         findings = check_draft(draft.to_text(), standard)
+        findings += tracer.to_repair(draft.to_text()) if tracer else ()
         ours = (finding for finding in findings if finding.code not in _FOR_A_PERSON)
         return Attempt(draft, tuple(finding for finding in ours if detail_of(finding) not in accepted))
 
@@ -107,7 +114,8 @@ def repair_draft(draft: Draft, request: WritingRequest, model: Model) -> Attempt
     while worth_repairing(best.faults, done, small=model.is_small):
         done += 1
         try:
-            for path, fix in _fixes(_faulty_parts(best), request, model, done):
+            fixes = _fixes(_faulty_parts(best), request, model, done)
+            for path, fix in _traced(list(fixes), best.draft, tracer) if tracer else fixes:
                 with suppress(UnusableReply):
                     candidate = checked(readable(_with_fix(best.draft, path, fix)))
                     best = candidate if candidate.rank < best.rank else best
@@ -116,12 +124,22 @@ def repair_draft(draft: Draft, request: WritingRequest, model: Model) -> Attempt
     return best
 
 
+def _traced(fixes: list[_Fix], draft: Draft, tracer: Tracer) -> list[_Fix]:
+    """The judge reads all of a round's new sentences in one call, and not one for each fix."""
+    candidates = []
+    for path, fix in fixes:
+        with suppress(UnusableReply):
+            candidates.append(readable(_with_fix(draft, path, fix)).to_text())
+    tracer.trace(candidates)
+    return fixes
+
+
 def _accepted_claims(request: WritingRequest) -> set[Detail]:
     """A claim that a person left in the text is not ours to remove when they ask for something else."""
     if request.revision is None or request.revision.changes:
         return set()
     findings = check_draft(request.revision.text, request.standard)
-    return {detail_of(finding) for finding in findings if finding.code.startswith("unsourced")}
+    return {detail_of(finding) for finding in findings if finding.code.startswith(_OF_CLAIMS)}
 
 
 @dataclass(frozen=True)
@@ -167,9 +185,7 @@ def _place_of(finding: Finding, texts: Sequence[tuple[str, str, int]]) -> tuple[
     return path, text
 
 
-def _fixes(
-    parts: Mapping[str, _Part], request: WritingRequest, model: Model, number: int
-) -> Iterator[tuple[str, str | list[str]]]:
+def _fixes(parts: Mapping[str, _Part], request: WritingRequest, model: Model, number: int) -> Iterator[_Fix]:
     """Candidates for each faulty text, by path."""
     rest = {}
     for key, part in parts.items():
@@ -243,12 +259,13 @@ def _read_fixes(data: Mapping[str, Any], parts: Mapping[str, _Part], standard: S
     for key, part in parts.items():
         value = data.get(key) or _nested(data, part.path)
         if isinstance(part.text, list):
-            fixes[part.path] = [tidy(line, standard) for line in as_lines(value)]
+            fixes[part.path] = [tidy(as_copy(line, standard), standard) for line in as_lines(value)]
         elif part.path == "body":
             fixes["body"] = tidy_body(body_of(data, standard.copy_type), standard)
         else:
             is_prose = part.path.startswith("variants.") or "\n" in part.text or part.path.endswith(".answer")
-            fixes[part.path] = tidy(as_text(value) if is_prose else one_line(as_text(value)), standard)
+            text = as_copy(as_text(value), standard)
+            fixes[part.path] = tidy(text if is_prose else one_line(text), standard)
     if not any(fixes.values()):
         raise UnusableReply("the reply has none of the texts that were asked for")
     return {part.path: fixes[part.path] for part in parts.values() if _keeps_enough(part, fixes[part.path])}
@@ -269,8 +286,9 @@ def _keeps_enough(part: _Part, fix: str | list[str]) -> bool:
     # A reply that holds only the mended sentence passes every check, and loses the rest of the text.
     if not fix or any(finding.code in _TOO_LONG for finding in part.findings):
         return bool(fix)
+    to_drop = sum(len(detail_of(finding).subject) for finding in part.findings if finding.code == UNSUPPORTED)
     sections, sections_left = (len(_SECTION.findall(str(text))) for text in (part.text, fix))
-    return (len(part.text) < 300 or len(fix) * 2 >= len(part.text)) and sections_left * 2 >= sections
+    return (len(part.text) < 300 or len(fix) * 2 >= len(part.text) - to_drop) and sections_left * 2 >= sections
 
 
 def _with_fix(draft: Draft, path: str, fix: str | list[str]) -> Draft:

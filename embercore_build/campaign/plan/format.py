@@ -167,6 +167,7 @@ STEP = Object(
         "model": Key(Text(), "A model or a tier."),
         "escalate": Key(Text(), "The model or tier that takes over when repairs fail."),
         "reviewer": Key(Text(), "A model or tier that reads the finished text, and may block it."),
+        "claims": Key(Text(), "A model or tier that traces each claim to its source, or off."),
         "tone": Key(Text(), "professional, casual, playful, urgent, inspirational, or your own words."),
         "audience": Key(Text(), "Who reads it."),
         "constraints": Key(_CONSTRAINTS, "Length, platform, keywords and call to action."),
@@ -222,6 +223,7 @@ PLAN = Object(
             _Steps(STEP), "Like steps, but each is gated unless it says checkpoint: false.", defines=True
         ),
         "agents_used": Key(ListOf(Choice(plan.AGENTS), commas="split"), "For information only."),
+        "claims": Key(Text(), "A model or tier that traces the claims of all copy to their sources."),
         **MODEL_KEYS,
     },
     hints={

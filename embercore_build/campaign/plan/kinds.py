@@ -42,7 +42,7 @@ class StepKind:
         return self.is_writing or self.joins
 
 
-_WRITING_KEYS = ("manual", "escalate", "reviewer", "tone", "audience", "constraints", "context", "previous")
+_WRITING_KEYS = ("manual", "escalate", "reviewer", "claims", "tone", "audience", "constraints", "context", "previous")
 NOTES = StepKind(label="Strategy", work="write", has_draft=True, keys=_WRITING_KEYS)
 COPY = StepKind(
     label="Copy", work="write", has_draft=True, is_copy=True, keys=(*_WRITING_KEYS, "translate", "sections")

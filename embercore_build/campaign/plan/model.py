@@ -60,6 +60,7 @@ class Step:
     model: str | None = None
     escalate: str | None = None
     reviewer: str | None = None
+    claims: str | None = None
     tone: str | None = None
     audience: str | None = None
     constraints: Constraints = Constraints()
@@ -101,6 +102,7 @@ class Plan:
     models: Mapping[str, str] = field(default_factory=dict)
     prices: Mapping[str, Price] = field(default_factory=dict)
     escalate: str | None = None
+    claims: str | None = None
     budget: float | None = None
     # Where each key stands in the file.
     lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)

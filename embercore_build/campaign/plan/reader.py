@@ -39,7 +39,7 @@ def read_plan(text: str, file: str = "plan.yaml", catalog: Catalog = BUNDLED) ->
 
 
 def model_settings(fields: Fields) -> dict[str, Any]:
-    settings = {key: fields[key] for key in ("model", "escalate", "budget") if key in fields}
+    settings = {key: fields[key] for key in ("model", "escalate", "claims", "budget") if key in fields}
     prices = {name: Price(**price) for name, price in fields.get("prices", {}).items() if len(price) == 2}
     models = fields.get("models", Fields())
     lines = fields.lines | {f"models.{name}": line for name, line in models.lines.items()}

@@ -1,19 +1,35 @@
-"""The second pair of eyes: another model reads finished text, once for each content, and may block it."""
+"""The second pair of eyes: another model reads finished text once, and the record keeps what it said.
+
+A reviewer reads each content and may block it. A judge traces each sentence to the sources.
+"""
 
 from __future__ import annotations
 
 import json
 from dataclasses import asdict, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
+from embercore_build.agents.write.tracer import Tracer
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.checks.claims import model as claims
+from embercore_build.checks.claims.statements import statements_in
 from embercore_build.engine.approval import gates
+from embercore_build.engine.claims import tracing
+from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.formatted import note_presented
+from embercore_build.engine.drafts.freshness import Verdict
 from embercore_build.engine.kinds.writing import writing_request
 from embercore_build.engine.models import stored_name
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run, Steps
-from embercore_build.errors import Finding
-from embercore_build.store.records import Review, ReviewFinding
+from embercore_build.errors import Finding, ModelError
+from embercore_build.store.records import Record, Review, ReviewFinding
 from embercore_build.text.plain import digest
+from embercore_build.text.sentences import wording
+
+if TYPE_CHECKING:
+    from embercore_build.llm.gateway import Session
 
 CODE = "review"
 BLOCKED = "the reviewing model blocked it"
@@ -42,11 +58,15 @@ def _facts_hash(run: Run, outcome: Outcome) -> str:
     return digest(json.dumps(run.desk.facts(outcome.step), sort_keys=True))
 
 
+def _reader(run: Run, name: str) -> Session:
+    return run.models.session(run.campaign, run.models.helper(run.campaign, name))
+
+
 def have_reviewed(run: Run, outcome: Outcome) -> Steps[None]:
     from embercore_build.agents.write.reviewer import review
 
     step, text = outcome.step, outcome.finished.text or ""
-    session = run.models.session(run.campaign, run.models.helper(run.campaign, step.reviewer or ""))
+    session = _reader(run, step.reviewer or "")
     session.is_shared = run.shares_its_prompt(step, session.name, reviewing=True)
     request = writing_request(run.desk, step)
     result = yield from run.ask(step, "reviewing", [session], lambda: review(text, request, session))
@@ -66,3 +86,51 @@ def have_reviewed(run: Run, outcome: Outcome) -> Steps[None]:
         "usage": asdict(session.worth),
     }
     files.save_record(replace(files.record, reviews={**files.record.reviews, outcome.finished.content: stored}))
+
+
+def tracer_for(run: Run, step: ExpandedStep, verdict: Verdict | None = None) -> tuple[Tracer | None, list[Session]]:
+    """None if the step has no judge, or it cannot be asked. `verdict` is why the step is about to be written."""
+    verdicts = tracing.verdicts_of(run.desk, step)
+    if verdicts is None or step.name in run.judge_failures:
+        return None, []
+    from embercore_build.agents.write.claim_judge import ask_a_model
+
+    try:
+        session = _reader(run, run.campaign.models.judge(step) or "")
+    except ModelError as error:
+        run.judge_failures[step.name] = error
+        return None, []
+    spared = _spared(run.desk, step, verdict) if verdict and not verdict.starts_again else set()
+    return Tracer(run.desk.standard(step), verdicts, partial(ask_a_model, session, step.name), spared), [session]
+
+
+def _spared(desk: Desk, step: ExpandedStep, verdict: Verdict) -> set[str]:
+    """A person's own sentences, and any that they left in when they asked for something else."""
+    written, standard = desk.files[step.name].record.written, desk.standard(step)
+    by_a_model = written.text if written and not written.edited and verdict.changes else ""
+    present, unedited = (
+        {wording(each.text) for each in statements_in(text, standard)}
+        for text in (desk.draft_of(step.name), by_a_model)
+    )
+    return present - unedited
+
+
+def outcome_of(run: Run, step: ExpandedStep, tracer: Tracer) -> dict[str, claims.Verdict]:
+    """The verdicts that it brought. If it failed, the run keeps why."""
+    if tracer.failure:
+        run.judge_failures[step.name] = tracer.failure
+    return tracer.verdicts.new
+
+
+def merged(record: Record, judged: dict[str, claims.Verdict]) -> dict[str, claims.Verdict]:
+    """In the order of their hashes, so that what two branches add seldom falls on the same lines."""
+    return dict(sorted({**record.claims, **judged}.items()))
+
+
+def have_traced(run: Run, step: ExpandedStep) -> Steps[None]:
+    tracer, sessions = tracer_for(run, step)
+    if tracer:
+        files = run.desk.files[step.name]
+        yield from run.ask(step, "tracing", sessions, partial(tracer.trace, [run.desk.draft_of(step.name)]))
+        files.read_record()
+        files.save_record(replace(files.record, claims=merged(files.record, outcome_of(run, step, tracer))))

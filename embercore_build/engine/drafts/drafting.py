@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import asdict, replace
+from functools import partial
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.checks.claims import model as claims
+from embercore_build.engine.approval import reviewing
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import offers
 from embercore_build.engine.drafts.freshness import (
@@ -118,7 +121,11 @@ def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict
         session.is_afresh = verdict.starts_again
     call, escalation = work_of(step).call(desk, step, verdict), next(iter(sessions[1:]), None)
     assert call is not None
-    written = yield from run.ask(step, call.activity, sessions, lambda: call.run(sessions[0], escalation))
+    tracer, judges = reviewing.tracer_for(run, step, verdict) if call.run_traced else (None, [])
+    write = partial(call.run_traced, sessions[0], escalation, tracer) if call.run_traced and tracer else None
+    work = write or partial(call.run, sessions[0], escalation)
+    written = yield from run.ask(step, call.activity, [*sessions, *judges], work)
+    judged = reviewing.outcome_of(run, step, tracer) if tracer else {}
     text = normalise(written.text)
     # Edits that a translation carried over are all still there, unless a person wrote the whole of it.
     is_by_hand = record.written is None or (record.written.edited and not record.written.unedited)
@@ -132,7 +139,7 @@ def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict
         unedited=written.unedited or "",
         replaces=digest(before) if before and keeps_edits else "",
     )
-    _keep_offer(run, step, recipe, verdict, offer, max(session.attempt for session in sessions))
+    _keep_offer(run, step, recipe, verdict, offer, max(session.attempt for session in sessions), judged)
     for session in sessions:
         session.note_use()
     run.redo.discard(step.name)
@@ -140,7 +147,15 @@ def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict
     files.read()
 
 
-def _keep_offer(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict, offer: Version, attempt: int) -> None:
+def _keep_offer(
+    run: Run,
+    step: ExpandedStep,
+    recipe: Recipe,
+    verdict: Verdict,
+    offer: Version,
+    attempt: int,
+    judged: dict[str, claims.Verdict],
+) -> None:
     """Into the record as it is now, which a merge may have changed during the call."""
     files = run.desk.files[step.name]
     before = files.record
@@ -160,4 +175,4 @@ def _keep_offer(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict, 
         record = replace(record, feedback=feedback, answered=[*record.answered, *rejection.rejection_ids])
     files.read_offer_copy()
     offers.drop_copy(files)
-    files.save_record(replace(record, offer=offer, attempt=attempt))
+    files.save_record(replace(record, offer=offer, attempt=attempt, claims=reviewing.merged(record, judged)))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from embercore_build.agents.requests import Written
+from embercore_build.agents.write.tracer import Tracer
 from embercore_build.llm.model import Model, Request
 
 
@@ -17,3 +18,5 @@ class Call:
     first_request: Callable[[bool], Request | None]
     # With the step's model, and the one to escalate to. It runs on another thread, so it reads no file.
     run: Callable[[Model, Model | None], Written]
+    # The same with a judge of its claims, for work that mends what that finds.
+    run_traced: Callable[[Model, Model | None, Tracer], Written] | None = None

@@ -15,6 +15,7 @@ from embercore_build.campaign.plan.model import Step
 from embercore_build.checks.metadata import measure
 from embercore_build.checks.run import check_draft
 from embercore_build.disk import plugins
+from embercore_build.engine.claims import tracing
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import recipe as recipes
 from embercore_build.engine.drafts.fact_history import remember_values
@@ -32,7 +33,8 @@ def call(desk: Desk, step: ExpandedStep, verdict: Verdict | None) -> Call:
 
     request = writing_request(desk, step, verdict)
     activity = "revising" if request.revision and desk.files[step.name].draft else "writing"
-    return Call(activity, lambda small: first_request(request, small=small), partial(write_draft, request))
+    write = partial(write_draft, request)
+    return Call(activity, lambda small: first_request(request, small=small), write, write)
 
 
 def writing_request(desk: Desk, step: ExpandedStep, verdict: Verdict | None = None) -> WritingRequest:
@@ -99,7 +101,8 @@ def checked(run: Run, step: ExpandedStep, finished: Finished) -> Finished:
     if sent and sent in (digest(draft), digest(desk.settled(step.name))):
         return finished
     finished = _with_plugins(run, step, finished) if run.checks and finished.text is not None else finished
-    return replace(finished, findings=(*check_draft(draft, desk.standard(step)), *finished.plugin_findings))
+    traced = tracing.findings_on(desk, step, run.judge_failures.get(step.name))
+    return replace(finished, findings=(*check_draft(draft, desk.standard(step)), *traced, *finished.plugin_findings))
 
 
 def _with_plugins(run: Run, step: ExpandedStep, finished: Finished) -> Finished:

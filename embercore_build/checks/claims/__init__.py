@@ -1,0 +1,1 @@
+"""What copy claims, and which words of a person back it."""

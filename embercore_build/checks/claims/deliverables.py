@@ -1,0 +1,79 @@
+"""Checks the words of a deliverable that are in no draft, and the text that the brand requires of its type."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from embercore_build.campaign.catalog.catalog import BUNDLED
+from embercore_build.campaign.draft import Draft
+from embercore_build.checks import brand, leftovers
+from embercore_build.checks.claims.remarks import model_remarks
+from embercore_build.checks.claims.unsourced import unsourced_claims
+from embercore_build.checks.passages import Copy, Passage
+from embercore_build.checks.standard import Standard
+from embercore_build.errors import Finding
+from embercore_build.text.placeholders import fill
+from embercore_build.text.sentences import wording
+
+_FORMATS = {"html": "html", "htm": "html", "md": None, "txt": "plain"}
+
+
+class Shipped:
+    """The files of a deliverable that people read."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return [
+            Passage("body", data.decode("utf-8", "replace"), range(1, 2), {}, _FORMATS[ending])
+            for name, data in self._files.items()
+            if (ending := name.rpartition(".")[2].lower()) in _FORMATS
+        ]
+
+    def has(self, text: str) -> bool:
+        """As prose, or in an attribute, as an image's description is."""
+        words = wording(text)
+        return any(words in wording(each.prose) or words in wording(each.text) for each in self.passages)
+
+
+def _as_copy(words: Mapping[str, str], standard: Standard) -> Copy:
+    return Copy(Draft(dict(words), ""), replace(standard, type=None), standard.values)
+
+
+def claims_in_content(content: Mapping[str, str], standard: Standard) -> Iterator[Finding]:
+    """An address that stands alone under a key is a setting, which says nothing."""
+    is_address = ("https://", "http://", "mailto:", "tel:")
+    filled = {key: fill(text, standard.values).strip() for key, text in content.items()}
+    settings = {key for key, text in filled.items() if " " not in text and (text.startswith(is_address) or "@" in text)}
+    copy = _as_copy({key: text for key, text in content.items() if key not in settings}, standard)
+    yield from (*unsourced_claims(copy), *model_remarks(copy), *brand.glossary(copy))
+
+
+def in_other_words(words: Mapping[str, str], standard: Standard, shipped: Shipped) -> Iterator[Finding]:
+    """`words` are such as the brand's footer, by name. Only those that this deliverable shows count."""
+    for name, text in words.items():
+        copy = _as_copy({name: text}, standard)
+        # The brand knows its own addresses.
+        claims = (finding for finding in unsourced_claims(copy) if finding.code != "unsourced-link")
+        found = [*leftovers.filler(copy), *brand.banned_phrases(copy), *leftovers.former_facts(copy), *claims]
+        if found and (shipped.has(copy.passages[0].prose) or shipped.has(text)):
+            yield from (replace(finding, severity="warning", file=None, line=None) for finding in found)
+
+
+def missing_required(standard: Standard, shipped: Shipped) -> Iterator[Finding]:
+    """Whatever type its copy has, and whatever `content` or a template has taken out."""
+    # A campaign's own type that becomes a blog post does not lend its rules to every blog post.
+    made_of = (name for name in BUNDLED.copy_names if standard.type and BUNDLED.copy(name).deliverable == standard.type)
+    keys = {"all", standard.type, *made_of}
+    texts = (text for key, texts in standard.rules.required.items() if key in keys for text in texts)
+    for text in dict.fromkeys(fill(text, standard.values) for text in texts if text.strip()):
+        if shipped.passages and not brand.shows(text, shipped.passages):
+            message = (
+                f'The required text "{text}" is missing from this deliverable. '
+                "Add it to the copy, or to the brand's footer_text."
+            )
+            yield Finding("warning", "missing-required", message)

@@ -1,0 +1,66 @@
+"""The sentences of a draft, each with what a reader needs to understand it alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from embercore_build.campaign.draft import parse_draft
+from embercore_build.checks.passages import Copy, Passage
+from embercore_build.checks.standard import Standard
+from embercore_build.text.plain import digest
+from embercore_build.text.prose import GAP
+from embercore_build.text.sentences import sentences_in, wording
+
+_REFERS_BACK = re.compile(r"(?:it|its|they|their|this|that|these|those|both|he|she|es|er|das|il|elle|cela)\b", re.I)
+_SETTINGS = ("platform", "paths")
+_LONGEST_CONTEXT = 300
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    # The sentence that a pronoun refers to, or the heading, lead-in, question or plan's name above a list.
+    context: str
+    passage: Passage
+    line: int
+
+    @cached_property
+    def key(self) -> str:
+        return digest(f"{wording(self.context)}\n{wording(self.text)}").removeprefix("sha256:")[:16]
+
+
+def shipped(copy: Copy) -> list[Passage]:
+    return copy.sent + copy.of("variants")
+
+
+def as_one_line(prose: str) -> str:
+    return " ".join(word for word in prose.replace(GAP, "…").split() if word != ">")
+
+
+def titles_of(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
+    """Each with the first text of the list entry that it is part of, such as a question or a plan's name."""
+    titles: dict[str, str] = {}
+    for passage in passages:
+        entry = re.match(r"\w+\.\d+\.", passage.path)
+        yield passage, titles.get(entry[0], "") if entry else ""
+        if entry:
+            titles.setdefault(entry[0], as_one_line(passage.prose))
+
+
+def statements_in(draft: str, standard: Standard) -> Iterator[Statement]:
+    """Raises CampaignError if the front matter cannot be read."""
+    copy = Copy(parse_draft(draft, standard.file), standard, standard.values)
+    for passage, title in titles_of([each for each in shipped(copy) if each.field not in _SETTINGS]):
+        prose, previous, lead_in = passage.prose, "", ""
+        for sentence in sentences_in(prose):
+            text = as_one_line(prose[sentence.start : sentence.end])
+            context = lead_in if sentence.block == "item" else ""
+            if _REFERS_BACK.match(text) and not (sentence.block == "item" and sentence.is_first):
+                context = previous
+            yield Statement(
+                text, (context or title)[:_LONGEST_CONTEXT], passage, passage.line_at(prose, sentence.start)
+            )
+            previous, lead_in = text, lead_in if sentence.block == "item" else text

@@ -1,0 +1,192 @@
+"""`claims:` has a judge trace each sentence to a source, once, and holds it to its quotations."""
+
+import json
+import re
+
+import pytest
+
+from embercore_build.actions.building import build
+from embercore_build.campaign.location import locate
+from embercore_build.engine.options import Options
+from tests.support.stand_in import Fault
+
+JUDGE = "gpt-6-sol"
+PLAN = f"""\
+claims: openai/{JUDGE}
+steps:
+  - {{name: post, agent: Apollo, context: [notes.md]}}
+"""
+BRIEF = """\
+---
+facts:
+  price: $29
+---
+<!-- Kiln keeps every version. Check with Ann. -->
+Kiln keeps **every version**
+of a file.
+
+It costs ${price} a year.
+"""
+TRUE = "Hello!\n\nKiln saves all versions. The price is ${price} a year. Restores take one click.\n"
+INVENTED = "Kiln works offline."
+# What the stand-in judge quotes for a sentence with each of these words.
+QUOTES = {
+    "versions": "kiln keeps every version of a file",
+    "price": "It costs $29 a year",
+    "Restores": "One click restores a file.",
+    "encrypts": "Kiln encrypts every file.",
+    "magic": "Kiln",
+}
+
+
+def judged(seen):
+    return re.findall(r"(?m)^\d+\. (.*)$", seen.prompt) if seen.model == JUDGE else []
+
+
+def verdicts(seen):
+    def entry(number, sentence):
+        quotes = [quote for word, quote in QUOTES.items() if word in sentence]
+        verdict = "no-claim" if sentence == "Hello!" else "supported" if quotes else "unsupported"
+        return {"number": number, "quotes": quotes, "verdict": verdict}
+
+    return {"sentences": [entry(number, sentence) for number, sentence in enumerate(judged(seen), 1)]}
+
+
+def sent_to_the_judge(result):
+    return [sentence for seen in result.requests for sentence in judged(seen)]
+
+
+@pytest.fixture
+def kiln(project, server):
+    server.respond = lambda seen: verdicts(seen) if seen.model == JUDGE else TRUE
+    project.start(PLAN, BRIEF).write("notes.md", "# Notes\n\nOne click restores a file.\n")
+    return project
+
+
+def claims_of(project):
+    (step,) = build(locate(project.root), Options(dry_run=True)).campaigns[0].steps
+    return {claim.text: (claim.state, *(each.place for each in claim.supports)) for claim in step.claims}
+
+
+def test_each_claim_shows_the_file_and_line_of_its_source(kiln):
+    built = kiln.build()
+    assert (built.code, built.codes, built.json["calls"]) == (0, [], 2)
+    assert claims_of(kiln) == {
+        "Kiln saves all versions.": ("supported", "brief.md:6"),
+        "The price is $29 a year.": ("supported", "brief.md:9"),
+        "Restores take one click.": ("supported", "notes.md:3"),
+    }
+    assert "Check with Ann" not in built.requests[1].text
+
+
+def test_with_no_judge_a_figure_still_shows_its_source(kiln):
+    kiln.write("plan.yaml", PLAN.partition("\n")[2])
+    kiln.build()
+    kiln.append("drafts/post.md", "\nSave 40%.\n")
+    assert claims_of(kiln) == {"$29 a year": ("supported", "brief.md:9"), "40%": ("unsupported",)}
+
+
+@pytest.mark.parametrize("sentence", [INVENTED, "Kiln encrypts files.", "Kiln is magic."])
+def test_a_hand_edit_with_no_real_quotation_is_flagged_and_stays(kiln, sentence):
+    kiln.build()
+    kiln.append("drafts/post.md", f"\n{sentence}\n")
+    built = kiln.build()
+    assert sent_to_the_judge(built) == [sentence]
+    assert [(found["code"], found["line"]) for found in built.json["findings"]] == [("unsupported-claim", 5)]
+    assert (built.code, len(built.requests)) == (0, 1)
+    assert sentence in kiln.read("out/post.md")
+    assert kiln.build("--strict").code == 1
+
+
+def test_a_clone_shows_the_verdicts_with_no_call(kiln, monkeypatch, tmp_path):
+    kiln.build()
+    kiln.append("drafts/post.md", f"\n{INVENTED}\n")
+    kiln.build()
+    clone = kiln.clone()
+    monkeypatch.setenv("EMBERCORE_CACHE_DIR", str(tmp_path / "empty"))
+    for result in (clone.status(), clone.run("check", "--json"), clone.build("--frozen"), clone.build()):
+        assert (result.code, result.codes, result.requests) == (0, ["unsupported-claim"], [])
+    assert clone.snapshot("out") == kiln.snapshot("out")
+
+
+def test_only_what_rests_on_a_changed_source_is_judged_again(kiln):
+    kiln.build()
+    kiln.replace("drafts/post.md", "Kiln saves all versions. The", "Kiln saves *all*\nversions.\nThe")
+    kiln.replace("brief.md", "**every version**\nof", "__every version__ of")
+    assert kiln.build().requests == []
+    kiln.replace("brief.md", "$29", "$34")
+    assert sent_to_the_judge(kiln.build()) == ["The price is $34 a year."]
+    kiln.write("notes.md", "Ask support to restore a file.\n")
+    kiln.run("keep", "post")
+    built = kiln.build()
+    assert "Restores take one click." in sent_to_the_judge(built)
+    assert "Kiln saves all versions." not in sent_to_the_judge(built)
+    assert claims_of(kiln)["Restores take one click."] == ("unsupported",)
+
+
+def test_a_models_own_unsupported_sentence_goes_back_to_it(kiln, server):
+    replies = [f"{TRUE}\n{INVENTED}", TRUE]
+    server.respond = lambda seen: verdicts(seen) if seen.model == JUDGE else replies.pop(0)
+    built = kiln.build()
+    assert [seen.model == JUDGE for seen in built.requests] == [False, True, False]
+    assert f'No source supports "{INVENTED}"' in built.requests[2].prompt
+    assert (built.codes, built.json["calls"], kiln.read("drafts/post.md")) == ([], 3, TRUE)
+
+
+def test_a_persons_sentence_is_not_repaired_away_in_a_revision(kiln, server):
+    kiln.build()
+    kiln.append("drafts/post.md", f"\n{INVENTED}\n")
+    kiln.append("brief.md", "\nKiln is from Leeds.\n")
+    server.respond = lambda seen: verdicts(seen) if seen.model == JUDGE else f"{TRUE}\n{INVENTED}\n\nHello!"
+    assert [seen.model == JUDGE for seen in kiln.build().requests].count(False) == 1
+    assert INVENTED in kiln.read("drafts/post.new.md")
+
+
+def test_another_models_draft_is_no_source(kiln, server):
+    kiln.write(
+        "plan.yaml", PLAN.replace("context: [notes.md]}", "depends_on: [idea]}\n  - {name: idea, agent: Athena}")
+    )
+    said = "One click restores a file."
+    server.respond = lambda seen: (
+        verdicts(seen) if seen.model == JUDGE else said if "Step: idea" in seen.prompt else TRUE
+    )
+    built = kiln.build()
+    assert built.codes == ["unsupported-claim"]
+    assert said not in sent_to_the_judge(built)
+
+
+@pytest.mark.parametrize("reply", [Fault(401), "All is well.", {"sentences": []}])
+def test_a_judge_that_fails_says_so_and_is_asked_again_by_the_next_build(kiln, server, reply):
+    working = server.respond
+    server.respond = lambda seen: reply if seen.model == JUDGE else TRUE
+    built = kiln.build()
+    assert (built.code, built.codes) == (0, ["claims-unchecked"])
+    assert len(built.requests) <= 4
+    assert kiln.build("--frozen").codes == ["claims-unchecked"]
+    assert set(claims_of(kiln).values()) >= {("unchecked",)}
+    server.respond = working
+    again = kiln.build()
+    assert (again.codes, len(again.requests)) == ([], 1)
+
+
+def test_estimates_and_caps_count_the_judge(kiln):
+    with_judge = kiln.build("--dry-run").json["estimated_cost_usd"]
+    kiln.replace("plan.yaml", "agent: Apollo", "agent: Apollo, claims: off")
+    assert with_judge > kiln.build("--dry-run").json["estimated_cost_usd"]
+    assert sent_to_the_judge(kiln.build()) == []
+    kiln.write("plan.yaml", PLAN)
+    forecast = kiln.build("--dry-run").json
+    assert [write["model"] for write in forecast["would_write"]] == [f"openai/{JUDGE}"]
+    assert forecast["estimated_cost_usd"] > 0
+    capped = kiln.build("--max-cost", "0.000001")
+    assert (capped.code, capped.requests) == (1, [])
+    assert set(capped.codes) == {"budget-reached", "claims-unchecked"}
+
+
+def test_turning_it_on_rewrites_nothing_and_keeps_the_approval(kiln):
+    gated = PLAN.replace("agent: Apollo", "agent: Apollo, checkpoint: true")
+    kiln.write("plan.yaml", gated.partition("\n")[2])
+    kiln.finish().write("plan.yaml", gated)
+    built = kiln.build()
+    assert (built.code, [seen.model for seen in built.requests]) == (0, [JUDGE])
+    assert len(json.loads(kiln.read("records/post.json"))["claims"]) == 4
