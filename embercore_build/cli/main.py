@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import io
+import keyword
 import signal
 import threading
 from collections.abc import Sequence
@@ -31,6 +32,7 @@ _COMMANDS = {
     "freeze": "deciding",
     "rename": "deciding",
     "review": "reviewing",
+    "import": "importing",
     "watch": "watching",
     "send-test": "handing_off",
     "export": "handing_off",
@@ -51,7 +53,8 @@ class _Commands(click.Group):
 
             raise click.UsageError(f'There is no command "{cmd_name}".{suggest(cmd_name, _COMMANDS)}', ctx)
         module = importlib.import_module(f"embercore_build.cli.commands.{_COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, _ALIASES.get(cmd_name, cmd_name).replace("-", "_"))
+        name = _ALIASES.get(cmd_name, cmd_name).replace("-", "_")
+        command: click.Command = getattr(module, name + "_" * keyword.iskeyword(name))
         return command
 
 

@@ -34,6 +34,8 @@ def _address(_: click.Context, __: click.Parameter, value: str | None) -> str | 
 @click.option("--html", metavar="FILE", help="Ask nothing: write a page of what waits, to answer by mail.")
 @click.option("--reply-to", metavar="ADDRESS", callback=_address, help="Where that mail goes. Default: git's user.")
 @click.option("--docx", metavar="FILE", help="Ask nothing: write the same as a Word file.")
+@click.option("--xliff", metavar="FILE", help="Ask nothing: write one locale's translations for a translator.")
+@click.option("--locale", metavar="LOCALE", help="With --xliff: the locale, such as de-DE.")
 @model_option
 @provider_option
 @max_cost_option
@@ -45,6 +47,8 @@ def review(
     html: str | None,
     reply_to: str | None,
     docx: str | None,
+    xliff: str | None,
+    locale: str | None,
     model: str | None,
     provider: str | None,
     max_cost: float | None,
@@ -52,9 +56,13 @@ def review(
     """Read each waiting text, decide on it, and build on."""
     if reply_to and html is None:
         raise click.UsageError("--reply-to goes with --html.")
+    if (xliff is None) != (locale is None) or (xliff is not None and (html or docx)):
+        raise click.UsageError("--xliff needs --locale, and no other file: --xliff de.xlf --locale de-DE")
+    if role and (html or docx or xliff):
+        raise click.UsageError("The file is for every role. Give --as when you import the answer.")
+    if xliff is not None:
+        return _write_xliff(invocation, invocation.campaign(path), xliff, locale or "")
     if html is not None or docx is not None:
-        if role:
-            raise click.UsageError("The file shows what waits for every role. Leave out --as.")
         return _write_review(invocation, invocation.campaign(path), html, docx, reply_to)
 
     from embercore_build.cli.terminal import summary
@@ -88,5 +96,21 @@ def _write_review(
         status = command_for(location, "status")
         invocation.say(safe(f"It leaves out {count(left_out, 'stale or failed step')}. See: {status}"))
     if packet.items:
-        invocation.say(safe(f"Once all of it is approved: {command_for(location, 'approve', '--all', '--shown')}"))
+        invocation.say(safe(f"When the answer comes: {command_for(location, 'import', docx or 'reply.eml')}"))
+    return DONE
+
+
+def _write_xliff(invocation: Invocation, location: Location, file: str, locale: str) -> int:
+    from embercore_build.actions.exchange.xliff_writer import write_xliff
+    from embercore_build.cli.terminal.wording import count
+    from embercore_build.report.review.left_out import some_of
+
+    written = write_xliff(location, file, locale)
+    new = f", {written.untranslated:,} of them not translated yet" * bool(written.untranslated)
+    invocation.say(safe(f"Wrote {file}, with {count(written.units, 'unit')} from {some_of(written.steps)}{new}."))
+    if written.early:
+        invocation.say(safe(f"The source may still change, since it waits or is stale: {some_of(written.early)}."))
+    if written.left_out:
+        invocation.say(safe(f"Left out, since the source has no words yet: {some_of(written.left_out)}."))
+    invocation.say(safe(f"When it comes back: {command_for(location, 'import', file)}"))
     return DONE

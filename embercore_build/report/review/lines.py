@@ -102,9 +102,10 @@ class Passage:
         self._mask = list(source)
         self._ends: dict[int, int] = {}
         self._styles: dict[int, set[tuple[str, str, int]]] = {}
-        if self.format in ("markdown", "html"):
-            for start, end in markup.comments(source if self.format == "html" else blank_code(source)):
-                self._show(start, end, "")
+        searched = {"html": source, "markdown": blank_code(source)}.get(self.format, "")
+        self.comments = list(markup.comments(searched))
+        for start, end in self.comments:
+            self._show(start, end, "")
         self._fill(values)
         blocks = {"field": self._field, "plain": self._plain, "html": self._html, "markdown": self._markdown}
         self.lines = [line for block in list(blocks[self.format]()) if (line := self._line(*block)).text]
@@ -143,7 +144,7 @@ class Passage:
 
     def _markdown(self) -> Iterator[tuple[int, int, int, str]]:
         block: tuple[int, int, int, str] | None = None
-        source = blanked(self.source, markup.comments(blank_code(self.source)))
+        source = blanked(self.source, self.comments)
         without_code = blank_code(source)
         for row in re.finditer(r"(?m)^.*+", source):
             is_code = bool(row[0].strip()) and not without_code[row.start() : row.end()].strip()

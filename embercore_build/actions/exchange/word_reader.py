@@ -1,0 +1,273 @@
+"""Reads a Word file that came back, by comparing it with what was sent. Tracked or not, an edit is a difference."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import msgspec
+
+from embercore_build.actions.exchange.answers import (
+    Answer,
+    Edit,
+    Proposal,
+    Returned,
+    sounds_conditional,
+    unreadable,
+    verdict_of,
+)
+from embercore_build.actions.exchange.editing import BREAK, Typed, reading_as, without_new_values
+from embercore_build.actions.exchange.safe_xml import parsed
+from embercore_build.actions.exchange.sent import (
+    AUTHOR,
+    DECISION,
+    NAMESPACE,
+    REFERENCE,
+    Sent,
+    SentItem,
+    Slot,
+    kept_copy,
+    reference_of,
+)
+from embercore_build.actions.exchange.word_paragraphs import Comment, Paragraph, WordFile
+from embercore_build.disk import zips
+from embercore_build.report.model import Report
+from embercore_build.report.review.lines import BODY, lines_of
+from embercore_build.text.alignment import align
+from embercore_build.text.phrases import excerpt
+
+_REFERENCE = re.compile(REFERENCE + "([0-9a-f]{12})")
+_DECISION = re.compile(rf"\s*+{DECISION[:-1]}\s?:", re.IGNORECASE)
+_LONGEST_QUOTATION = 200
+
+
+@dataclass
+class _Section:
+    """A field, a body, a sentence or a paragraph of ours: as it was sent, and as it came back."""
+
+    slots: list[Slot]
+    paragraphs: list[Paragraph] = field(default_factory=list)
+
+    @property
+    def steps(self) -> list[str]:
+        first = self.slots[0]
+        return [first.step] if first.step else [*dict.fromkeys(step for step, _, _ in first.places)]
+
+    @property
+    def before(self) -> str:
+        return BREAK.join(slot.text for slot in self.slots)
+
+    @property
+    def after(self) -> str:
+        text = BREAK.join(paragraph.text for paragraph in self.paragraphs if paragraph.text.strip())
+        return text.removeprefix(self.slots[0].label.rstrip()).strip(f" \t{BREAK}")
+
+    @property
+    def has_its_label(self) -> bool:
+        return not self.after or any(each.text.startswith(self.slots[0].label.rstrip()) for each in self.paragraphs)
+
+    def changes(self) -> Iterator[str]:
+        old, new = (text.split(BREAK) if text else [] for text in (self.before, self.after))
+        for gone, come in align(old, new):
+            before, after = " ".join(old[gone.start : gone.stop]), " ".join(new[come.start : come.stop])
+            if old[gone.start : gone.stop] != new[come.start : come.stop]:
+                yield (
+                    f"Change “{before}” to “{after}”"
+                    if before and after
+                    else f"Add “{after}”"
+                    if after
+                    else f"Remove “{before}”"
+                )
+
+    def guarded(self) -> tuple[list[Typed], list[Proposal]]:
+        facts, at = [], 0
+        for slot in self.slots:
+            facts += [(at + start, at + end, name) for start, end, name in slot.facts]
+            at += len(slot.text) + 1
+        text, proposals = without_new_values(self.before, facts, self.after)
+        styles = {paragraph.text: paragraph.style for paragraph in self.paragraphs}
+        return [Typed(each.strip(), styles.get(each, "")) for each in text.split(BREAK)], proposals
+
+
+def read_word(data: bytes, file: str, report: Report) -> Returned:
+    parts = zips.unpack(data, file)
+    word = WordFile(parts, file)
+    if not word.is_word:
+        raise unreadable("This is not a Word file.", file)
+    sent = _as_sent(parts, file, report)
+    paragraphs = word.paragraphs(sent.struck)
+    by_item: dict[int, list[Paragraph]] = {0: []}
+    codes, number = {item.number: item.code for item in sent.items}, 0
+    for paragraph in paragraphs:
+        heading = re.match(r"(\d{1,6})\. ", paragraph.text)
+        if heading and int(heading[1]) not in by_item and codes.get(int(heading[1]), BREAK) in paragraph.text:
+            number = int(heading[1])
+        by_item.setdefault(number, []).append(paragraph)
+    cover = _sections(sent.cover, [replace(each, text=_REFERENCE.sub("", each.text)) for each in by_item[0]])
+    remarks = [section.after for section in cover if section.after not in ("", section.before)]
+    remarks += (comment.text for paragraph in by_item[0] for comment in paragraph.comments)
+    # Only what they added: our own sentences say "not".
+    ours = {word for slot in sent.cover for word in f"{slot.label} {slot.text}".split()}
+    added = " ".join(word for remark in remarks for word in remark.split() if word not in ours)
+    returned = Returned(sent.campaign, [], [remark.rpartition(BREAK)[2] for remark in remarks])
+    for item in sent.items:
+        if item.number not in by_item:
+            returned.remarks.append(f"(Item {item.number} has lost its heading, so it was not read.)")
+            continue
+        for answer in _Item(sent, item, by_item[item.number], word.saved_by, report).answers():
+            answer.doubts += ["words above the first item may set a condition"] * sounds_conditional(added)
+            returned.answers.append(answer)
+    return returned
+
+
+def _as_sent(parts: Mapping[str, bytes], file: str, report: Report) -> Sent:
+    own = (data for name, data in parts.items() if name.startswith("customXml/") and NAMESPACE.encode() in data)
+    encoded = next((found.text for data in own if (found := parsed(data, file)).tag == f"{{{NAMESPACE}}}sent"), None)
+    try:
+        if encoded:
+            return msgspec.json.decode(base64.b64decode(encoded), type=Sent)
+        references = (_REFERENCE.search(paragraph.text) for paragraph in WordFile(parts, file).paragraphs(()))
+        reference = next(filter(None, references), None)
+        if reference is None:
+            raise unreadable('This is not a file that "review --docx" wrote.', file, "no-answer")
+        kept = kept_copy(report.location, reference[1])
+        if kept is None or reference_of(kept) != reference[1]:
+            message = "This file has lost its record of what was sent. Import it in the folder where it was written."
+            raise unreadable(message, file, "other-campaign")
+        return msgspec.json.decode(kept, type=Sent)
+    except (binascii.Error, msgspec.DecodeError) as error:
+        raise unreadable("This file is damaged. Ask for it again.", file) from error
+
+
+def _sections(slots: Sequence[Slot], paragraphs: Sequence[Paragraph]) -> list[_Section]:
+    sections = [_Section([Slot("")])]
+    of_slot = []
+    for slot in slots:
+        last = sections[-1].slots[-1]
+        if slot.path == BODY and (last.step, last.path) == (slot.step, BODY):
+            sections[-1].slots.append(slot)
+        else:
+            sections.append(_Section([slot]))
+        of_slot.append(sections[-1])
+    with_words = [paragraph for paragraph in paragraphs if paragraph.text.strip()]
+    texts = [(slot.label + slot.text).strip(" \n") for slot in slots]
+    owners, following = {}, 0
+    for old, new in align(texts, [paragraph.text for paragraph in with_words], may_regroup=False):
+        for step, index in enumerate(new):
+            paragraph = with_words[index]
+            owners[id(paragraph)] = (
+                of_slot[old[min(step, len(old) - 1)]]
+                if old
+                else _owner(paragraph, [sections[0], *of_slot][following], of_slot[following : following + 1])
+            )
+        following = old.stop if old else following
+    owner = sections[0]
+    for paragraph in paragraphs:
+        owner = owners.get(id(paragraph), owner)
+        owner.paragraphs.append(paragraph)
+    return sections
+
+
+def _owner(paragraph: Paragraph, above: _Section, below: Sequence[_Section]) -> _Section:
+    """A new paragraph continues the text above it, unless it opens the one below."""
+    for section in below:
+        label = section.slots[0].label
+        if (label and paragraph.text.startswith(label)) or (section.slots[0].path == BODY and not above.steps):
+            return section
+    return above
+
+
+class _Item:
+    def __init__(self, sent: Sent, item: SentItem, paragraphs: list[Paragraph], saved_by: str, report: Report) -> None:
+        self._sent, self._item, self._report = sent, item, report
+        # The copy may have such paragraphs of its own. Ours is the one after those.
+        found = [index for index, paragraph in enumerate(paragraphs) if _DECISION.match(paragraph.text)]
+        own = found[sum(bool(_DECISION.match(slot.label + slot.text)) for slot in item.slots) :]
+        end = own[0] if own else len(paragraphs)
+        self._decision = paragraphs[end:]
+        self._sections = _sections([Slot(item.heading), *item.slots], paragraphs[:end])
+        self._by = next(iter([*_people(self._decision), *({saved_by} - {AUTHOR, ""}), *_people(paragraphs)]), "")
+
+    def answers(self) -> Iterator[Answer]:
+        typed = " ".join(_DECISION.sub("", " ".join(each.text for each in self._decision), count=1).split())
+        verdict, words = verdict_of(typed)
+        edited = {step: [s for s in self._sections if step in s.steps] for step in self._sent.texts}
+        for name, content in self._item.steps.items():
+            answer = Answer(name, content, verdict, self._by)
+            if words:
+                answer.notes.append(words)
+                answer.doubts += [] if verdict else ["the answer is not a plain “approved”"]
+            step = self._report.by_name.get(name)
+            own = {name, *(step.feeds if step and not step.kind.is_writing else ())}
+            for section in (each for each in self._sections if not each.steps or own.intersection(each.steps)):
+                self._read(section, answer)
+            answer.notes += (self._note(comment, "") for each in self._decision for comment in each.comments)
+            answer.edits = [edit for each in sorted(own) for edit in self._edit(each, edited.get(each, []))]
+            yield answer
+
+    def _read(self, section: _Section, answer: Answer) -> None:
+        answer.notes += (self._note(comment, each.text) for each in section.paragraphs for comment in each.comments)
+        if section.after == section.before:
+            return
+        if not (section.steps and section.has_its_label):
+            answer.notes += section.changes()
+            answer.doubts.append("an edit is to words that are in no draft")
+            return
+        proposals = section.guarded()[1]
+        answer.proposals += proposals
+        answer.notes += section.changes() if proposals else ()
+        if others := [name for name in _people(section.paragraphs) if name != self._by]:
+            answer.doubts.append(f"{' and '.join(others)} edited it too, and a yes covers only one's own edits")
+
+    def _note(self, comment: Comment, paragraph: str) -> str:
+        about = excerpt(" ".join((comment.about.strip() or paragraph).split()), _LONGEST_QUOTATION)
+        author = f" ({comment.author})" if comment.author not in ("", self._by) else ""
+        return f"On “{about}”: {comment.text}{author}" if about else comment.text + author
+
+    def _edit(self, name: str, sections: list[_Section]) -> Iterator[Edit]:
+        changed = [s for s in sections if s.after != s.before and s.has_its_label]
+        changed = [s for s in changed if BREAK.join(each.text for each in s.guarded()[0]) != s.before]
+        if changed and name in self._report.by_name:
+            text, format = self._sent.texts[name], self._report.by_name[name].format
+            values = {**self._report.values_of(name), **text.values}
+            applied = partial(_their_version, name, sections, changed, values, format)
+            yield Edit(name, text.content, text.values, applied, tuple(said for s in changed for said in s.changes()))
+
+
+def _people(paragraphs: Sequence[Paragraph]) -> list[str]:
+    return [*dict.fromkeys(name for each in paragraphs for name in each.authors if name not in (AUTHOR, ""))]
+
+
+def _their_version(
+    name: str,
+    sections: list[_Section],
+    changed: list[_Section],
+    values: Mapping[str, str],
+    format: str | None,
+    draft: str,
+) -> str | None:
+    lines = lines_of(draft, values, format)
+    if sections[0].slots[0].step:
+        paths = {line.path for line in lines}
+        whole = (s for s in sections if s in changed or (s.after == s.before and s.slots[0].path in paths))
+        return reading_as(draft, {section.slots[0].path: section.guarded()[0] for section in whole}, values, format)
+    texts = [line.text for line in lines]
+    places = [
+        (index, start, section) for section in changed for step, index, start in section.slots[0].places if step == name
+    ]
+    for index, start, section in sorted(places, key=lambda place: place[:2], reverse=True):
+        end = start + len(section.before)
+        if index >= len(texts) or texts[index][start:end] != section.before:
+            return None
+        new = " ".join(each.text for each in section.guarded()[0])
+        texts[index] = (
+            texts[index][:start] + new + (texts[index][end:] if new else texts[index][end:].lstrip(" "))
+        ).strip()
+    wanted: dict[str, list[Typed]] = {}
+    for line, text in zip(lines, texts, strict=True):
+        wanted.setdefault(line.path, []).append(Typed(text, line.style))
+    return reading_as(draft, wanted, values, format)

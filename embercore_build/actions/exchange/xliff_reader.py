@@ -1,0 +1,113 @@
+"""Reads an XLIFF file that came back from a translator."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from embercore_build.actions.exchange.answers import Answer, Edit, Returned, unreadable
+from embercore_build.actions.exchange.editing import with_placeholders, without_new_values
+from embercore_build.actions.exchange.safe_xml import name_of, parsed
+from embercore_build.actions.exchange.units import AUTHOR, Translation, as_sent, mark_of
+from embercore_build.agents.translate.carry_over import Piece
+from embercore_build.agents.translate.verbatim import damage
+from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts.facts import finished_or_as_is
+from embercore_build.report.review.codes import code_of
+from embercore_build.report.review.lines import BODY, Passage
+from embercore_build.text import markup, placeholders
+from embercore_build.text.phrases import excerpt
+from embercore_build.text.plain import digest, normalise
+
+_HASHES = re.compile(r"([0-9a-f]{12})\.([0-9a-f]{12})\.([0-9a-f]{12})")
+
+
+def read_xliff(data: bytes, file: str, desk: Desk) -> Returned:
+    root = parsed(data, file)
+    if name_of(root) != "xliff" or not root.get("version", "").startswith("1."):
+        raise unreadable("This is not XLIFF 1.2. Have it saved in that version.", file)
+    found = [(each, _HASHES.fullmatch(each.get("build-num", ""))) for each in root.iterfind("{*}file")]
+    campaigns = {each.get("product-version", "") for each, _ in found}
+    if len(campaigns) != 1 or not all(hashes for _, hashes in found):
+        raise unreadable('This is not a file that "review --xliff" wrote for one campaign.', file, "no-answer")
+    return Returned(campaigns.pop(), [_answer(desk, each, *hashes.groups()) for each, hashes in found if hashes])
+
+
+def _answer(desk: Desk, element: Any, content: str, draft: str, source: str) -> Answer:
+    people = [phase.get("contact-name") for phase in element.iter("{*}phase") if phase.get("contact-name")]
+    answer = Answer(element.get("original", ""), content, by=people[-1] if people else "")
+    step, units = desk.campaign.steps.get(answer.step), list(element.iter("{*}trans-unit"))
+    answer.notes += (note for header in element.iterfind("{*}header") for note in _notes(header))
+    translation = Translation(desk, step) if step and step.translation_of else None
+    waiting: dict[tuple[str, str], list[Piece]] = {}
+    for path, piece in translation.units if translation else ():
+        waiting.setdefault((path, mark_of(piece.source)), []).append(piece)
+    texts, said = {}, []
+    for unit in units:
+        of_source, _, of_target = unit.get("extradata", "").partition(".")
+        original, typed = _text(unit, "source"), _text(unit, "target")
+        answer.notes += (f"On “{excerpt(typed or original, 200)}”: {note}" for note in _notes(unit))
+        pieces = waiting.get((unit.get("resname", ""), of_source or mark_of(original)))
+        found = pieces.pop(0) if pieces else None
+        is_edited = mark_of(typed) != (of_target or mark_of(found.present if found else None))
+        change = f"Translate “{original}” as “{typed}”"
+        if not typed:
+            answer.doubts += ["a unit was emptied, and stays as it was"] * is_edited
+        elif found and translation and (text := _checked(translation, found, typed, unit, answer)):
+            texts[found] = text
+            said += [change] * is_edited
+        elif is_edited:
+            answer.notes.append(change)
+            answer.doubts += ["a unit's source has changed since"] * (found is None)
+    states = {target.get("state") for unit in units for target in unit.findall("{*}target") or [{}]}
+    answer.verdict = "approved" if states == {"signed-off"} else ""
+    if translation and answer.verdict and any(waiting.values()):
+        answer.doubts.append("some units are not in the file")
+    if translation and said:
+        version, values = translation.draft_with(texts), translation.standard.values
+        # A fact's new value does not move the draft.
+        is_as_sent = code_of(digest(translation.draft)) == draft
+        sent = digest(finished_or_as_is(translation.draft, values)) if is_as_sent else content
+        has_gaps = any(piece.present is None and piece not in texts for _, piece in translation.units)
+        answer.edits.append(Edit(answer.step, sent, {}, lambda _: version, tuple(said), source, has_gaps))
+    return answer
+
+
+def _notes(element: Any) -> Iterator[str]:
+    for note in element.iterfind("{*}note"):
+        if note.get("from") != AUTHOR and (text := " ".join("".join(note.itertext()).split())):
+            yield text
+
+
+def _text(unit: Any, name: str) -> str:
+    """Some tools hand a protected token back as an empty tag with its id."""
+    tokens = {token.get("id"): token.text or "" for token in unit.iterfind("{*}source//{*}ph")}
+    element = unit.find(f"{{*}}{name}")
+    return "" if element is None else normalise("".join(_words(element, tokens))).strip()
+
+
+def _words(element: Any, tokens: Mapping[str, str]) -> Iterator[str]:
+    yield element.text or (tokens.get(element.get("id"), "") if name_of(element) in ("ph", "x") else "")
+    for child in element:
+        yield from _words(child, tokens)
+        yield child.tail or ""
+
+
+def _checked(translation: Translation, piece: Piece, typed: str, unit: Any, answer: Answer) -> str | None:
+    """The unit's text for the draft. None if it lost what must not change."""
+    standard, source, present = translation.standard, as_sent(piece.source), piece.present or ""
+    if typed == as_sent(present):
+        return present
+    lost = set(placeholders.names_in(source)) - set(placeholders.names_in(typed))
+    if values := {name: value for name, value in standard.values.items() if name in lost}:
+        typed = with_placeholders(typed, values, lost).replace("\\${", "${")
+    known = damage(source, as_sent(present), standard) if present else []
+    if problems := [problem for problem in damage(source, typed, standard) if problem not in known]:
+        for line in Passage(as_sent(present) or source, standard.values, "field").lines:
+            facts = [(fact.start, fact.end, fact.name) for fact in line.facts]
+            answer.proposals += without_new_values(line.text, facts, placeholders.fill(typed, standard.values))[1]
+        answer.doubts.append(f"unit {unit.get('id')} was left as it was ({' '.join(problems).rstrip('.')})")
+        return None
+    comments = "".join(f" {present[start:end]}" for start, end in markup.comments(present))
+    return typed + (comments if unit.get("resname") == BODY else "")

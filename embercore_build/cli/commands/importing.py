@@ -1,0 +1,65 @@
+"""embercore import."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from embercore_build.cli.common import DONE, Invocation, campaign_command, coloured, finding_line, json_option
+from embercore_build.report.commands import command_for
+from embercore_build.text.printable import safe
+
+if TYPE_CHECKING:
+    from embercore_build.actions.exchange.importing import Imported
+    from embercore_build.campaign.location import Location
+
+
+@click.command("import")
+@click.argument("file")
+@click.option("--dry-run", is_flag=True, help="Say what the file holds, and change nothing.")
+@click.option("--as", "role", metavar="ROLE", help="The reviewer's role, where a checkpoint has approvers.")
+@click.option("--by", default="", metavar="NAME", help="Who answered. Default: the name in the file.")
+@json_option
+@campaign_command
+def import_(invocation: Invocation, file: str, dry_run: bool, role: str | None, by: str) -> int:
+    """Bring in a reviewer's answer: a saved mail, a Word file or XLIFF."""
+    from embercore_build.actions.building import look, only
+    from embercore_build.actions.exchange.importing import import_answer
+    from embercore_build.report.as_json import build_json
+
+    location = invocation.campaign()
+    imported = import_answer(location, file, role=role, by=by, is_dry_run=dry_run)
+    _tell(invocation, location, imported)
+    if dry_run:
+        invocation.say("That is what it would do. Nothing was changed.")
+    elif imported.results:
+        invocation.say(f"{coloured('Next:', bold=True)} {safe(_next(location, imported))}")
+    if invocation.as_json:
+        said = {"imported": [result._asdict() for result in imported.results], "remarks": imported.remarks}
+        invocation.emit({**build_json(look(only(location))), "decided": imported.steps("approved", "rejected"), **said})
+    return DONE
+
+
+def _tell(invocation: Invocation, location: Location, imported: Imported) -> None:
+    from embercore_build.report.review.left_out import some_of
+
+    alike: dict[str, dict[str, None]] = {}
+    for result in imported.results:
+        alike.setdefault(result.message, {})[result.step] = None
+    lines = [f"{some_of(list(steps))}: {message}" for message, steps in alike.items()]
+    lines += [f"Also in the file: {remark}" for remark in imported.remarks]
+    for line in lines + ["The file holds no decision, edit or comment."] * (not imported.results):
+        # On one line: a CI runner would obey a second line that starts with "::".
+        invocation.say(safe(" ".join(line.split())))
+    for finding in imported.findings:
+        invocation.say(finding_line(finding, location))
+
+
+def _next(location: Location, imported: Imported) -> str:
+    if imported.steps("offered"):
+        return f"Choose between the versions: {command_for(location, 'review')}"
+    if undecided := imported.steps("not-approved"):
+        by_hand = command_for(location, "approve", undecided[0], "--by", "NAME")
+        return f"Send a new review or, if you know that they agree to the present text: {by_hand}"
+    return command_for(location, "build")

@@ -1,0 +1,116 @@
+"""Answers that come by mail."""
+
+import re
+
+import pytest
+
+from embercore_build.actions.exchange.replies import read_reply
+from embercore_build.errors import EmbercoreError
+from tests.exchange.reviewers import PLAN, brought_in, mail, mails_in, page_of, waiting
+from tests.support.project import Project
+
+YES = "Approve copy 0123456789ab"
+
+
+def body_of(project, link="Approve copy"):
+    return mails_in(page_of(project))[link][1]
+
+
+def test_a_mailed_yes_approves_once_and_the_checkpoint_says_whose_it_was(project):
+    project.write("mail/reply.eml", mail(body_of(waiting(project))))
+    before = project.snapshot()
+    assert brought_in(project, "mail/reply.eml", "--dry-run") == {"approved": "Approved by Ada Law <ada@example.com>."}
+    assert project.snapshot() == before
+
+    assert "approved" in brought_in(project, "mail/reply.eml")
+    checkpoint = project.read("checkpoints/copy.yaml")
+    assert re.findall(r'(?m)^(?:approved_by|recorded_\w+): "?([^"\n]*)', checkpoint) == [
+        "Ada Law <ada@example.com>",
+        "Tester <tester@example.com>",
+        "reply.eml",
+    ]
+    assert project.build().code == 0
+
+    project.run("reject", "copy")
+    assert list(brought_in(project, "mail/reply.eml")) == ["repeated"]
+    assert project.checkpoint_status("copy") == "rejected"
+
+
+def test_a_mailed_no_is_the_feedback_of_the_next_revision(project):
+    project.start().build()
+    project.write("no.txt", body_of(project, "Reject copy").replace("change: ", "change: Name the trial."))
+    assert "rejected" in brought_in(project, "no.txt", "--by", "Ada")
+    assert "Ada: Name the trial." in project.build().requests[0].prompt
+
+
+def test_a_yes_for_an_earlier_text_approves_nothing(project):
+    project.write("reply.eml", mail(body_of(waiting(project))))
+    project.replace("brief.md", "$29", "$34")
+    assert brought_in(project, "reply.eml") == {"not-approved": "Not approved: the text changed after it was sent."}
+    assert project.build().code == 3
+
+
+def test_each_role_is_named_and_signs_its_own_line(project):
+    waiting(project, PLAN.replace("checkpoint: true", "approvers: [legal, brand]"))
+    project.write("reply.eml", mail(body_of(project)))
+    assert "--as legal" in project.run("import", "reply.eml").stderr
+    assert "It still needs brand." in brought_in(project, "reply.eml", "--as", "legal")["approved"]
+    assert re.search("legal: .*Ada Law.*recorded by Tester.* from reply.eml", project.read("checkpoints/copy.yaml"))
+    brought_in(project, "reply.eml", "--as", "brand", "--by", "Bo")
+    assert project.build().code == 0
+
+
+def test_another_campaigns_yes_is_refused_even_for_the_same_words(project, tmp_path):
+    other = waiting(Project.create(tmp_path / "other", project.server), PLAN.replace("launch", "spring"))
+    waiting(project).write("reply.eml", mail(body_of(other)))
+    before = project.snapshot()
+    result = project.run("import", "reply.eml", "--json")
+    assert (result.code, result.codes, project.snapshot()) == (1, ["other-campaign"], before)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        YES.encode(),
+        f"\ufeff{YES.upper().replace('COPY', 'copy')}.\r\n".encode("utf-16"),
+        b"Approve copy\n0123456789ab\nSent from my iPhone\n",
+        mail(f"Hi Sam,\n\n{YES}\n\nBest regards,\nAda\nIf you are not the intended recipient, delete this."),
+        mail(f"{YES}\n\nOn Monday, Sam wrote:\n> Reject copy 0123456789ab\n> if you must"),
+        mail(
+            f"<div>{YES}</div><div><br></div><div>Ada</div><blockquote>Reject copy 0123456789ab</blockquote>",
+            kind="html",
+        ),
+    ],
+)
+def test_a_plain_yes_counts_however_it_was_sent(data):
+    (answer,) = read_reply(data, "reply").answers
+    assert (answer.step, answer.content, answer.verdict, answer.doubts) == ("copy", "0123456789ab", "approved", [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{YES}, if X goes",
+        f"{YES}\nwith X gone",
+        f"Fine, provided X goes.\n\n{YES}",
+        f"{YES}\n\nThanks\nP.S. Unless X stays",
+    ],
+)
+def test_a_yes_with_a_condition_is_no_approval_and_is_shown(text):
+    returned = read_reply(text.encode(), "reply")
+    assert returned.answers[0].doubts
+    assert "X" in " ".join([*returned.answers[0].notes, *returned.remarks])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Let me think.\n> {YES}",
+        f"No.\n-----Original Message-----\n{YES}",
+        f"No.\n\nFrom: Bo\nSent: Monday\n\n{YES}",
+        "",
+    ],
+)
+def test_quoted_lines_do_not_count(text):
+    with pytest.raises(EmbercoreError, match="no line such as"):
+        read_reply(text.encode(), "reply")
