@@ -64,6 +64,15 @@ def test_a_former_value_is_caught_once_in_any_form(written, code):
     assert [each for each in found if not each.startswith(("unsourced", "wrong-weekday"))] == [code]
 
 
+@pytest.mark.parametrize("locale", ["en", "de", "fr", "fi", "ja", "ko", "ar"])
+def test_every_form_of_a_typed_fact_is_its_own_source(locale):
+    text = (
+        "On ${launch.weekday}, ${launch.day} at ${launch.time}, for ${team}. Until ${offer_ends} (${offer_ends.iso})."
+    )
+
+    assert codes(text, locale=locale, **sent("launch", locale)) == []
+
+
 @pytest.mark.parametrize(
     ("text", "when", "is_late"),
     [

@@ -17,7 +17,7 @@ class Time(NamedTuple):
 _HALF = r"(?i:[ap]\.?\s?m\b)"
 _TIME = re.compile(
     rf"""
-    (?=[\dNn午上下오]) (?<![A-Za-z\d:.,$€£])
+    (?=[\dNn午上下오]) (?: (?<![A-Za-z\d:.,$€£]) | (?<=-\d\dT) ) (?<!T\d\d:\d\d:\d\d[-+])
     (?: (?P<early>午前|上午|오전\s?) | (?P<late>午後|下午|오후\s?) )?
     (?P<hour>\d\d?)
     (?: (?:[:.](?P<minute>[0-5]\d))? (?: \s?(?P<half>{_HALF}) | \s?(?:Uhr|uur|o['’]clock)\b
