@@ -124,7 +124,10 @@ class Team(RuleBasedStateMachine):
         self.command("reject", self.name_of(step), "-m", f"Try {next(self.numbers)}" * feedback)
 
     def outlook(self):
+        """None while the campaign is refused, as after a merge that took half of a rename."""
         report = self.project.build("--dry-run").json
+        if not report["steps"]:
+            return None
         waiting = {step["name"].rstrip("2") for step in report["steps"] if step["state"] == "waiting"}
         return len(report.get("would_write", ())), waiting
 
@@ -143,7 +146,7 @@ class Team(RuleBasedStateMachine):
     def rename(self, step):
         self.count("rename")
         before, old = self.outlook(), self.name_of(step)
-        if self.command("rename", old, step if old != step else f"{step}2").code == 0:
+        if self.command("rename", old, step if old != step else f"{step}2").code == 0 and before:
             assert self.outlook() == before
 
     @rule()
