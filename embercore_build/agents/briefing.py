@@ -112,7 +112,9 @@ def preferences(request: WritingRequest, *, small: bool) -> str:
     guides = _material("guide", request.guides, request, small)
     memory = _material("memory", [Material("", request.memory)], request, small)
     feedback = bullets(request.earlier_feedback)
+    form = request.standard.form_of_address
     return join(
+        f'Address the reader as "{form}" throughout.' if form else "",
         "Follow the team's guides and standing preferences:" if guides or memory else "",
         guides,
         memory,

@@ -23,6 +23,7 @@ class Standard:
     type: str | None = None
     catalog: Catalog = BUNDLED
     locale: str | None = None
+    form_of_address: str | None = None
     constraints: Constraints = field(default_factory=Constraints)
     rules: BrandRules = field(default_factory=BrandRules)
     facts: Mapping[str, str] = field(default_factory=dict)

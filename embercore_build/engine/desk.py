@@ -145,6 +145,7 @@ class Desk:
             type=step.type,
             catalog=self.campaign.catalog,
             locale=step.locale,
+            form_of_address=recipes.form_of_address(self.campaign, step),
             constraints=constraints,
             rules=rules,
             facts=facts,

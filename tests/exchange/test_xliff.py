@@ -104,3 +104,17 @@ def test_a_damaged_file_is_refused(project, text):
     project.start().write("back.xlf", text)
     result = project.run("import", "back.xlf", "--json")
     assert (result.code, result.codes) == (1, ["unreadable-file"])
+
+
+def test_the_form_of_address_reaches_the_model_and_the_translator_of_its_locale_alone(project):
+    project.start("steps:\n  - {name: copy, agent: Apollo, translate: [de-DE, fr-FR]}\n").finish()
+    project.append("plan.yaml", "form_of_address: {de: du}\n")
+
+    built = project.build()
+
+    assert built.called == ["copy/de-de"]
+    assert 'Address the reader as "du"' in built.requests[0].prompt
+    project.run("review", "--xliff", "de.xlf", "--locale", "de-DE")
+    assert "Address the reader as “du”" in project.read("de.xlf")
+    project.replace("plan.yaml", "{de: du}", "{German: du}")
+    assert project.build().codes == ["wrong-value"]

@@ -96,6 +96,8 @@ def _about(run: Run, step: ExpandedStep, translation: Translation) -> Iterator[s
     yield "Keep every tag, and marks such as ** and #. Notes on a unit reach the author as feedback."
     if step.checkpoint:
         yield 'To approve this translation, give every unit the state "signed-off".'
+    if form := translation.standard.form_of_address:
+        yield f"Address the reader as “{form}”."
     if step.audience:
         yield f"Audience: {step.audience}"
     if rules.never_translate:

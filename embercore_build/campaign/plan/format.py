@@ -224,10 +224,12 @@ PLAN = Object(
         ),
         "agents_used": Key(ListOf(Choice(plan.AGENTS), commas="split"), "For information only."),
         "claims": Key(Text(), "A model or tier that traces the claims of all copy to their sources."),
+        "form_of_address": Key(MapOf(Text()), "By locale: how copy addresses its readers, such as de: du."),
         **MODEL_KEYS,
     },
     hints={
         **dict.fromkeys(("facts", "locale"), 'It belongs at the top of brief.md, between two lines of "---".'),
+        **dict.fromkeys(("address", "formality"), 'Did you mean "form_of_address"?'),
         **dict.fromkeys(("brand", "voice"), "The brand belongs in brand.yaml."),
         **dict.fromkeys(("agent", "prompt", "tone", "audience", "depends_on"), "It belongs on a step: indent it."),
     },

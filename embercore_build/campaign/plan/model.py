@@ -104,5 +104,7 @@ class Plan:
     escalate: str | None = None
     claims: str | None = None
     budget: float | None = None
+    # By locale, such as du or Sie.
+    form_of_address: Mapping[str, str] = field(default_factory=dict)
     # Where each key stands in the file.
     lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
-from embercore_build.campaign.plan.format import plan_shape
+from embercore_build.campaign.plan.format import LOCALE_PATTERN, plan_shape
 from embercore_build.campaign.plan.kinds import JOIN, KINDS
 from embercore_build.campaign.plan.model import Asset, Constraints, Input, Plan, Price, Step
 from embercore_build.campaign.plan.rules import plan_mistakes
@@ -30,8 +31,12 @@ def read_plan(text: str, file: str = "plan.yaml", catalog: Catalog = BUNDLED) ->
         description=fields.get("description", ""),
         steps=tuple(_step(entry, gated) for entry in entries if entry.get("name")),
         inputs=tuple(Input(**entry, line=entry.line) for entry in fields.get("inputs", ()) if entry.get("name")),
+        form_of_address=dict(forms := fields.get("form_of_address", Fields())),
         **model_settings(fields),
     )
+    for key in (key for key in forms if not re.fullmatch(LOCALE_PATTERN, key)):
+        message = f'"{key[:40]}" under "form_of_address" should be a language code, as in "de: du".'
+        findings.append(Finding("error", "wrong-value", message, file, forms.lines[key]))
     # If no step could be read, the findings say why already.
     if plan.steps or not (has_errors(findings) and (not fields or {"steps", "checkpoints"} & fields.lines.keys())):
         findings += plan_mistakes(plan, file, catalog)

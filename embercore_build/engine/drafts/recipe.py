@@ -12,6 +12,7 @@ from functools import lru_cache
 from embercore_build.agents.prompt_files import prompt_files
 from embercore_build.agents.requests import Change
 from embercore_build.campaign.catalog.platforms import USUAL_PLATFORM
+from embercore_build.campaign.facts.by_locale import value_for
 from embercore_build.campaign.formatting import meaning, other_formattings
 from embercore_build.campaign.loader import Campaign
 from embercore_build.campaign.plan.expansion import ExpandedStep, names_used
@@ -94,6 +95,7 @@ def _hash(text: str) -> str:
 def _ingredients(campaign: Campaign, step: ExpandedStep, drafts: Mapping[str, str]) -> Iterator[tuple[str, str | None]]:
     yield "type", step.type
     yield "locale", step.locale
+    yield "the form of address", form_of_address(campaign, step)
     yield "model", campaign.models.named_in_plan(step)
     for name in step.feeds:
         yield f"{_DRAFTS}{campaign.steps[name].slug}.md", drafts[name]
@@ -143,6 +145,11 @@ def unnamed_inputs(campaign: Campaign, step: ExpandedStep) -> dict[str, str]:
         if isinstance(step.for_each, Mapping) or not named & step.values.keys():
             found |= {name: text for name, text in step.values.items() if name not in unsent}
     return {name: found[name] for name in sorted(found) if found[name]}
+
+
+def form_of_address(campaign: Campaign, step: ExpandedStep) -> str | None:
+    forms = campaign.plan.form_of_address
+    return value_for(forms, step.locale) if forms and step.locale and step.kind.is_copy else None
 
 
 def guides_of(campaign: Campaign, step: ExpandedStep) -> dict[str, str]:
