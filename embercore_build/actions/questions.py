@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from embercore_build.actions import deciding
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.model import Step
+from embercore_build.checks.claims.model import Claim
 from embercore_build.engine.approval.decisions import role_among
 from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.report.model import BuildReport, Report, StepReport
@@ -62,6 +63,10 @@ class Question:
     @property
     def findings(self) -> tuple[Finding, ...]:
         return tuple(dict.fromkeys(finding for step in self._covered for finding in step.findings))
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return tuple(claim for step in self._covered for claim in step.claims)
 
     @property
     def files(self) -> list[str]:

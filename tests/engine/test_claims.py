@@ -3,10 +3,14 @@
 import json
 import re
 
+import docx
 import pytest
+from bs4 import BeautifulSoup
 
 from embercore_build.actions.building import build
+from embercore_build.actions.questions import Question
 from embercore_build.campaign.location import locate
+from embercore_build.cli.terminal.reading import lines_of
 from embercore_build.engine.options import Options
 from tests.support.stand_in import Fault
 
@@ -190,3 +194,27 @@ def test_turning_it_on_rewrites_nothing_and_keeps_the_approval(kiln):
     built = kiln.build()
     assert (built.code, [seen.model for seen in built.requests]) == (0, [JUDGE])
     assert len(json.loads(kiln.read("records/post.json"))["claims"]) == 4
+
+
+def test_a_reviewer_sees_each_claims_source_and_those_with_none(kiln):
+    kiln.write("plan.yaml", PLAN.replace("agent: Apollo", "agent: Apollo, checkpoint: true"))
+    kiln.build()
+    kiln.append("drafts/post.md", f"\n{INVENTED}\n")
+    kiln.build()
+    kiln.run("review", "--html", "review.html")
+    page = BeautifulSoup(kiln.read("review.html"), "html.parser")
+    assert [mark.text for mark in page.select(".text mark")] == ["Kiln works offline"]
+    rows = [" ".join(row.stripped_strings) for row in page.select(".claims li")]
+    assert rows[0] == f"{INVENTED} No source"
+    assert rows[-1] == "Restores take one click. notes.md:3 One click restores a file"
+
+    kiln.run("review", "--docx", "review.docx")
+    paragraphs = docx.Document(kiln.root / "review.docx").paragraphs
+    assert [run.text for each in paragraphs for run in each.runs if run.font.highlight_color] == ["Kiln works offline"]
+    assert "Restores take one click. ← notes.md:3: “One click restores a file”" in [each.text for each in paragraphs]
+
+    report = build(locate(kiln.root), Options(dry_run=True)).campaigns[0]
+    shown = "\n".join(lines_of(Question(report, report.steps[0]), "post", None))
+    assert "Sources: 3 of 4 claims" in shown
+    assert "brief.md:9: “It costs $29 a year”" in shown
+    assert f"! {INVENTED}" in shown

@@ -9,6 +9,7 @@ from typing import Any
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_COLOR_INDEX
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part as FilePart
@@ -19,8 +20,10 @@ from docx.text.paragraph import Paragraph
 
 from embercore_build.actions.exchange import sent as sending
 from embercore_build.actions.exchange.sent import AUTHOR, DECISION, NAMESPACE, REFERENCE, Sent, SentItem, Slot, Text
+from embercore_build.checks.claims.model import Claim
 from embercore_build.report.pages.markup import count
 from embercore_build.report.pages.prose import label_of
+from embercore_build.report.review import claims
 from embercore_build.report.review.changes import Row
 from embercore_build.report.review.codes import code_of
 from embercore_build.report.review.left_out import some_of
@@ -100,6 +103,7 @@ class _Writer:
             if len(item.whole) > 1 or part.step is not item.steps[0]:
                 self._say(f"{part.step.label}: {part.step.name} ({part.standing.lower()})", "Heading 2")
             self._whole(part)
+            self._claims(claims.listed(part.step.claims))
         self._sentences(item)
         if item.unchanged:
             self._say(f"Left out, since they are as approved: {some_of([p.step.name for p in item.unchanged])}.")
@@ -123,6 +127,14 @@ class _Writer:
                 if line.style == NUMBER:
                     self._number(paragraph, anew=not (earlier and earlier.style == NUMBER))
             earlier = line
+
+    def _claims(self, found: list[Claim]) -> None:
+        if found:
+            self._say(claims.summary(found), "Text Label")
+        for claim in found[: claims.MOST_CLAIMS]:
+            self._say(f"{claim.text} ← {' '.join(claims.sources_of(claim))}")
+        if rest := claims.left_out(found):
+            self._say(rest)
 
     def _sentences(self, item: Item) -> None:
         if item.whole and item.sentences:
@@ -166,6 +178,8 @@ class _Writer:
             run = paragraph.add_run(text)
             for name in {"bold", "italic", "strike", "link"} & styles if is_styled else ():
                 setattr(run.font, "underline" if name == "link" else name, True)
+            if claims.UNSOURCED in styles:
+                run.font.highlight_color = WD_COLOR_INDEX.YELLOW
             self.struck.update([text] * ("strike" in styles))
             if part and part.step.locale:
                 run._r.get_or_add_rPr().append(_element("lang", val=part.step.locale.replace("_", "-")))

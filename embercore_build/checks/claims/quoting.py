@@ -89,10 +89,14 @@ class Quotable:
                 parts[1:] and "\n\n" in text.text[start:end]
             )
             if not is_pieced or wording(text.lines_around(start, end)) == wording(quote):
-                return Quoted(source, " ".join(text.text[start:end].split()), text.paragraph_around(start, end))
+                return Quoted(source, _as_read(text.text[start:end]), text.paragraph_around(start, end))
         return None
 
     def basis(self, quoted: Sequence[Quoted]) -> str:
         """What a verdict rests on: the sources that it quotes, or else all. A fact counts only beside the quotation."""
         parts = [f"{searchable(each.source.text).hash} {wording(each.paragraph)}" for each in quoted]
         return digest("\n".join(parts or sorted(text.hash for _, text in self.texts))).removeprefix("sha256:")[:16]
+
+
+def _as_read(words: str) -> str:
+    return " ".join(word for word in re.sub(r"\*\*|__", "", words).split() if word != ">")

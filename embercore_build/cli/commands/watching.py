@@ -102,7 +102,7 @@ def _build(invocation: Invocation, watched: Watch, due: Due, options: Options) -
     _show(invocation, build)
     if build.status == "failed" and due.with_model:
         invocation.say(safe(_after_failure(build)))
-    elif any(step.state == "stale" and step.progress.wants_a_model for step in build.campaigns[0].steps):
+    elif any(step.state != "blocked" and step.progress.wants_a_model for step in build.campaigns[0].steps):
         if options.no_model:
             invocation.say(safe(f"To have a model write what is stale: {command_for(location, 'build')}"))
         elif not due.with_model:

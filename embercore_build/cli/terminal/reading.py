@@ -10,10 +10,12 @@ from rich.console import Console
 from rich.text import Text
 
 from embercore_build.actions.questions import Question
+from embercore_build.checks.claims.model import Claim
 from embercore_build.cli.common import coloured, finding_line
 from embercore_build.engine.approval.showing import Unseen
 from embercore_build.report.commands import from_here
 from embercore_build.report.pages.wording import words_in
+from embercore_build.report.review import claims
 from embercore_build.text.diff import word_diff
 from embercore_build.text.printable import safe
 
@@ -45,10 +47,22 @@ def lines_of(question: Question, title: str, read_before: str | None) -> Iterato
         yield from _changes("Changes since the last approval", question.about.approved_text or "", text)
     elif text and read_before not in (None, text):
         yield from _changes("Changes since you last read it", read_before or "", text)
+    yield from _claims(claims.listed(question.claims))
     if question.findings:
         yield ""
         yield from (finding_line(finding, location) for finding in question.findings)
     yield ""
+
+
+def _claims(found: list[Claim]) -> Iterator[str]:
+    """Those with no source come last, next to the prompt."""
+    lines = []
+    for claim in sorted(found[: claims.MOST_CLAIMS], key=lambda claim: not claim.supports):
+        lines.append(Text(safe(f"{'+' if claim.supports else '!'} {claim.text}")))
+        for source in claims.sources_of(claim):
+            lines.append(Text("    ").append(safe(source), None if claim.supports else "yellow"))
+    if found:
+        yield from _part(f"{claims.summary(found)}. {claims.left_out(found)}".rstrip(". "), lines)
 
 
 def lines_of_unseen(unseen: Iterable[Unseen]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from embercore_build.report.pages.markup import Child, Html, count, el, join
 from embercore_build.report.pages.posts import counts_of
 from embercore_build.report.pages.prose import label_of
 from embercore_build.report.review.changes import Row
+from embercore_build.report.review.claims import UNSOURCED, claims_html
 from embercore_build.report.review.left_out import some_of
 from embercore_build.report.review.lines import BODY, BULLET, NUMBER, QUOTE, RULE
 from embercore_build.report.review.packet import Item, Part
@@ -21,6 +22,7 @@ _FIRST_VALUES = 6
 _FIRST_FINDINGS = 3
 _MOST_TEXTS_IN_A_FOLD = 200
 _TAGS = {"bold": "b", "italic": "i", "strike": "s", "link": "span.link", "address": "span.address"}
+_TAGS[UNSOURCED] = "mark"
 _LISTS = {BULLET: "ul", NUMBER: "ol"}
 
 
@@ -92,7 +94,7 @@ def sentence_row(where: str, row: Row) -> Html:
 
 def marked(row: Row, *, is_styled: bool = True) -> Iterator[Html]:
     for change, runs in groupby(row.runs(), key=lambda run: run[0]):
-        words = join(_styled(text, styles if is_styled else ()) for _, text, styles in runs)
+        words = join(_styled(text, styles if is_styled else styles & {UNSOURCED}) for _, text, styles in runs)
         yield words if change == "same" else el("del" if change == "removed" else "ins", words)
 
 
@@ -116,7 +118,8 @@ def text_of(part: Part, report: Report) -> Html:
     counts = counts_of(step, step.text or "", report.limits) if step.copy_type.is_posts else []
     lengths = " · ".join(f"{label}: {length:,} of {limit:,} characters" for label, length, limit in counts)
     empty = None if blocks else el("p.note", "It has no words to read.")
-    return el("div.text", blocks, empty, el("p.label", lengths) if lengths else None, lang=step.locale)
+    below = [el("p.label", lengths) if lengths else None, claims_html(step.claims)]
+    return el("div.text", blocks, empty, below, lang=step.locale)
 
 
 def _paragraphs(rows: Iterable[Row], is_styled: bool) -> Iterator[Child]:

@@ -16,6 +16,7 @@ from embercore_build.report.pages.markup import count
 from embercore_build.report.pages.parts import PENDING
 from embercore_build.report.pages.wording import wording_of_files
 from embercore_build.report.review.changes import Row, changed_sentences, rows_of
+from embercore_build.report.review.claims import with_marks
 from embercore_build.report.review.codes import campaign_code
 from embercore_build.report.review.left_out import left_out, some_of, words_beside
 from embercore_build.report.review.lines import Line, Passage, lines_of
@@ -55,7 +56,7 @@ class Part:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return rows_of(self.before, self.lines)
+        return with_marks(rows_of(self.before, self.lines), self.step.claims)
 
     @property
     def is_draft(self) -> bool:
