@@ -19,7 +19,8 @@ _DOUBLE_ON_X = re.compile(r"[^\x00-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037
 # Text made of these alone has no emoji and nothing that combines, so counting it needs no Unicode tables.
 _SIMPLE = re.compile(r"[\x00-\u02ff\u2010-\u2027€\u3001-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uff01-\uff5e]*+")
 _REMOTE_MENTION = re.compile(r"(?<![\w/])(@\w++(?:[.-]\w++)*+)@\w++(?:[.-]++\w++)++")
-_KEYWORD_INSERTION = re.compile(r"\{keyword:([^{}]*+)\}", re.IGNORECASE)
+_INSERTION = re.compile(r"\{=?(?:keyword|customizer\.[^{}:]++|location\([^{}()]*+\))(?::([^{}]*+))?\}", re.IGNORECASE)
+_COUNTDOWN = re.compile(r"\{=?(?:global_)?countdown\([^{}]*+\}", re.IGNORECASE)
 
 
 def post_length(text: str, key: str) -> int:
@@ -88,8 +89,13 @@ def _utf16(text: str) -> int:
     return len(text.encode("utf-16-le", errors="surrogatepass")) // 2
 
 
+def as_google_shows(text: str) -> str:
+    """An insertion counts as its default, and a countdown as its longest."""
+    return _COUNTDOWN.sub("24 hours", _INSERTION.sub(r"\1", text))
+
+
 def _google(text: str) -> int:
-    text = _KEYWORD_INSERTION.sub(r"\1", text)
+    text = as_google_shows(text)
     if text.isascii():
         return len(text)
     return sum(1 + (unicodedata.east_asian_width(mark) in "WF") for mark in unicodedata.normalize("NFC", text))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from embercore_build.campaign.catalog.platforms import (
@@ -15,7 +16,7 @@ from embercore_build.campaign.catalog.platforms import (
     limit_of,
     platform_name,
 )
-from embercore_build.checks.lengths import post_length
+from embercore_build.checks.lengths import as_google_shows, emoji_in, post_length
 from embercore_build.checks.passages import Copy, Passage
 from embercore_build.checks.posts import plain_post, thread_parts
 from embercore_build.errors import Detail, Finding, suggest
@@ -23,6 +24,17 @@ from embercore_build.text.phrases import excerpt, fold
 
 _ALSO_LIMITED = {"bluesky": "bluesky_bytes", "threads": "threads_links"}
 _UNITS = {"bluesky_bytes": "bytes", "threads_links": "links"}
+_HASHTAG = re.compile(r"(?<![\w&/])[#＃](?=\w*[^\W\d])\w++")
+_REFUSED_BY_GOOGLE = (
+    (re.compile(r"[!?！？]{2,}+|([*$€£%+])\1++|\.{4,}+"), "repeated marks"),
+    (re.compile(r"[•●▪►★☆✓→]|\A[*-][ ]|(?<!\w)\*\w[^*]*+\*"), "bullets and decorative marks"),
+    (re.compile(r"[\uff66-\uff9f]++"), "half-width katakana"),
+    (re.compile(r"\b(?:[^\W\d_][ .*_-]){3,}+[^\W\d_]\b|\b(?:[A-Z][a-z]){3,}+[A-Z]?\b(?<=[A-Z])"), "gimmicky spelling"),
+)
+# A short word in capitals is more often an abbreviation.
+_SHOUTED = re.compile(
+    r"\b(?:[A-ZÄÖÜ]{3,}+(?:[ ][A-ZÄÖÜ]{3,}+)++|[A-ZÄÖÜ]{6,}+|FREE|SALE|NOW|BUY|NEW|BEST|SAVE|TODAY)\b"
+)
 HEADLINE_LIMITS = {"google": "google_headline", "meta": "meta_headline", **{name: name for name in SOCIAL_PLATFORMS}}
 
 
@@ -33,6 +45,8 @@ def platform_limits(copy: Copy) -> Iterator[Finding]:
     elif kind.is_headlines and copy.platform in HEADLINE_LIMITS:
         for number, (text, line) in enumerate(copy.headlines(), 1):
             yield from _over(copy, f"headline {number}", text, HEADLINE_LIMITS[copy.platform], line)
+            if copy.platform == "google":
+                yield from _editorial(copy, f"headline {number}", text, line, is_headline=True)
     elif kind.is_posts or (kind.name is None and copy.standard.kind.is_copy and copy.platform in SOCIAL_PLATFORMS):
         yield from _social(copy)
 
@@ -68,6 +82,28 @@ def _social(copy: Copy) -> Iterator[Finding]:
             yield from _over(copy, name, post, platform, line)
             if platform in _ALSO_LIMITED:
                 yield from _over(copy, name, post, _ALSO_LIMITED[platform], line)
+            if platform == "instagram":
+                yield from _hashtags(copy, name, post, line)
+
+
+def _hashtags(copy: Copy, name: str, post: str, line: int) -> Iterator[Finding]:
+    count, limit = len(_HASHTAG.findall(post)), limit_of("instagram_hashtags", copy.standard.rules.limits)
+    if count > limit:
+        message = f"{name} has {count} hashtags, and Instagram allows {limit}: remove {count - limit}."
+        yield copy.finding("warning", "too-many-hashtags", message, line)
+
+
+def _editorial(copy: Copy, name: str, text: str, line: int, *, is_headline: bool) -> Iterator[Finding]:
+    text = as_google_shows(text)
+    faults = [(found[0], what) for pattern, what in _REFUSED_BY_GOOGLE if (found := pattern.search(text))]
+    faults += [(emoji, "emoji") for emoji in emoji_in(text.replace("™", ""))[:1]]
+    faults += [("!", "an exclamation mark in a headline")] if is_headline and re.search("[!！]", text) else []
+    # A name or a code is spelt as the campaign spells it.
+    names = " ".join([*copy.values.values(), *copy.standard.rules.spellings, *copy.standard.rules.never_translate])
+    faults += [(words, "shouted capitals") for words in _SHOUTED.findall(text) if words not in names][:1]
+    if faults:
+        listed = " and ".join(f'{what} ("{typed}")' for typed, what in faults)
+        yield copy.finding("warning", "editorial-rule", f"{name} has {listed}, which Google refuses. Reword it.", line)
 
 
 def _posts(passage: Passage) -> Iterator[tuple[str, str, int]]:
@@ -90,6 +126,9 @@ def _ad(copy: Copy) -> Iterator[Finding]:
         name = "the body (Meta's primary text)" if passage is copy.body else passage.name
         key = AD_LIMITS.get(passage.field, "meta_primary_text")
         yield from _over(copy, name, plain_post(passage.text), key, passage.line())
+        if passage.field in NETWORK_FIELDS["google"]:
+            is_headline = key == "google_headline"
+            yield from _editorial(copy, name, plain_post(passage.text), passage.line(), is_headline=is_headline)
     if "google" in networks and (len(networks) == 1 or copy.of(*NETWORK_FIELDS["google"])):
         for field in NETWORK_FIELDS["google"]:
             yield from _google_list(copy, field)

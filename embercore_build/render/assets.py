@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.campaign.sources import Sources
 from embercore_build.errors import StepError
+from embercore_build.render.mail import photos
 
 IMAGE_TYPES = {
     ".png": "image/png",
@@ -22,7 +22,6 @@ IMAGE_TYPES = {
     ".svg": "image/svg+xml",
 }
 _IMAGE_START = re.compile(rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]", re.DOTALL)
-_JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,15 @@ class Assets:
             raise StepError.at("bad-asset", f'"{name}" is not a PNG, JPEG, GIF, WebP, AVIF or SVG image. {hint}')
         return file
 
+    def for_mail(self, file: AssetFile) -> AssetFile:
+        """A photo that is too large or on its side gets a copy beside it, since a page may show the original."""
+        data = photos.for_mail(file.data) if file.path in self.files else None
+        if data is None:
+            return file
+        stem, extension = posixpath.splitext(file.path)
+        self.files[f"{stem}.mail{extension}"] = data
+        return AssetFile(f"{stem}.mail{extension}", data)
+
     def adopt(self, files: Mapping[str, bytes]) -> None:
         """Another step's files, which go by their paths under out/ and stay there."""
         self._by_name |= {path: AssetFile(path, data) for path, data in files.items()}
@@ -89,22 +97,3 @@ def _out_path(name: str) -> str:
 
 def _is_image(file: AssetFile) -> bool:
     return b"<svg" in file.data[:10_000] if file.path.lower().endswith(".svg") else bool(_IMAGE_START.match(file.data))
-
-
-def image_size(data: bytes) -> tuple[int, int] | None:
-    """Width and height of a PNG, GIF or JPEG. Outlook shows an image at full size unless told its width."""
-    try:
-        if data.startswith(b"\x89PNG"):
-            size = struct.unpack_from(">II", data, 16)
-        elif data.startswith(b"GIF"):
-            size = struct.unpack_from("<HH", data, 6)
-        elif data.startswith(b"\xff\xd8"):
-            position = 2
-            while data[position + 1] not in _JPEG_FRAMES:
-                position += 2 + struct.unpack_from(">H", data, position + 2)[0]
-            size = struct.unpack_from(">HH", data, position + 5)[::-1]
-        else:
-            return None
-    except (struct.error, IndexError):
-        return None
-    return (size[0], size[1]) if all(size) else None

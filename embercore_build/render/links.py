@@ -10,7 +10,8 @@ from html import escape
 from urllib.parse import quote, unquote
 
 from embercore_build.render import tags, tree, urls
-from embercore_build.render.assets import AssetFile, Assets, image_size
+from embercore_build.render.assets import AssetFile, Assets
+from embercore_build.render.mail.photos import image_size
 from embercore_build.render.tree import Element
 
 Warn = Callable[[str, str], None]
@@ -22,6 +23,8 @@ _EMAIL_TEXT_WIDTH = 504
 class Links:
     assets: Assets
     warn: Warn
+    # Like `warn`, at the line of the draft that has this text.
+    warn_of: Callable[[str, str, str], None]
     # The output's own path under out/.
     path: str
     # "email" and "post" are read away from out/; a "page" takes its folder along.
@@ -63,9 +66,15 @@ class Links:
             self.warn("unsafe-link", f'The image "{typed[:60]}" was left out. Use a web address or a local file.')
         if self.medium == "email" and url.partition("?")[0].lower().endswith(".svg"):
             self.warn("svg-in-email", f'Gmail and Outlook do not show SVG. Use a PNG in place of "{typed[:80]}".')
+        if self.medium == "email" and url.partition("?")[0].lower().endswith((".webp", ".avif")):
+            message = "Outlook for Windows is reported not to show WebP or AVIF."
+            self.warn("webp-in-email", f'{message} Use a JPEG or PNG in place of "{typed[:80]}".')
         file = self.image_file(url)
         if file is None:
+            if self.medium == "email" and url.startswith("/"):
+                self.warn_of(typed, "local-image", f'No inbox can load "{typed[:80]}". Give its whole address.')
             return url
+        file = self.assets.for_mail(file) if self.medium == "email" else file
         address = self._address(file)
         if self.medium != "page" and not self.base_url:
             self.local_images[address] = file

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -56,6 +57,11 @@ def emphasis_marks(text: str) -> Iterator[tuple[int, int]]:
                     waiting.append((first, last - size))
         elif not after.isspace() and not _is_inside_word(run[0], before):
             waiting.append((start, end))
+
+
+def with_characters(text: str) -> str:
+    """A field with each entity, such as &shy;, as its character."""
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def without_stars(text: str, shortest: int = 1) -> str:

@@ -35,6 +35,11 @@ UNSUBSCRIBE_TAGS = {
     "buttondown": "{{ unsubscribe_url }}",
     "listmonk": "{{ UnsubscribeURL }}",
 }
+# HubSpot saves and sends no template without these. The postcode is optional there, and part of any address.
+HUBSPOT_TAGS = tuple(
+    f"{{{{ site_settings.company_{name} }}}}" for name in ("name", "street_address_1", "city", "state")
+)
+HUBSPOT_ADDRESS = ", ".join(HUBSPOT_TAGS) + " {{ site_settings.company_zip }}"
 
 
 # A Markdown formatter takes a tag's stars for emphasis, its bars for a table's, and its underscores for either.

@@ -47,6 +47,15 @@ class Product:
     feeds: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Language:
+    """What the plan gives one language's version of a deliverable, with facts filled in."""
+
+    locale: str
+    page_url: str
+    alt_texts: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class AssemblyRequest:
     name: str
@@ -78,6 +87,8 @@ class AssemblyRequest:
     sources: Sources | None = None
     # None for the bundled one. Like `sources`, it is given only once the request has been hashed.
     catalog: Catalog | None = None
+    # Each version of this deliverable, the original first. They are in no hash either: a new one reopens nothing.
+    languages: tuple[Language, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import re
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,7 +15,7 @@ from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.render import markdown, tags, tree
 from embercore_build.render.markdown import Passage
 from embercore_build.render.tree import Element
-from embercore_build.text.markup import ENTITY, without_stars
+from embercore_build.text.markup import with_characters, without_stars
 from embercore_build.text.reading.literal import has_footnote_star, masked
 
 PROSE_KINDS = ("text", "lead", "callout", "card")
@@ -87,7 +86,7 @@ def gather(job: Job) -> Document:
 
 
 def field_text(key: str, value: str) -> str:
-    text = one_line(value if is_setting(key) else ENTITY.sub(lambda entity: html.unescape(entity[0]), value))
+    text = one_line(value if is_setting(key) else with_characters(value))
     if key in ("subject", "preheader"):
         # In an inbox, single stars are how people stress a *word*.
         return without_stars(text, shortest=2)

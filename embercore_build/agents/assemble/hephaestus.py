@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from embercore_build.agents.assemble.assembly import Assembled, AssemblyRequest, Piece
+from embercore_build.agents.assemble.guard.lines import at_drafts
 from embercore_build.agents.assemble.job import Job
 from embercore_build.agents.assemble.join import joined
 from embercore_build.campaign.catalog.catalog import BUNDLED
@@ -34,7 +35,10 @@ def assemble(request: AssemblyRequest) -> Assembled:
     except CampaignError as error:
         # An unreadable template or asset stops this step, and no other.
         raise StepError.of(error.findings) from error
-    return Assembled(files=files | {k: v for k, v in job.assets.files.items() if k not in files}, findings=job.findings)
+    # A join sets its pieces out anew.
+    typed = {piece.file: piece.text for piece in request.pieces}
+    findings = at_drafts(job.findings, {p.file: (p.text, typed[p.file]) for p in job.pieces if p.file in typed})
+    return Assembled(files=files | {k: v for k, v in job.assets.files.items() if k not in files}, findings=findings)
 
 
 def _make(job: Job, outputs: tuple[Output, ...]) -> dict[str, bytes]:

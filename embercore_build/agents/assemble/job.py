@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from embercore_build.agents.assemble.assembly import AssemblyRequest, Piece
+from embercore_build.agents.assemble.design.furniture import furnished
 from embercore_build.campaign.catalog.catalog import BUNDLED
 from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.plan.kinds import KINDS
@@ -35,7 +36,6 @@ _ALIASES = {
 }
 # A step may set these under `content`, for a footer in another language or a co-branded email.
 _BRAND_KEYS = ("company_name", "footer_text", "address", "logo_url", "unsubscribe_url", "primary_color")
-_BRAND_TEXTS = ("company_name", "footer_text", "address")
 
 
 def canonical(key: str) -> str:
@@ -59,10 +59,6 @@ class Job:
         self.request = request
         self.content = {canonical(key): str(value) for key, value in request.content.items()}
         overrides: dict[str, Any] = {key: self.content.pop(key) for key in _BRAND_KEYS if key in self.content}
-        for key in _BRAND_TEXTS:
-            if text := getattr(request.brand, key):
-                overrides.setdefault(key, fill(text, request.facts))
-        self.brand = dataclasses.replace(request.brand, **overrides)
         self.pieces = copy_pieces(request)
         self.locale = request.locale or next((piece.locale for piece in self.pieces if piece.locale), None)
         self.assets = Assets(request.sources)
@@ -77,6 +73,7 @@ class Job:
         # What has a finding already for being left out: a field, "file:field", or a file's body.
         self.left_out: set[str] = set()
         self._findings: dict[Finding, None] = {}
+        self.brand = dataclasses.replace(furnished(request.brand, request.facts, self.warn, self.is_email), **overrides)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -91,6 +88,12 @@ class Job:
     def warn(self, code: str, message: str, file: str | None = None, line: int | None = None) -> None:
         self._findings[Finding("warning", code, tags.unmask(message).replace("\n", " "), file, line)] = None
 
+    def warn_of(self, typed: str, code: str, message: str) -> None:
+        """At the first line of a draft that has this text."""
+        typed = tags.unmask(typed)
+        piece = next((piece for piece in self.pieces if piece.file and typed in piece.text), None)
+        self.warn(code, message, *((piece.file, piece.text.partition(typed)[0].count("\n") + 1) if piece else ()))
+
     def fail(self, code: str, message: str, file: str | None = None, line: int | None = None) -> None:
         """For what is certainly wrong to send. Unlike a StepError, a step can ignore it."""
         self._findings[Finding("error", code, tags.unmask(message).replace("\n", " "), file, line)] = None
@@ -99,7 +102,8 @@ class Job:
         return bool(self.request.config.get(name, default))
 
     def declared(self, kind: str) -> list[Asset]:
-        return [asset for asset in self.request.assets if kind_of(asset) == kind]
+        assets = (asset for asset in self.request.assets if kind_of(asset) == kind)
+        return [dataclasses.replace(asset, alt=asset.alt and fill(asset.alt, self.request.facts)) for asset in assets]
 
     def read_assets(self) -> None:
         for asset in self.request.assets:
@@ -120,6 +124,7 @@ class Job:
         return Links(
             assets=self.assets,
             warn=self.warn,
+            warn_of=self.warn_of,
             path=output.path,
             medium="email" if self.is_email else "page" if output.format == "html" else "post",
             base_url=self.brand_url("asset_base_url"),

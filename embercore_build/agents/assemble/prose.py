@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from embercore_build.agents.assemble import layout
+from embercore_build.agents.assemble.design.furniture import OPT_OUT, sender_of
 from embercore_build.agents.assemble.design.typesetting import typeset
 from embercore_build.agents.assemble.document import PROSE_KINDS, gather
 from embercore_build.agents.assemble.guard.comparing import guard_document
@@ -15,15 +16,15 @@ from embercore_build.agents.assemble.templating import Templating, json_text
 from embercore_build.agents.assemble.variables import KNOWN_FIELDS_AND_OPTIONAL, Variables, resolved_fields
 from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.errors import StepError
-from embercore_build.render import locales, tags, tree, urls
+from embercore_build.render import bidi, locales, tags, tree, urls
 from embercore_build.render.links import Links
-from embercore_build.render.mail import email
+from embercore_build.render.mail import email, senders
 from embercore_build.render.mail.eml import eml_bytes
 from embercore_build.render.templating.templates import MARKUP_FORMATS
 from embercore_build.render.writers import TextWriter
 
 _GMAIL_CLIP_BYTES = 100_000
-_OPT_OUT = re.compile(r"unsub|opt[_-]?out", re.IGNORECASE)
+_HEAVY_BYTES = 10_000_000
 _ADDRESS_TAG = re.compile(r"LIST[:_]ADDRESS|(?:full|company|street|sender|postal)_?address|\{\{\s*address", re.I)
 # Printing the first of these shows the others.
 _SHOWN_WITH = {
@@ -50,6 +51,9 @@ class _Maker:
         if job.request.layout is not None:
             document.blocks = layout.arranged(job, document.blocks)
         typeset(job, document)
+        # An inbox and a browser's tab show these as plain text.
+        for key in document.fields.keys() & {"subject", "preheader", "title", "description"}:
+            document.fields[key] = bidi.marked(document.fields[key])
         sample = " ".join([document.first("headline", "title", "subject"), *(b.text for b in document.blocks[:4])])
         self._templating = Templating(job, outputs, sample)
         self._fields = resolved_fields(job, document, self._templating.labels)
@@ -79,7 +83,9 @@ class _Maker:
                 text = self._templating.finish_page(text)
             else:
                 text = tags.unmask_html(text) if output.format in MARKUP_FORMATS else tags.unmask(text)
-        self.texts[output] = text
+        self.texts[output] = text = bidi.marked(text) if output.format in ("plaintext", "markdown") else text
+        if self._job.is_email and output.format == "html":
+            text = senders.as_sent(sender_of(self._job.brand), text)
         return (text.strip("\n") + "\n").encode()
 
     def _links(self, output: Output) -> Links:
@@ -116,14 +122,18 @@ class _Maker:
         _, html, links = self._email(output)
         local = [asset for asset in self._job.declared("attachment") if not urls.is_remote(asset.path)]
         self._templating.names_used.add("subject")
-        return eml_bytes(
+        message = eml_bytes(
             subject=tags.unmask(self._fields["subject"]),
             language=locales.language_tag(self._job.locale),
-            text=tags.unmask(self._text_part(output)).strip("\n") + "\n",
+            text=bidi.marked(tags.unmask(self._text_part(output))).strip("\n") + "\n",
             html=html.strip("\n") + "\n",
             images=links.local_images,
             attached=[self._job.assets.add(asset.path, is_image=False) for asset in local],
         )
+        if len(message) >= _HEAVY_BYTES:
+            size = f"{output.path} is {len(message) / 1e6:.1f} MB. Many servers stop near 25 MB, and some at 10."
+            self._job.warn("heavy-email", f"{size} Link to large files instead of attaching them.")
+        return message
 
     def _warn_about_email(self, written: str, html: str) -> None:
         job, size = self._job, len(html.encode())
@@ -138,7 +148,7 @@ class _Maker:
         targets = [tree.attributes_of(tag[2]).get("href", "") for tag in tags.START_TAG.finditer(written)]
         merge_tags = " ".join(tags.unmask(word[0]) for word in tags.MASK.finditer(written))
         own = self._templating.unsubscribe_url()
-        if not (_OPT_OUT.search(" ".join([*targets, merge_tags])) or (own and any(own in url for url in targets))):
+        if not (OPT_OUT.search(" ".join([*targets, merge_tags])) or (own and any(own in url for url in targets))):
             fix = (
                 "Add {{ unsubscribe_url }} to the template." if own else "Set sender or unsubscribe_url in brand.yaml."
             )
@@ -149,6 +159,9 @@ class _Maker:
         ):
             fix = "Add {{ brand.address }} to the template." if address else "Set address in brand.yaml."
             job.warn("no-address", f"This email has no postal address, which marketing mail must have. {fix}")
+        if missing := senders.missing_tags(sender_of(job.brand), html):
+            fix = "Add {{ brand.address }} to the template, and give no address under content."
+            job.warn("missing-sender-tag", f"{job.brand.sender} sends no email without {', '.join(missing)}. {fix}")
         labels = self._templating.labels
         is_english = labels["unsubscribe"] == locales.labels_for(None, {})["unsubscribe"]
         if is_english and not locales.has_labels(job.locale) and labels["unsubscribe"] in written:

@@ -6,13 +6,14 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from markupsafe import Markup
 
 from embercore_build.agents.assemble.channels import PLATFORM_KEYS, POST_KEYS, Entry, entries_of
 from embercore_build.agents.assemble.design.pictures import shown_picture
-from embercore_build.agents.assemble.guard.posts import guard_pack
+from embercore_build.agents.assemble.guard.posts import guard_pack, warn_of_buffer_rows
 from embercore_build.agents.assemble.job import Job, one_line
 from embercore_build.agents.assemble.templating import Templating, json_text
 from embercore_build.campaign.catalog.deliverables import Output
@@ -135,6 +136,7 @@ def _imports(job: Job, entries: list[Entry], links: Links) -> dict[str, str]:
             for index, post in enumerate(entry.posts)
         ]
         name = f"buffer-{platform}.csv"
+        warn_of_buffer_rows(job, name, [entry for entry in main if entry.platform == platform], [r[3] for r in rows])
         files[name] = _csv(job, name, [["Text", "Image URL", "Tags", "Posting Time"], *rows])
     ads = [entry for entry in main if entry.platform == "google" and entry.posts[0].role != "post"]
     if ads:
@@ -146,9 +148,11 @@ def _imports(job: Job, entries: list[Entry], links: Links) -> dict[str, str]:
 
 def _posting_time(job: Job) -> str:
     time = job.content.get("posting_time", "").strip()
-    if time and not re.fullmatch(r"\d{4}-\d\d-\d\d \d\d:\d\d", time):
-        raise StepError.at("bad-date", f'Buffer cannot read the posting_time "{time}". Write it like 2027-03-09 14:30.')
-    return time
+    try:
+        return time and datetime.strptime(time, "%Y-%m-%d %H:%M").isoformat(" ", "minutes")
+    except ValueError as error:
+        message = f'Buffer cannot read the posting_time "{time}". Write it like 2027-03-09 14:30.'
+        raise StepError.at("bad-date", message) from error
 
 
 def _buffer_image(job: Job, entry: Entry, links: Links) -> str:

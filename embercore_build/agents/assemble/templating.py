@@ -9,6 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from embercore_build.agents.assemble.design.furniture import sender_of
 from embercore_build.agents.assemble.design.logo import logo_variable
 from embercore_build.agents.assemble.job import Job, canonical, masked, one_line
 from embercore_build.campaign.catalog.catalog import bundled_templates
@@ -89,6 +90,7 @@ class Templating:
         address = ", ".join(
             one_line(line).rstrip(",") for line in (job.brand.address or "").splitlines() if line.strip()
         )
+        has_name = name in address or "company_name" in tags.unmask(address)
         return {
             "campaign": one_line(job.request.campaign),
             "step": one_line(job.request.name),
@@ -111,7 +113,7 @@ class Templating:
                 "secondary_color": self._theme["secondary"],
                 "font_family": self._theme["font"],
             },
-            "postal_line": address if name in address else " · ".join(filter(None, (name, address))),
+            "postal_line": address if has_name else " · ".join(filter(None, (name, address))),
             "alternates": [],
             "share_image_alt": "",
             "longest_word": 1,
@@ -136,7 +138,7 @@ class Templating:
         return Markup((MarkdownWriter if format == "markdown" else TextWriter)(links).paragraph(nodes))
 
     def unsubscribe_url(self) -> str:
-        sender = (self._job.brand.sender or "").strip().lower()
+        sender = sender_of(self._job.brand)
         if sender and sender not in UNSUBSCRIBE_TAGS:
             self._job.warn("bad-brand-value", f'The sender "{sender}" is unknown.{suggest(sender, UNSUBSCRIBE_TAGS)}')
         return self._job.brand_url("unsubscribe_url") or tags.mask(UNSUBSCRIBE_TAGS.get(sender, ""))

@@ -13,6 +13,8 @@ from markupsafe import Markup
 from embercore_build.agents.assemble.design.pictures import Picture, link_preview
 from embercore_build.agents.assemble.design.sections import entry_of, heading_of
 from embercore_build.agents.assemble.document import PROSE_KINDS, Block, Document, leaves
+from embercore_build.agents.assemble.guard.languages import alternates, canonical_address
+from embercore_build.agents.assemble.guard.sites import stray_tags
 from embercore_build.agents.assemble.job import Job, one_line
 from embercore_build.campaign.readers import strict_yaml
 from embercore_build.errors import StepError
@@ -70,10 +72,11 @@ class Variables:
         share_image = self._links.public_image(picture["src"]) if picture else ""
         preview = link_preview(self._job, self._links) or Picture(share_image, picture.get("alt", ""))
         share_image = preview.src
-        page_url = urls.with_scheme(urls.safe_url(fields["page_url"]))
+        page_url = canonical_address(self._job, fields["page_url"])
         return fields | {
             "cta_url": self._cta_url(),
-            "page_url": page_url if urls.is_remote(page_url) else "",
+            "page_url": page_url,
+            "alternates": alternates(self._job, page_url),
             "spoken_subject": " ".join(tags.MASK.sub("", fields["subject"] or fields["title"]).split()),
             "longest_word": _longest_word(fields["headline"] or fields["title"]),
             "summary": fields["description"] or _excerpt(prose),
@@ -156,7 +159,7 @@ class Variables:
             data["image"] = tags.unmask(image)
         if "site-post" in self._job.type.traits:
             data |= {"layout": "post", "draft": False}
-            if _code_looks_like_liquid(self._document.blocks):
+            if _code_looks_like_liquid(self._document.blocks) or _has_liquid_for_a_sender(self._job):
                 data["render_with_liquid"] = False
         date = f"date: {_date(fields['date'])}\n" if fields["date"] and not self._job.is_email else ""
         return f"---\n{strict_yaml.dump(data)}{date}---\n" if data else ""
@@ -173,6 +176,11 @@ def _code_looks_like_liquid(blocks: list[Block]) -> bool:
     code = tags.unmask(tree.text_of(element for element in tree.elements(nodes) if element.tag == "code"))
     is_guarded = tags.unmask(tree.text_of(nodes)).count("endraw") > code.count("endraw")
     return ("{{" in code or "{%" in code) and not is_guarded
+
+
+def _has_liquid_for_a_sender(job: Job) -> bool:
+    texts = [job.content.get("body", ""), *(piece.text for piece in job.pieces)]
+    return any(tag[0].startswith(("{{", "{%")) for text in texts for tag in stray_tags(text))
 
 
 def _date(typed: str) -> str:

@@ -18,6 +18,7 @@ LIMITS: Mapping[str, int] = {
     "threads_links": 5,
     "linkedin": 3000,
     "instagram": 2200,
+    "instagram_hashtags": 5,
     "facebook": 63206,
     "google_headline": 30,
     "google_description": 90,

@@ -375,7 +375,8 @@ class Expansion:
         inputs = _over(step.values, self._inputs)
         known = _over(step.values, self._inputs, self._facts[step.locale])
         for key, text in texts_of(step.planned):
-            takes_facts = key in _KEYS_WITH_FACTS or key.startswith("content.")
+            is_alt = key == "assets" and any(text == asset.alt != asset.path for asset in step.planned.assets)
+            takes_facts = key in _KEYS_WITH_FACTS or key.startswith("content.") or is_alt
             allowed = _over(known, self._values_of_posts(step)) if key == "utm" else known if takes_facts else inputs
             unknown = islice(placeholders.unknown_in(text, allowed), _MOST_UNKNOWN_NAMES)
             for name in dict(unknown) if len(self.findings) < limits.FINDINGS_IN_A_FILE else ():

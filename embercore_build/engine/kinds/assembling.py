@@ -19,6 +19,7 @@ from embercore_build.engine.drafts.facts import values_used
 from embercore_build.engine.drafts.freshness import Verdict
 from embercore_build.engine.kinds import making
 from embercore_build.engine.kinds.call import Call
+from embercore_build.engine.kinds.languages import languages_of
 from embercore_build.engine.outcome import Finished, Made
 from embercore_build.engine.run import Run
 from embercore_build.errors import Finding
@@ -61,8 +62,11 @@ def _made(run: Run, step: ExpandedStep) -> Made:
     desk, type = run.desk, step.deliverable
     request = _request(desk, step)
 
+    languages = languages_of(desk, step)
+
     def make(sources: Sources) -> Assembled:
-        return making.assembled(run, replace(request, products=making.products(run, step)), sources)
+        whole = replace(request, products=making.products(run, step), languages=languages)
+        return making.assembled(run, whole, sources)
 
     def given(request: AssemblyRequest, exact: bool) -> list[Any]:
         own_type = [type.ingredient] if type.ingredient else []
@@ -74,6 +78,7 @@ def _made(run: Run, step: ExpandedStep) -> Made:
     # What is read of the pieces' own types, and of a plug-in, changes files but no approval.
     also = [desk.campaign.steps[name].copy_type.deliverable for name in step.feeds]
     also += [plugins.release_of(plugin) if plugin else None, *making.hashes_above(run, step)]
+    also += [repr(language) for language in languages]
     return making.made_once(run, step, make, given(request, True), settled, also)
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from embercore_build.agents.assemble.assembly import Assembled, AssemblyRequest, Piece, Product
+from embercore_build.agents.assemble.guard.lines import at_drafts
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.plan.model import key_line
 from embercore_build.campaign.plan.outputs import outputs_of
@@ -67,7 +68,9 @@ def _identity(given: str, sources: dict[str, str | None]) -> str:
 def assembled(run: Run, request: AssemblyRequest, sources: Sources) -> Assembled:
     from embercore_build.agents.assemble.hephaestus import assemble
 
-    return assemble(replace(request, sources=sources, catalog=run.campaign.catalog))
+    made = assemble(replace(request, sources=sources, catalog=run.campaign.catalog))
+    texts = {piece.file: (piece.text, run.desk.draft_of(piece.step)) for piece in request.pieces}
+    return replace(made, findings=at_drafts(made.findings, texts))
 
 
 def text_files(run: Run, outcome: Outcome) -> Made:
@@ -89,8 +92,9 @@ def text_files(run: Run, outcome: Outcome) -> Made:
     )
 
     def make(sources: Sources) -> Assembled:
-        rendered = assembled(run, request, sources).files
-        return Assembled(files={path: rendered[path] if path in others else data for path in paths} | dict(rendered))
+        made = assembled(run, request, sources)
+        contents = {path: made.files[path] if path in others else data for path in paths} | dict(made.files)
+        return Assembled(files=contents, findings=tuple(found for found in made.findings if found.line))
 
     settled = replace(request, pieces=tuple(piece_of(run.desk, writer, settled=True) for writer in writers))
     return made_once(run, step, make, [to_plain(request), paths], [to_plain(settled), paths])

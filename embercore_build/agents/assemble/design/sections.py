@@ -12,11 +12,11 @@ from embercore_build.agents.assemble.job import Job, one_line
 from embercore_build.campaign.catalog.sections import SECTIONS, Section, is_featured, points_of
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.render import locales, urls
-from embercore_build.render.assets import image_size
 from embercore_build.render.links import Links
+from embercore_build.render.mail.photos import image_size
 from embercore_build.render.markdown import Passage
 from embercore_build.render.tree import Element, Node
-from embercore_build.text.markup import without_stars
+from embercore_build.text.markup import with_characters, without_stars
 
 # These are Markdown. Every other key is one line of plain text, as a headline is.
 _PROSE = ("text", "quote")
@@ -55,7 +55,7 @@ def _item(section: Section, given: dict[str, Data], read: Callable[[str], list[P
     if "quote" in given and (quoted := _IN_QUOTES.fullmatch(prose)):
         prose = quoted[1]
     return Item(
-        lines={key: without_stars(one_line(given.get(key))) for key in plain},
+        lines={key: without_stars(one_line(with_characters(str(given.get(key) or "")))) for key in plain},
         prose=tuple(read(prose)),
         points=tuple(tuple(read(str(point))) for point in points_of(given) if str(point).strip()),
         is_featured=is_featured(given),

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 from embercore_build.agents.assemble.assembly import Piece, is_setting
 from embercore_build.agents.assemble.document import SUBJECT_LINE, field_text
+from embercore_build.agents.assemble.guard.languages import warn_of_alt_texts
 from embercore_build.agents.assemble.guard.markup import warn_of_html, warn_of_markup
 from embercore_build.agents.assemble.guard.seen import Seen, comparable, seen_in
+from embercore_build.agents.assemble.guard.sites import warn_of_tags
 from embercore_build.agents.assemble.job import Job, canonical
 from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.draft import Draft, parse_draft
@@ -61,6 +63,12 @@ def guard_document(job: Job, files: Mapping[Output, str]) -> None:
     """`files` are the finished texts of an email, a page or a post."""
     keeps_footnotes = "site-post" in job.type.traits and all(output.format == "markdown" for output in files)
     bodies, fields = _approved(job, keeps_footnotes)
+    warn_of_alt_texts(job)
+    if job.type.name and not job.is_email:
+        is_for_a_site = "site-post" in job.type.traits and any(output.format == "markdown" for output in files)
+        planned = [*job.request.content.values()]
+        for text, file in [*((piece.text, piece.file) for piece in job.pieces), *((text, None) for text in planned)]:
+            warn_of_tags(job, text, file or None, is_for_a_site=is_for_a_site)
     if any(is_mjml(job, output, text) for output, text in files.items()):
         return
     # An .eml file has the same HTML as the file beside it.

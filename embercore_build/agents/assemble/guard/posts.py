@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from embercore_build.agents.assemble.assembly import Piece
@@ -20,6 +21,7 @@ from embercore_build.text import markup
 from embercore_build.text.prose import Lines
 from embercore_build.text.reading import literal
 
+_MOST_ROWS = 100
 _NUMBER = re.compile(r" \d++/\d++\Z")
 
 
@@ -40,6 +42,20 @@ def guard_pack(job: Job, entries: Sequence[Entry], sheets: Mapping[Output, str])
         else:
             lost |= dict.fromkeys(missing, output.path)
     report(job, lost)
+
+
+def warn_of_buffer_rows(job: Job, name: str, entries: Sequence[Entry], times: Sequence[str]) -> None:
+    """`entries` are those of one channel, and `times` has one for each of their posts."""
+    has_thread = any(len(entry.posts) > 1 for entry in entries)
+    if shared := [(time, count) for time, count in Counter(filter(None, times)).items() if count > 1]:
+        thread = " Each row is a post of its own, so a thread arrives as separate posts." * has_thread
+        message = f"{shared[0][1]} rows of {name} would be posted at once, at {shared[0][0]}.{thread}"
+        job.warn("buffer-import", f"{message} Move them apart in Buffer, or give no time: each then takes a slot.")
+    if len(times) > _MOST_ROWS:
+        job.warn("buffer-import", f"{name} has {len(times)} rows, and Buffer drops those past {_MOST_ROWS}. Split it.")
+    for entry in [entry for entry in entries if entry.platform == "instagram" and not entry.picture][:3]:
+        message = f"Instagram takes no post without an image, and {entry.step} has none in {name}."
+        job.warn("buffer-import", f"{message} Give the pack an image under assets, or have it depend on a card.")
 
 
 def _lost_from_posts(job: Job, piece: Piece, entries: list[Entry]) -> list[Fragment]:
