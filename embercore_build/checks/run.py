@@ -36,6 +36,8 @@ CODES: dict[str, str] = {
     "empty-value": "A placeholder names a column that is empty in this row.",
     "missing-field": "A subject, title or headline is missing.",
     "over-advised-length": "A part of a Meta ad is longer than Meta advises.",
+    "too-many-hashtags": "An Instagram post has more hashtags than Instagram allows.",
+    "editorial-rule": "A Google ad has marks, spelling or capitals that Google refuses.",
     "repeated-item": "A Google ad has the same headline or description twice.",
     "too-few-words": "The text is shorter than min_words.",
     "too-many-words": "The text is longer than max_words.",

@@ -73,7 +73,8 @@ class Job:
         # What has a finding already for being left out: a field, "file:field", or a file's body.
         self.left_out: set[str] = set()
         self._findings: dict[Finding, None] = {}
-        self.brand = dataclasses.replace(furnished(request.brand, request.facts, self.warn, self.is_email), **overrides)
+        is_email = self.is_email if self.type.name or not request.template else None
+        self.brand = dataclasses.replace(furnished(request.brand, request.facts, self.warn, is_email), **overrides)
 
     @property
     def findings(self) -> tuple[Finding, ...]:

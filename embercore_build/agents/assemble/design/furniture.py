@@ -21,8 +21,10 @@ _SPEAKS_OF_MAIL = re.compile(
 _MAIL = re.compile(rf"(?:e[-_]?)?mail(?:ing)?|newsletter|{'|'.join(UNSUBSCRIBE_TAGS)}", re.IGNORECASE)
 
 
-def furnished(brand: BrandKit, facts: Mapping[str, str], warn: Callable[[str, str], None], is_email: bool) -> BrandKit:
-    """With its facts filled in."""
+def furnished(
+    brand: BrandKit, facts: Mapping[str, str], warn: Callable[[str, str], None], is_email: bool | None
+) -> BrandKit:
+    """With its facts filled in. `is_email` is None for a template of no type, which may be either."""
     texts = {key: placeholders.fill(getattr(brand, key) or "", facts) or None for key in _TEXTS}
     utm = {}
     for key, value in brand.utm.items():
@@ -33,7 +35,7 @@ def furnished(brand: BrandKit, facts: Mapping[str, str], warn: Callable[[str, st
     if is_email:
         if sender_of(brand) == "hubspot" and "site_settings." not in (texts["address"] or ""):
             texts["address"] = HUBSPOT_ADDRESS
-    else:
+    elif is_email is False:
         texts = {key: None if text and MERGE_TAG.search(text) else text for key, text in texts.items()}
         if (footer := texts["footer_text"]) and (OPT_OUT.search(footer) or _SPEAKS_OF_MAIL.search(footer)):
             texts["footer_text"] = None
