@@ -26,10 +26,10 @@ _ALSO_LIMITED = {"bluesky": "bluesky_bytes", "threads": "threads_links"}
 _UNITS = {"bluesky_bytes": "bytes", "threads_links": "links"}
 _HASHTAG = re.compile(r"(?<![\w&/])[#＃](?=\w*[^\W\d])\w++")
 _REFUSED_BY_GOOGLE = (
-    (re.compile(r"[!?！？]{2,}+|([*$€£%+])\1++|\.{4,}+"), "repeated marks"),
+    (re.compile(r"[!?！？]{2,}+|([*$€£%])\1++|\.{4,}+"), "repeated marks"),
     (re.compile(r"[•●▪►★☆✓→]|\A[*-][ ]|(?<!\w)\*\w[^*]*+\*"), "bullets and decorative marks"),
     (re.compile(r"[\uff66-\uff9f]++"), "half-width katakana"),
-    (re.compile(r"\b(?:[^\W\d_][ .*_-]){3,}+[^\W\d_]\b|\b(?:[A-Z][a-z]){3,}+[A-Z]?\b(?<=[A-Z])"), "gimmicky spelling"),
+    (re.compile(r"\b(?:[^\W\d_][ .*_-]){3,}[^\W\d_]\b|\b(?:[A-Z][a-z]){3,}+[A-Z]?\b(?<=[A-Z])"), "gimmicky spelling"),
 )
 # A short word in capitals is more often an abbreviation.
 _SHOUTED = re.compile(

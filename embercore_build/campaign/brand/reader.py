@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,11 @@ from embercore_build.disk import files
 from embercore_build.errors import CampaignError, Finding, suggest
 
 _KIT_KEYS = {field.name for field in dataclasses.fields(BrandKit)}
+
+_UNREADABLE_FILE = re.compile(
+    r"^(?:\S++[ ]){0,3}\S+\.(?:rtf|od[tsp]|pages|key|numbers|pptx?|gdoc|epub|htm|rst|csv|json|ya?ml|eml|png|jpe?g)$",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def read_brand(
@@ -70,6 +76,9 @@ def _voice(location: Location, path: Path, fields: Fields, findings: list[Findin
     voice = fields["voice"]
     parts = [voice.get("description", "")]
     place = location.shown(path), fields.lines["voice"]
+    for name in _UNREADABLE_FILE.findall(parts[0]):
+        message = f'"{name}" cannot be read, so a model is told its name and not what it says. Save it as .docx or .md.'
+        findings.append(Finding("warning", "unreadable-file", message, *place))
     for name in voice.get("samples", ()):
         try:
             sample = read_material(location, location.boundary.resolve(path.parent, name, *place), name)

@@ -110,6 +110,8 @@ def _entry(run: Run, outcome: Outcome, made: Made) -> Entry:
 def publish(run: Run, outcome: Outcome) -> Outcome:
     made = outcome.finished.made or text_files(run, outcome)
     step, earlier = outcome.step, run.out.entries.get(outcome.step.name)
+    if not outcome.finished.made:
+        outcome = outcome.finding(found for found in made.findings if found.code not in step.ignore)
     # Whoever edited the pending copy meant to approve other words than these.
     run.out.refuse_edits([PENDING + path for path in (f"{step.slug}.md", *made.files)], _edit_belongs(run, step))
     known = {path: run.out.hashes.get(path) for path in made.files}

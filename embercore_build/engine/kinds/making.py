@@ -94,7 +94,10 @@ def text_files(run: Run, outcome: Outcome) -> Made:
     def make(sources: Sources) -> Assembled:
         made = assembled(run, request, sources)
         contents = {path: made.files[path] if path in others else data for path in paths} | dict(made.files)
-        return Assembled(files=contents, findings=tuple(found for found in made.findings if found.line))
+        # The step has passed its checks by now, and is told only of what readers will see of its own lines.
+        return Assembled(
+            files=contents, findings=tuple(replace(f, severity="warning") for f in made.findings if f.line)
+        )
 
     settled = replace(request, pieces=tuple(piece_of(run.desk, writer, settled=True) for writer in writers))
     return made_once(run, step, make, [to_plain(request), paths], [to_plain(settled), paths])

@@ -20,6 +20,7 @@ from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import recipe as recipes
 from embercore_build.engine.drafts.fact_history import remember_values
 from embercore_build.engine.drafts.facts import finished_or_as_is, values_used
+from embercore_build.engine.drafts.formatted import changed_marks
 from embercore_build.engine.drafts.freshness import Verdict, present_text, was_rejected
 from embercore_build.engine.kinds.call import Call
 from embercore_build.engine.outcome import Finished
@@ -102,7 +103,9 @@ def checked(run: Run, step: ExpandedStep, finished: Finished) -> Finished:
         return finished
     finished = _with_plugins(run, step, finished) if run.checks and finished.text is not None else finished
     traced = tracing.findings_on(desk, step, run.judge_failures.get(step.name))
-    return replace(finished, findings=(*check_draft(draft, desk.standard(step)), *traced, *finished.plugin_findings))
+    changed = changed_marks(desk.settled(step.name), draft, step, run.location.draft(step.slug))
+    found = (*check_draft(draft, desk.standard(step)), *(each for each in changed if each.code not in step.ignore))
+    return replace(finished, findings=(*found, *traced, *finished.plugin_findings))
 
 
 def _with_plugins(run: Run, step: ExpandedStep, finished: Finished) -> Finished:

@@ -71,4 +71,4 @@ def test_a_voice_file_that_cannot_be_read_is_named(project, name):
 
     result = project.build()
 
-    assert name in result.text and result.called == []
+    assert name in result.text

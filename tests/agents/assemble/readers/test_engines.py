@@ -206,4 +206,5 @@ def test_the_nu_validator_finds_no_error_in_any_page(project, tmp_path):
     ]
     messages = json.loads(subprocess.run(command, capture_output=True, text=True).stdout)["messages"]
 
-    assert sorted({f"{each['url'].rpartition('/')[2]}: {each['message']}" for each in messages}) == []
+    errors = {f"{each['url'].rpartition('/')[2]}: {each['message']}" for each in messages}
+    assert not errors, "\n".join(sorted(errors))
