@@ -9,6 +9,7 @@ from functools import partial
 from embercore_build.engine.approval.wording import approved_text, as_last_approved
 from embercore_build.engine.claims.tracing import claims_of
 from embercore_build.engine.drafts import facts
+from embercore_build.engine.drafts.cautions import cautions_of
 from embercore_build.engine.forecast import forecast_of, other_models
 from embercore_build.engine.options import Options
 from embercore_build.engine.outcome import Outcome
@@ -57,7 +58,7 @@ def report_of(run: Run, *, forecasts: bool = False) -> Report:
         plan_file=campaign.plan_file,
         plan_approval=run.plan_status,
         limits=campaign.rules.limits,
-        findings=tuple(run.findings),
+        findings=(*run.findings, *cautions_of(run, forecasts=forecasts)),
         notes=(*_fact_summary(o for o in outcomes if o.step.checkpoint), *campaign.notes),
         location=run.location,
         read=run.out.read,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from embercore_build.agents.plan.athena import draw_up
 from embercore_build.agents.plan.request import EDITIONS, PlanRequest
+from embercore_build.agents.small.cautions import planning_cautions
 from embercore_build.campaign import brief as briefs
 from embercore_build.campaign.loader import Campaign, load_campaign
 from embercore_build.campaign.location import Location, Supposed
@@ -66,6 +67,7 @@ class Proposer:
         """`name_for` has the last word on the plan's name. Raises NoPlan."""
         name = self._models.writer(self.campaign, _ATHENA)
         session = RepairingSession(self._models.session(self.campaign, name))
+        self._models.caution(self._location, planning_cautions(request, name))
         self._reporter.planned(1)
         self._reporter.started(self._location, "plan", "planning")
         status, plan = "interrupted", Plan()

@@ -10,6 +10,7 @@ from embercore_build.checks.claims import model as claims
 from embercore_build.engine.approval import reviewing
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import offers
+from embercore_build.engine.drafts.cautions import warn_before_writing
 from embercore_build.engine.drafts.freshness import (
     Verdict,
     decide,
@@ -113,6 +114,7 @@ def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict
     attempt = record.attempt + verdict.starts_again
     model = run.models.writer(run.campaign, step)
     sessions = [run.models.session(run.campaign, model, attempt)]
+    warn_before_writing(run, step, verdict)
     sessions[0].is_shared = run.shares_its_prompt(step, model)
     stronger = run.campaign.models.escalation(step) if step.kind.is_writing else None
     if stronger and (stronger := run.models.helper(run.campaign, stronger)) != model:
