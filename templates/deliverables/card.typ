@@ -14,7 +14,7 @@
 
 #let label(size, words) = text(font: card.label_fonts, size: size, words)
 #let styles = (
-  eyebrow: (size, words) => label(calc.min(32pt, size * 0.5), text(
+  eyebrow: (size, words) => label(calc.min(if is-editorial { 25pt } else { 32pt }, size * 0.5), text(
     weight: 700,
     fill: if is-bold { ink } else { colour.link },
     tracking: tight(if is-editorial { 0.12em } else { 0em }),
@@ -22,12 +22,12 @@
   )),
   headline: (size, words) => text(
     size: size,
-    weight: if is-bold { 850 } else if is-editorial { 450 } else { 700 },
+    weight: if is-bold { 850 } else if is-editorial { 500 } else { 700 },
     tracking: tight(if is-editorial { -0.018em } else { -0.022em }),
     words,
   ),
   subheadline: (size, words) => text(
-    size: calc.min(if card.shape == "link" { 32pt } else { 42pt }, size * 0.52),
+    size: calc.min(if card.shape == "link" { 32pt } else { 42pt }, size * 0.6),
     weight: if is-bold { 500 } else { 400 },
     fill: if is-bold { ink } else { colour.muted },
     words,
@@ -99,7 +99,9 @@
   let logo-height = if is-wide { 46pt } else { 58pt }
   // The words keep to one side of this line, and the picture or the ornament to the other.
   let split = if is-wide { width * if has-picture { 0.55 } else if is-editorial { 1 } else { 0.8 } } else if has-picture {
-    height * if card.shape == "square" { 0.55 } else { 0.52 }
+    let natural = if card.picture.kind == "screenshot" { (width - 2 * margin) / card.picture.ratio } else { height }
+    let foot = if card.shape == "story" { 260pt } else { 0pt } + if is-editorial { margin * 0.75 } else { -40pt }
+    calc.min(height * 0.7, calc.max(height * if card.shape == "square" { 0.55 } else { 0.52 }, height - natural - foot))
   } else if is-editorial { height - below } else { height - calc.max(below + 120pt, height * 0.25) }
   let room = if is-wide { split - margin - if split == width { margin } else { 36pt } } else { width - 2 * margin }
   let (x, y) = if is-wide { (split, 0pt) } else { (0pt, split) }
@@ -113,17 +115,19 @@
       at(x, y, rect(width: width - x, height: height - y, fill: colour.button))
       let inset = if card.picture.kind != "screenshot" { 0pt } else if is-wide { 56pt } else { margin }
       let drop = if is-wide { inset * 2 } else { inset * 0.75 }
-      at(x + inset, y + drop, picture(width - x - inset * if is-wide { 1 } else { 2 } + 2pt, height - y - drop + 2pt, 0pt))
+      let tall = if inset == 0pt or is-wide { height } else { room / card.picture.ratio }
+      at(x + inset, y + drop, picture(width - x - inset * if is-wide { 1 } else { 2 } + 2pt, calc.min(tall, height - y - drop) + 2pt, 0pt))
     }
   } else {
     let unit = if is-wide { width - split } else { height - split }
     if is-bold and has-picture {
-      disc(width - 40pt, if is-wide { 110pt } else { split + 130pt }, if is-wide { 250pt } else { 150pt }, fill: colour.band_button)
+      disc(width, height, unit * 1.45, fill: colour.band_shade)
+      if is-wide or card.shape == "story" { disc(width, if is-wide { 0pt } else { height }, 380pt, fill: colour.band_button) }
     } else if is-bold {
       disc(width, height, unit * 2.3, fill: colour.band_shade)
       disc(width, height, unit * 0.98, fill: colour.band_button)
     } else if has-picture {
-      let lead = if is-wide { (150pt, 0pt) } else { (0pt, 130pt) }
+      let lead = if is-wide { (60pt, 0pt) } else { (0pt, 130pt) }
       at(x + lead.at(0), y + lead.at(1), rect(width: width, height: height, fill: colour.button))
     } else {
       // Quarter circles on a grid, down the side or along the foot.
@@ -146,19 +150,18 @@
       let radius = if is-bold { 36pt } else { 18pt }
       let is-whole = card.picture.kind != "screenshot"
       if is-wide {
-        at(x, margin, picture(width - x + if is-whole { -margin } else { radius }, height - margin + if is-whole { -margin } else { radius }, radius))
+        at(x, margin, picture(width - x + if is-whole { -margin } else { radius }, height - 2 * margin, radius))
       } else {
-        let tall = if is-whole { height - y - margin } else { calc.min(height - y + radius, room / card.picture.ratio * 1.6) }
-        let bleeds = not is-whole and tall * card.picture.ratio > room * 1.05
-        at(margin, y, picture(if bleeds { width - margin + radius } else { room }, tall, radius))
+        let tall = if is-whole { height - y - margin } else { room / card.picture.ratio }
+        at(margin, y, picture(room, calc.min(tall, height), radius))
       }
     }
   }
 
   at(margin, above, block(height: logo-height, align(horizon, brand(logo-height, calc.min(room - 40pt, 460pt)))))
-  let first = above + logo-height + if is-editorial { 68pt } else { 44pt }
-  let last = if is-wide { height - below - if is-editorial and not has-picture { 16pt } else { 0pt } } else if has-picture { split - 56pt } else { split - 40pt }
-  let largest = if is-wide { 100pt } else { 136pt } * if is-bold { 1.25 } else { 1 } * if has-picture { 0.85 } else { 1 }
+  let first = above + logo-height + if is-editorial { 76pt } else { 44pt }
+  let last = if is-wide { height - below - if is-editorial and not has-picture { 16pt } else { 0pt } } else if has-picture { split - 56pt } else { split - 56pt }
+  let largest = if is-wide { 100pt } else { 136pt } * if is-bold or is-editorial { 1.25 } else { 1 } * if has-picture { 0.85 } else if card.headline.text.clusters().len() < 16 { 1.4 } else { 1 }
   at(margin, first, block(width: room, height: last - first, align(start + if is-wide or is-editorial { bottom } else { horizon }, fitted(room, last - first, largest))))
 }
 

@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
-from embercore_build.render.design.colours import INK, READABLE, WHITE, contrast, luminance, mix, shaded, text_on, toned
+from embercore_build.render.design.colours import (
+    INK,
+    READABLE,
+    WHITE,
+    contrast,
+    is_dark,
+    luminance,
+    mix,
+    shaded,
+    text_on,
+    toned,
+)
 
 Palette = dict[str, str]
 _GROUNDS = ("page", "surface", "tint", "line", "heading", "text", "muted")
@@ -26,7 +37,7 @@ def _neutrals(theme: str, primary: str) -> tuple[tuple[str, ...], tuple[str, ...
             ("#12100e", "#1a1815", "#26231f", "#403b34", "#f7f1e6", "#ddd5c7", "#b2a999"),
         )
     if theme == "bold":
-        tint, ink = toned(primary, 0.945, 0.5), toned(primary, 0.08, 0.4)
+        tint, ink = toned(primary, 0.945, 0.36), toned(primary, 0.08, 0.4)
         night = [toned(primary, lightness, 0.22) for lightness in (0.045, 0.07, 0.125, 0.22)]
         return (
             (tint, WHITE, tint, toned(primary, 0.86, 0.25), ink, "#2c3038", "#505662"),
@@ -62,7 +73,7 @@ def _dark(grounds: Palette, primary: str, secondary: str, lift: float) -> Palett
 
 def _with_bands(palette: Palette, band: str, primary: str, secondary: str, theme: str) -> Palette:
     """A band is a field of the brand's colour, and `deep` one of its darkest shade. Each has its own colours."""
-    on_band, deep = text_on(band), toned(primary, 0.11, 0.45)
+    on_band, deep = text_on(band), toned(primary, 0.14 if is_dark(palette["surface"]) else 0.11, 0.45)
     bright = [secondary, palette["button"]] if theme == "bold" else []
     button = next((colour for colour in bright if contrast(colour, band) >= 2.4), on_band)
     return palette | {

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from embercore_build.campaign.brand.model import BrandKit
+from embercore_build.campaign.brand.model import THEMES, BrandKit
 from embercore_build.render.design.colours import contrast
 from embercore_build.render.theme import theme_of
 from embercore_build.render.urls import with_utm
@@ -17,14 +17,20 @@ def test_contrast_matches_wcags_own_examples():
     assert contrast("#767676", "#ffffff") == pytest.approx(4.54, abs=0.005)
 
 
-def test_text_is_readable_whatever_the_colour():
+@pytest.mark.parametrize("name", THEMES)
+def test_text_is_readable_whatever_the_colour(name):
     dice = random.Random(4)
     colours = [f"#{grey:02x}{grey:02x}{grey:02x}" for grey in range(256)] + ["#f00", "#0f0", "#00f", "#ff0"]
-    for colour in colours + [f"#{dice.randrange(1 << 24):06x}" for _ in range(500)]:
-        theme = theme_of(BrandKit(primary_color=colour), pytest.fail)
+    for colour in colours + [f"#{dice.randrange(1 << 24):06x}" for _ in range(200)]:
+        theme = theme_of(
+            BrandKit(theme=name, primary_color=colour, secondary_color=dice.choice([None, *colours])), pytest.fail
+        )
         assert theme["light"]["button"] == theme["primary"]
         for palette in (theme["light"], theme["dark"]):
-            assert contrast(palette["on_button"], palette["button"]) >= 4.5, colour
+            for ground in ("button", "band", "band_button", "deep"):
+                assert contrast(palette[f"on_{ground}"], palette[ground]) >= 4.5, colour
+            assert contrast(palette["on_band"], palette["band_shade"]) >= 4.5, colour
+            assert contrast(palette["highlight"], palette["deep"]) >= 4.5, colour
             for text in ("heading", "text", "muted", "link"):
                 assert min(contrast(palette[text], palette[on]) for on in ("page", "surface", "tint")) >= 4.5, colour
 
@@ -37,7 +43,11 @@ def test_text_is_readable_whatever_the_colour():
         {"secondary_color": "#fff}</style><script>evil</script>"},
         {"font_family": "Inter;} @import url(//evil.example); a{"},
         {"font_family": "Inter', evil(1), '"},
+        {"heading_font_family": "Inter;} evil{"},
+        {"button_text_color": "red;evil"},
+        {"theme": "../evil"},
         {"logo_url": "javascript:evil()"},
+        {"logo_dark_url": "javascript:evil()"},
         {"asset_base_url": "javascript:evil()"},
     ],
 )

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 from lxml import html as lxml_html
 
+from embercore_build.campaign.brand.model import THEMES
 from embercore_build.campaign.plan.model import Asset
-from tests.support.deliverables import EMAIL, NEWSLETTER, build, campaign_with, piece, png, text_of
+from tests.support.deliverables import NEWSLETTER, build, piece, text_of
+from tests.support.sections import MAIL, in_theme
 
 DATA = Path(__file__).resolve().parents[4] / "shared/data/caniemail/features.json"
 CLIENTS = {
@@ -41,13 +43,13 @@ def features():
     return json.loads(DATA.read_text(encoding="utf-8"))
 
 
-@pytest.fixture
-def pages(tmp_path):
-    sources = campaign_with(tmp_path, {"logo.png": png(9, 3), "hero.png": png(9, 3)})
-    others = {"sources": sources, "assets": (Asset(path="logo.png"), Asset(path="hero.png", alt="A harbour"))}
+@pytest.fixture(scope="module", params=THEMES)
+def pages(request, tmp_path_factory):
+    others = in_theme(request.param, tmp_path_factory.mktemp("campaign"))
+    others["assets"] = (Asset(path="assets/hero.png", alt="A harbour"),)
     layout = "- text-1: lead\n- section-1: callout\n- section-2: card"
     made = [
-        build("email-html", piece("email", EMAIL + "\n---\n\n### More"), **others),
+        build("email-html", piece("email", MAIL + "\n---\n\n### More"), **others),
         build("newsletter-html", piece("newsletter", NEWSLETTER), layout=layout, **others),
     ]
     return [lxml_html.fromstring(text_of(each)) for each in made]
