@@ -8,6 +8,8 @@
 
 # The look. Changing it calls no model.
 primary_color: "#1F4FD8"
+typography: smart
+# theme: editorial  # or bold, or plain
 # font_family: Inter, Helvetica, Arial, sans-serif
 # logo_url: https://example.com/logo.png
 
