@@ -109,7 +109,8 @@ class Out:
                     f'"{rival}" and "{step}" both write {self._location.out(path)}. Give one of them other outputs.'
                 )
                 raise StepError.at("duplicate-output", message)
-            present = self._on_disk(path)
+            # An image that steps share may have been replaced by one of them, if only in memory.
+            present = self._on_disk(path) if self._writable else self.read(path)
             if present == data:
                 continue
             is_replaceable = present is None or _as_text(present) == data or self._is_ours(path, present)

@@ -97,7 +97,6 @@ def test_another_campaigns_file_stays(launch):
 def test_an_image_that_steps_share_can_change(launch):
     export(launch, "blog", "page")
     launch.write("assets/my hero.png", png(5, 5))
-    launch.build()
     assert [export(launch, name).code for name in ("page", "blog")] == [0, 0]
     assert launch.snapshot("../site")["assets/my hero.png"] == png(5, 5)
 
