@@ -59,12 +59,14 @@ class Post:
     # Its own date, or that of its first export.
     day: str
 
+    def image(self, path_of: Callable[[str], str]) -> str | None:
+        """The front matter's picture."""
+        return self.document.relinked(str(self.front["image"]), path_of) if "image" in self.front else None
+
     def written(self, address_of: Callable[[str], str], **changes: Any) -> bytes:
         """A change to None removes that key."""
         front = {**self.front, "layout": None, "render_with_liquid": None} | changes
         kept = {key: value for key, value in front.items() if value is not None}
-        for key in {"image", "heroImage"} & kept.keys():
-            kept[key] = self.document.relinked(str(kept[key]), address_of)
         header = yaml.safe_dump(kept, allow_unicode=True, sort_keys=False, width=100_000)
         return f"---\n{header}---\n{self.document.relinked(self.body, address_of)}".encode()
 
@@ -96,8 +98,8 @@ def _hugo(post: Post, root: Path) -> dict[str, bytes]:
     folder = f"content/{section}/{post.slug}"
     # Hugo runs a shortcode even in code, and one that it does not know fails the whole site.
     escaped = replace(post, body=_SHORTCODE.sub(r"{{\1/*\2*/\3}}", post.body))
-    images = [post.document.relinked(str(post.front["image"]), quote)] if "image" in post.front else None
-    text = escaped.written(quote, images=images)
+    image = post.image(str)
+    text = escaped.written(quote, image=image, images=image and [image])
     return {f"{folder}/index.md": text, **post.document.assets_in(lambda _: folder)}
 
 
@@ -108,9 +110,7 @@ def _jekyll(post: Post, root: Path) -> dict[str, bytes]:
         base = f"/{found[1].strip('/')}".rstrip("/") if found else ""
     is_liquid = False if "{{" in post.body or "{%" in post.body else None
     # Themes add the site's base to the image in the front matter themselves.
-    image = post.front.get("image") and post.document.relinked(
-        post.front["image"], lambda name: quote(f"/{folder}/{name}")
-    )
+    image = post.image(lambda name: quote(f"/{folder}/{name}"))
     text = post.written(
         lambda name: quote(f"{base}/{folder}/{name}"),
         layout="post",
@@ -132,7 +132,8 @@ def _astro(post: Post, root: Path) -> dict[str, bytes]:
     def address_of(name: str) -> str:
         return quote(f"{'.' * is_image(name)}/{post.slug}/{name}")
 
-    renamed = {"pubDate": post.front["date"], "date": None, "heroImage": post.front.get("image"), "image": None}
+    image = post.image(lambda name: f"./{post.slug}/{name}")
+    renamed = {"pubDate": post.front["date"], "date": None, "heroImage": image, "image": None}
     text = post.written(address_of, description=post.front.get("description", ""), **renamed)
     return {f"src/content/blog/{post.slug}.md": text, **post.document.assets_in(folder_of)}
 

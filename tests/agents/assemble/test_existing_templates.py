@@ -154,3 +154,16 @@ def test_a_jinja_template_with_regions_stays_jinja(tmp_path):
     template = '<h1 mc:edit="headline">New: {{ headline }}</h1><div mc:edit="note">{{ body }}</div>'
     made = made_with(tmp_path, "own.html", template, assets=(Asset(path="https://example.com/a.png", alt="A"),))
     assert "New: Get paid without asking twice" in text_of(made) and "unfilled-region" not in codes(made)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "code"),
+    [
+        ("mc.html", '<td mc:edit="main">Sample</td>', "no-copy-shown"),
+        ("mc.html", '<h1 mc:edit="headline"></h1><div mc:edit="body" style="display:none"></div>', "changed-copy"),
+        ("a.mjml", "<mjml><mj-body><mj-text>Sample</mj-text></mj-body></mjml>", "no-copy-shown"),
+        ("a.mjml", "<mjml><mj-body><mj-text>{{ body|replace('late', '') }}</mj-text></mj-body></mjml>", "changed-copy"),
+    ],
+)
+def test_readers_must_see_the_approved_text(tmp_path, name, text, code):
+    assert code in codes(made_with(tmp_path, name, text))

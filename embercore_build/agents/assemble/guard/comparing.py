@@ -76,7 +76,9 @@ def guard_document(job: Job, files: Mapping[Output, str]) -> None:
     seen = {output: seen_in(text, output.format) for output, text in files.items() if distinct[text] is output}
     main = next(iter(seen))
     if job.request.template and _shows_nothing(seen[main], bodies, fields):
-        message = f"{main.path} shows none of the approved copy. Add {{{{ body }}}} to the template."
+        has_regions = "mc:edit" in files[main] or "*|MC:SUBJECT|*" in files[main]
+        advice = "Map a region to body, under config" if has_regions else "Add {{ body }} to the template"
+        message = f"{main.path} shows none of the approved copy. {advice}."
         first = next((body[0] for body in bodies if body), None) or fields[0].whole
         job.fail("no-copy-shown", message, first.file, first.line)
         return
