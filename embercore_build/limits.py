@@ -7,8 +7,9 @@ ASSET_BYTES = 50_000_000
 OFFICE_FILE_BYTES = 50_000_000
 UNPACKED_BYTES = 100_000_000
 UNPACKED_PARTS = 10_000
-# The XML of a Word or Excel file, or the drawing commands of a PDF.
+# The XML of an Excel file, or the drawing commands of a PDF. That of a Word file or a saved page costs more to read.
 OFFICE_MARKUP_BYTES = 20_000_000
+WORD_MARKUP_BYTES = 10_000_000
 PDF_PAGES = 1_000
 TEST_RECIPIENTS = 5
 STEPS = 20_000

@@ -178,6 +178,8 @@ def _misnamed_files(location: Location) -> Iterator[Finding]:
         if not any(files.is_file(location.folder / real) for real in (name, name.replace(".yaml", ".yml"))):
             for found in (other for other in look_alikes if files.is_file(location.folder / other)):
                 message = f"This file is not read. If it is meant to be, save it as plain text named {name}."
+                if found.endswith(".docx"):
+                    message = f"This file is not read. Name it under a step's context, or save its text as {name}."
                 yield Finding("warning", "misnamed-file", message, found)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from embercore_build import limits
 from tests.benchmarks.harness import environment
+from tests.support.office import pdf, word
 from tests.support.stand_in import StandIn
 
 MOST_SECONDS, MOST_MEGABYTES = 2, 200
@@ -45,6 +46,10 @@ def alias_chain():
     return "l0: &l0 [x]\n" + "".join(f"l{n}: &l{n} [*l{n - 1}]\n" for n in range(1, 700))
 
 
+def as_context(name, content):
+    return {"plan.yaml": f"{ONE_STEP}    context: {name}", name: content}
+
+
 # By name: a function that gives the campaign's files. A number stands for a file of that many bytes.
 REFUSED = {
     "file size": lambda: {"brief.md": "x" * (limits.TEXT_FILE_BYTES + 1)},
@@ -67,6 +72,11 @@ REFUSED = {
     "path": lambda: {"plan.yaml": f"{ONE_STEP}    context: {'x' * LONG}"},
     "fact": lambda: {"brief.md": f"---\nfacts:\n  a: {'x' * LONG}\n---\n"},
     "CSV cell": lambda: {"plan.yaml": f"{ONE_STEP}    for_each: a.csv", "a.csv": f"a,b\nc,{'x' * LONG}"},
+    "office file": lambda: as_context("a.pdf", limits.OFFICE_FILE_BYTES + 1),
+    "office file, unpacked": lambda: as_context("a.docx", word(" " * limits.UNPACKED_BYTES)),
+    "office file, Word's XML": lambda: as_context("a.docx", word(" " * limits.WORD_MARKUP_BYTES)),
+    "office file, a PDF's commands": lambda: as_context("a.pdf", pdf(" " * limits.OFFICE_MARKUP_BYTES)),
+    "office file, pages": lambda: as_context("a.pdf", pdf(*"a" * (limits.PDF_PAGES + 1))),
     "asset": lambda: {
         "plan.yaml": "steps: [{name: a, agent: Hephaestus, type: blog-post, content: {body: Hi}, assets: [a.png]}]",
         "a.png": limits.ASSET_BYTES + 1,
@@ -107,11 +117,11 @@ runpy.run_module("embercore_build", run_name="__main__")
 def write(folder, files):
     for name, content in ({"plan.yaml": ONE_STEP} | files).items():
         (folder / name).parent.mkdir(exist_ok=True)
-        with open(folder / name, "w", encoding="utf-8") as stream:
+        with open(folder / name, "wb") as stream:
             if isinstance(content, int):
                 stream.truncate(content)
             else:
-                stream.write(content)
+                stream.write(content if isinstance(content, bytes) else content.encode())
 
 
 def cost_of(files, command="check"):

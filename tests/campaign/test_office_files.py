@@ -184,5 +184,5 @@ def test_a_pdf_keeps_a_tables_columns_and_its_columns_of_prose_apart(folder):
 )
 def test_what_cannot_be_read_is_refused(folder, monkeypatch, name, make, code):
     monkeypatch.setattr(limits, "PDF_PAGES", 3)
-    monkeypatch.setattr(limits, "OFFICE_MARKUP_BYTES", 40_000)
+    monkeypatch.setattr(limits, "WORD_MARKUP_BYTES", 40_000)
     assert as_context(folder, name, make()).places() == [f"{name}:None {code}"]

@@ -4,8 +4,10 @@ import importlib.metadata
 
 import pytest
 
+from embercore_build.actions.building import look
+from embercore_build.campaign.location import locate
 from embercore_build.campaign.readers.office import word as reader
-from tests.support.office import saved_again, word
+from tests.support.office import excel, pdf, saved_again, word
 
 PLAN = "steps:\n  - {name: copy, agent: Apollo, type: email, context: notes.docx, checkpoint: true}\n"
 NOTES = word("Tally files your taxes.", "It costs $29.")
@@ -63,3 +65,18 @@ def test_status_keeps_nothing(project):
     project.start(PLAN).write("notes.docx", NOTES)
     assert project.status().states == {"copy": "stale"}
     assert not project.exists("records")
+
+
+def test_a_claim_cites_the_page_or_the_cell(project):
+    head = "inputs: [{name: study, type: file}]\nsteps:\n"
+    project.start(head + "  - {name: post, agent: Apollo, manual: true, context: prices.xlsx}\n", "Tally")
+    project.write("prices.xlsx", excel([["Plan", "Note", "Price"], ["Team", "a | b", (1299, '"$"#,##0.00')]]))
+    project.write("study.pdf", pdf("About the study", "Teams save 35% with it."))
+    project.write("inputs.yaml", "study: study.pdf")
+    project.write("drafts/post.md", "Team costs $1,299.00, and teams save 35%.")
+
+    [step] = look(locate(project.root)).campaigns[0].steps
+    assert [each.place for claim in step.claims for each in claim.supports] == [
+        "prices.xlsx, Prices!A2:C2",
+        "study.pdf, page 2",
+    ]

@@ -21,9 +21,13 @@ class Support(NamedTuple):
     quote: str
     file: str
     line: int | None
+    # The page of a PDF, or the cell of an Excel file.
+    within: str = ""
 
     @property
     def place(self) -> str:
+        if self.within:
+            return f"{self.file}, {self.within}"
         return f"{self.file}:{self.line}" if self.line else self.file
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
@@ -63,7 +64,18 @@ def support_of(desk: Desk, quoted: Quoted, values: Mapping[str, str]) -> Support
             start = sum(len(line) + 1 for line in text.text.split("\n", source.line - 1)[:-1])
             if span := text.find(words, start) or text.find(words):
                 return Support(quoted.words, file, line_of(text.text, span[0]))
-    return Support(quoted.words, next(iter(source.files), ""), None)
+    return _in_office_files(desk, quoted) or Support(quoted.words, next(iter(source.files), ""), None)
+
+
+def _in_office_files(desk: Desk, quoted: Quoted) -> Support | None:
+    """With the page or the cell. An input or a voice sample does not name its file, but holds all of its text."""
+    source, named = quoted.source, set(map(posixpath.normpath, quoted.source.files))
+    for file, kept in desk.location.readings.items():
+        text = kept.reading.text
+        for words in filter(None, (quoted.words, quoted.words.partition(": ")[2])):
+            if (file in named or text.strip() in source.text) and (span := searchable(text).find(words)):
+                return Support(quoted.words, file, None, kept.reading.place_at(*span))
+    return None
 
 
 def _as_saved(desk: Desk, file: str) -> str:

@@ -24,7 +24,7 @@ _LAST_COLUMN = 16_384
 
 
 def read(data: bytes, shown: str, locale: str) -> Reading:
-    parts = markup_parts(data, shown)
+    parts = markup_parts(data, shown, limits.OFFICE_MARKUP_BYTES)
     # Programs that cannot calculate store 0 for a formula, and ask Excel to do it.
     is_uncalculated = b'fullCalcOnLoad="1"' in parts.get("xl/workbook.xml", b"")
     for name, part in parts.items():
@@ -58,7 +58,7 @@ def _reading(book: Any, display: Display, shown: str) -> Reading:
             while cells and not cells[-1]:
                 cells.pop()
             rows += [Line(sheet=sheet.title, row=number, cells=tuple(cells))] if cells else []
-        lines += [Line(), Line(f"## {sheet.title}"), Line(), *rows] if rows else []
+        lines += [Line(), Line(" ".join(["##", *sheet.title.split()])), Line(), *rows] if rows else []
     if missing:
         raise CampaignError.of(missing[:10])
     remark = f"A formula shows an error in {listed(errors)}, and is read so. Mend it in the spreadsheet."
@@ -101,8 +101,9 @@ def _keep_what_shows(sheet: Any, is_uncalculated: bool, shown: str) -> None:
         row[:] = shows
         row.attrib.clear()
         row.set("r", str(number))
-    data[:] = [row for row in data if len(row)]
-    sheet[:] = [data]
+    for unwanted in [*(row for row in data if not len(row)), *(part for part in sheet if part is not data)]:
+        unwanted.clear()
+        unwanted.getparent().remove(unwanted)
 
 
 def _by_column(row: Any) -> Iterator[tuple[int, Any]]:

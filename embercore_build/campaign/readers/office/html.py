@@ -11,11 +11,21 @@ from markdownify import MarkdownConverter
 from embercore_build.campaign.readers.office.reading import Reading, lines_of
 from embercore_build.disk import files
 
-_NOT_CONTENT = "head, script, style, template, noscript, svg, nav, img, iframe, select, dialog, [hidden], .msocomtxt"
+_NOT_CONTENT = "head, script, style, template, noscript, svg, nav, img, iframe, select, dialog, col, colgroup, [hidden]"
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-element\s*:\s*comment|mso-special-char", re.I)
 _WHOLE_ADDRESS = re.compile(r"https?://|mailto:|tel:|\*\||\{\{", re.IGNORECASE)
+_NUMBER = "data-embercore-number"
 # Browsers note this at the top of a page that they save.
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
+
+
+class _Converter(MarkdownConverter):
+    def convert_li(self, item: Tag, text: str, parent_tags: set[str]) -> str:
+        """Numbered beforehand, because the library counts from the top of the list for every item."""
+        if item.has_attr(_NUMBER):
+            alone = Tag(name="ol", attrs={"start": str(item[_NUMBER])})
+            alone.append(item := Tag(name="li"))
+        return str(super().convert_li(item, text, parent_tags))  # type: ignore[misc]
 
 
 def read(data: bytes, shown: str, locale: str) -> Reading:
@@ -28,14 +38,28 @@ def as_markdown(html: str) -> str:
     base = str(named["href"]) if named else saved[1] if saved else ""
     hidden = (tag for tag in page.select("[style]") if _HIDING.search(str(tag["style"])))
     # Word saves a tracked deletion as <del> with its author. On a web page it is a price that is struck out.
-    for tag in [*page.select(f"{_NOT_CONTENT}, del[cite], .msoDel"), *hidden]:
+    for tag in [*page.select(f"{_NOT_CONTENT}, del[cite], .msoDel, .msocomtxt, .msocomanchor, .msocomoff"), *hidden]:
         tag.extract()
+    for struck in page.select("strike"):
+        struck.name = "s"
+    for numbered in page.select("ol"):
+        start = str(numbered.get("start", ""))
+        for number, item in enumerate(numbered.find_all("li", recursive=False), int(start) if start.isdecimal() else 1):
+            item[_NUMBER] = str(number)
     for link in page.select("a"):
         _settle_link(link, base)
     for table in page.select("table"):
         _settle_table(table)
-    converter = MarkdownConverter(
-        heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False, table_infer_header=True
+    converter = _Converter(
+        heading_style="atx",
+        bullets="-",
+        table_infer_header=True,
+        # Escapes would damage merge tags and addresses.
+        escape_asterisks=False,
+        escape_underscores=False,
+        # One line for each paragraph, however the HTML is wrapped.
+        wrap=True,
+        wrap_width=None,
     )
     text = converter.convert_soup(page.select_one("main") or page).replace("\u00ad", "")
     return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^[^\S\n]++$", "", text)).strip()

@@ -10,7 +10,7 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -132,7 +132,7 @@ def all_kept(location: Location, but: Collection[str] = ()) -> Iterator[tuple[st
 
 def dump(kept: Kept) -> str:
     """A line of JSON for each line of text, so that a pull request shows what changed in the file."""
-    about = {**vars(kept), "reading": {key: value for key, value in vars(kept.reading).items() if key != "lines"}}
+    about = {**vars(kept), "reading": asdict(replace(kept.reading, lines=()))}
     lines = ({key: value for key, value in vars(line).items() if value} for line in kept.reading.lines)
     return "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in (about, *lines))
 

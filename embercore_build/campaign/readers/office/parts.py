@@ -10,10 +10,10 @@ from embercore_build.campaign.readers.office.reading import refuse_much_markup
 from embercore_build.disk.zips import unpack
 
 
-def markup_parts(data: bytes, shown: str) -> dict[str, bytes]:
+def markup_parts(data: bytes, shown: str, limit: int) -> dict[str, bytes]:
     """Pictures and the like are emptied."""
     parts = {name: part * name.endswith((".xml", ".rels")) for name, part in unpack(data, shown).items()}
-    refuse_much_markup(sum(map(len, parts.values())), shown)
+    refuse_much_markup(sum(map(len, parts.values())), limit, shown)
     return parts
 
 

@@ -17,6 +17,9 @@ from embercore_build.errors import CampaignError
 _FEWEST_LETTERS = 40
 _GAP = re.compile(r" {3,}")
 _LONGEST_CELL = 30
+_MOST_WORD_CELLS = 6
+# Word draws bullets from a symbol font.
+_BULLET = re.compile("(?m)^( *)[\uf000-\uf0ff] *")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 # Otherwise it prints a line for each slip that it works around.
@@ -35,7 +38,7 @@ def read(data: bytes, shown: str, locale: str) -> Reading:
     for page in pdf.pages:
         contents = page.get_contents()
         size += 0 if contents is None else len(contents.get_data())
-        refuse_much_markup(size, shown)
+        refuse_much_markup(size, limits.OFFICE_MARKUP_BYTES, shown)
     texts = [_text_of(page) for page in pdf.pages]
     pictures = [number for number, text in enumerate(texts, 1) if _is_picture(pdf.pages[number - 1], text)]
     if all(not text or number in pictures for number, text in enumerate(texts, 1)):
@@ -58,11 +61,14 @@ def _text_of(page: PageObject) -> str:
     if _has_table(laid_out) and len("".join(laid_out.split())) == len("".join(text.split())):
         text = laid_out
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), re.sub("\u00ad\\s*+", "", text))
+    text = _BULLET.sub(r"\1- ", text)
     return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^ ++$", "", text)).strip("\n") if text.strip() else ""
 
 
 def _has_table(laid_out: str) -> bool:
-    rows = [cells for line in laid_out.split("\n") if len(cells := _GAP.split(line.strip())) > 1]
+    split = (_GAP.split(line.strip()) for line in laid_out.split("\n"))
+    # Justified prose has a gap after every word.
+    rows = [cells for cells in split if len(cells) > 1 and sum(map(str.isalpha, cells)) < _MOST_WORD_CELLS]
     of_prose = sum(sum(len(cell) > _LONGEST_CELL for cell in cells) > 1 for cells in rows)
     return len(rows) > 1 and of_prose * 4 < len(rows)
 
@@ -76,4 +82,4 @@ def _links(page: PageObject) -> list[str]:
     notes = (note.get_object() for note in page.annotations or ())
     actions = (note["/A"] for note in notes if isinstance(note, dict) and "/A" in note)
     found = (action["/URI"] for action in actions if isinstance(action, dict) and "/URI" in action)
-    return list(dict.fromkeys(str(address) for address in found if str(address).startswith("http")))
+    return list(dict.fromkeys(str(address) for address in found if re.fullmatch(r"http\S+", str(address))))

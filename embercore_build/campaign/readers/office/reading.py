@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from embercore_build import limits
 from embercore_build.errors import CampaignError
+from embercore_build.text.plain import line_of
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,11 @@ class Line:
         cells = (" ".join(cell.split()).replace("|", "\\|") for cell in self.cells)
         return f"| {' | '.join(cells)} |" if self.cells else self.prose
 
-    def place(self, words: str = "") -> str:
-        """Such as "page 3" or "Prices!B4": the first cell that holds these words. Empty in a Word file."""
-        if not self.cells:
-            return f"page {self.page}" if self.page else ""
-        holding = (index for index, cell in enumerate(self.cells) if words and words in " ".join(cell.split()))
-        filled = (index for index, cell in enumerate(self.cells) if cell)
-        return cell_name(self.sheet, self.row, next(holding, next(filled, 0)) + 1)
+    def place(self, offset: int) -> str:
+        """Of this character of the text: "page 3" or "Prices!B4". Empty in a Word file."""
+        if self.cells:
+            return cell_name(self.sheet, self.row, len(re.findall(r"(?<!\\)\|", self.text[:offset])) or 1)
+        return f"page {self.page}" if self.page else ""
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,22 @@ class Reading:
     # How many rows that hold values are hidden or filtered out, by sheet.
     hidden_rows: dict[str, int] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "".join(f"{line.text}\n" for line in self.lines)
 
-    def place_of(self, words: str, line: int | None = None) -> str:
-        """Where these words are in the file. `line` is their line in `text`, if that is known."""
-        lines = self.lines[line - 1 : line] if line else (each for each in self.lines if words in each.text)
-        return next((each.place(words) for each in lines), "")
+    def place_at(self, start: int, end: int) -> str:
+        """The page on which this span of the text starts, or its cells."""
+        first, last = (
+            self.lines[line_of(self.text, at) - 1].place(at - self.text.rfind("\n", 0, at) - 1)
+            for at in (start, end - 1)
+        )
+        sheet, _, cell = last.rpartition("!")
+        return f"{first}:{cell}" if first != last and first.startswith(f"{sheet}!") else first
+
+    def place_of(self, words: str) -> str:
+        found = re.search(r"\s+".join(map(re.escape, words.split())) + r"(?![.,]?\d)", self.text)
+        return self.place_at(*found.span()) if found else ""
 
 
 def cell_name(sheet: str, row: int, column: int) -> str:
@@ -70,9 +78,10 @@ def listed(places: Iterable[object]) -> str:
     return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
 
 
-def refuse_much_markup(size: int, shown: str) -> None:
+def refuse_much_markup(size: int, limit: int, shown: str) -> None:
     """Time goes with the markup around the text, and not with the pictures that make most files large."""
-    if size > limits.OFFICE_MARKUP_BYTES:
-        limit = f"{limits.OFFICE_MARKUP_BYTES / 1e6:g} MB"
-        message = f"Without its pictures, this file unpacks to more than the limit of {limit}. Save the part you need."
+    if size > limit:
+        message = (
+            f"Without its pictures, this file unpacks past the limit of {limit / 1e6:g} MB. Save the part you need."
+        )
         raise CampaignError.at("too-large", message, shown)

@@ -6,6 +6,7 @@ from typing import Any
 
 import mammoth
 
+from embercore_build import limits
 from embercore_build.campaign.readers.office.html import as_markdown
 from embercore_build.campaign.readers.office.parts import is_on, markup_parts, parsed, written
 from embercore_build.campaign.readers.office.reading import Reading, lines_of
@@ -16,7 +17,7 @@ _TRACKED = "This file has tracked changes. It is read as if all were accepted. A
 
 
 def read(data: bytes, shown: str, locale: str) -> Reading:
-    parts = markup_parts(data, shown)
+    parts = markup_parts(data, shown, limits.WORD_MARKUP_BYTES)
     roots = {name: parsed(part) for name, part in parts.items() if name.endswith(".xml") and part}
     hiding = {style for root in roots.values() for style in _hiding_styles(root)}
     is_tracked = False
