@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from rich.console import Console, ConsoleOptions, Group, RenderResult
+from collections.abc import Iterable
+
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.live import Live
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
@@ -26,12 +28,18 @@ class _Tail:
                 yield Text(_INDENT + line.plain.rstrip(), style="dim")
 
 
+class _Steps(Progress):
+    def get_renderables(self) -> Iterable[RenderableType]:
+        """The step that is writing goes last, next to its text."""
+        yield self.make_tasks_table(sorted(self.tasks, key=lambda task: bool(task.fields.get("has_text"))))
+
+
 class LiveDisplay:
     def __init__(self) -> None:
         self._console = Console(highlight=False)
         label = TextColumn("{task.description}", markup=False)
         note = TextColumn("{task.fields[note]}", markup=False)
-        self._steps = Progress(SpinnerColumn(), label, TimeElapsedColumn(), note, console=self._console)
+        self._steps = _Steps(SpinnerColumn(), label, TimeElapsedColumn(), note, console=self._console)
         self._tail = _Tail()
         self._bars = Progress(label, BarColumn(), TaskProgressColumn(), console=self._console)
         self._tasks: dict[str, TaskID] = {}
@@ -53,7 +61,7 @@ class LiveDisplay:
     def show(self, name: str, note: str, text: str | None) -> None:
         """With no text, another step's stays."""
         if name in self._tasks:
-            self._steps.update(self._tasks[name], note=note)
+            self._steps.update(self._tasks[name], note=note, has_text=bool(text))
             if text is not None:
                 self._tail.step, self._tail.text = name, text
 
