@@ -25,6 +25,7 @@ _COMMANDS = {
     "run": "building",
     "resume": "building",
     "status": "inspecting",
+    "calendar": "calendar",
     "check": "inspecting",
     "approve": "deciding",
     "reject": "deciding",

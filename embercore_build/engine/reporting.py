@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
+from embercore_build.campaign.facts import moments
 from embercore_build.engine.approval.wording import approved_text, as_last_approved
 from embercore_build.engine.claims.tracing import claims_of
 from embercore_build.engine.drafts import facts
 from embercore_build.engine.drafts.cautions import cautions_of
+from embercore_build.engine.drafts.dates import calendar_of
 from embercore_build.engine.forecast import forecast_of, other_models
 from embercore_build.engine.options import Options
 from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run import Run
 from embercore_build.errors import has_errors
 from embercore_build.report import model
+from embercore_build.report.calendar import reminders
 from embercore_build.report.model import Forecast, Progress, Ran, Report, StepReport
 
 _MARKS = ("unreviewed", "rejected")
@@ -50,7 +54,7 @@ def report_of(run: Run, *, forecasts: bool = False) -> Report:
     """With `forecasts`, also what a model would write and cost."""
     campaign = run.campaign
     outcomes = [run.outcomes[name] for name in campaign.steps]
-    return Report(
+    report = Report(
         name=campaign.name,
         description=campaign.plan.description,
         steps=tuple(step_report(run, outcome) for outcome in outcomes),
@@ -60,6 +64,7 @@ def report_of(run: Run, *, forecasts: bool = False) -> Report:
         limits=campaign.rules.limits,
         findings=(*run.findings, *cautions_of(run, forecasts=forecasts)),
         notes=(*_fact_summary(o for o in outcomes if o.step.checkpoint), *campaign.notes),
+        calendar=calendar_of(run.desk),
         location=run.location,
         read=run.out.read,
         values_of=lambda name: run.desk.values(campaign.steps[name]),
@@ -75,6 +80,9 @@ def report_of(run: Run, *, forecasts: bool = False) -> Report:
             forecast=forecast_of(run) if forecasts else Forecast(),
         ),
     )
+    # A real build says nothing that depends on today's date, so that its answer can be stored and repeated.
+    due = reminders(report, moments.now()) if run.options.dry_run and report.calendar else ()
+    return replace(report, ran=replace(report.ran, remarks=(*report.ran.remarks, *due)))
 
 
 def _flags(options: Options) -> Iterator[str]:

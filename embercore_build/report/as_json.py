@@ -53,6 +53,10 @@ def build_json(build: BuildReport) -> dict[str, Any]:
         notes += [*report.ran.new_facts, *report.ran.remarks]
     data = empty_report(build.status, findings)
     data |= {**spending_json(build.run_id, build.usage), "steps": steps, "notes": notes}
+    if build.is_dry_run and any(report.calendar for report in build.campaigns):
+        from embercore_build.report.calendar import calendar_json
+
+        data["calendar"] = calendar_json(build)
     return data if target.is_single else {**data, "campaigns": campaigns}
 
 

@@ -16,6 +16,7 @@ from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
 from embercore_build.campaign.catalog.types import CopyType, DeliverableType
 from embercore_build.campaign.location import Location, Target
+from embercore_build.campaign.plan.calendar import Event
 from embercore_build.campaign.plan.kinds import KINDS, StepKind
 from embercore_build.campaign.plan.model import Step
 from embercore_build.checks.claims.model import Claim
@@ -198,6 +199,8 @@ class Report:
     findings: tuple[Finding, ...] = ()
     # Such as "price: $29 -> $34 in 7 places, nothing else changed".
     notes: tuple[str, ...] = ()
+    # What has a send time, and the dated facts, in order of time.
+    calendar: tuple[Event, ...] = ()
     # Set if commands need `-C` to find the plan, as with weekly.yaml.
     plan_file: str | None = None
     # None unless Athena wrote the plan; else pending, approved or rejected.

@@ -24,6 +24,8 @@ en:
   landing_page: Landing page
   social: Posts and ads
   campaign_kit: Campaign kit
+  calendar: Calendar
+  deadline: Deadline
 
 ar:
   unsubscribe: إلغاء الاشتراك
@@ -48,6 +50,8 @@ ar:
   landing_page: صفحة هبوط
   social: منشورات وإعلانات
   campaign_kit: حزمة الحملة
+  calendar: التقويم
+  deadline: الموعد النهائي
 
 cs:
   unsubscribe: Odhlásit odběr
@@ -58,6 +62,8 @@ cs:
   learn_more: Více informací
   downloads: Ke stažení
   subject: Předmět
+  calendar: Kalendář
+  deadline: Termín
 
 da:
   unsubscribe: Afmeld
@@ -68,6 +74,8 @@ da:
   learn_more: Læs mere
   downloads: Downloads
   subject: Emne
+  calendar: Kalender
+  deadline: Frist
 
 de:
   unsubscribe: Abmelden
@@ -92,6 +100,8 @@ de:
   landing_page: Landingpage
   social: Beiträge und Anzeigen
   campaign_kit: Kampagnenpaket
+  calendar: Kalender
+  deadline: Frist
 
 el:
   unsubscribe: Κατάργηση εγγραφής
@@ -102,6 +112,8 @@ el:
   learn_more: Μάθετε περισσότερα
   downloads: Λήψεις
   subject: Θέμα
+  calendar: Ημερολόγιο
+  deadline: Προθεσμία
 
 es:
   unsubscribe: Cancelar suscripción
@@ -126,6 +138,8 @@ es:
   landing_page: Página de destino
   social: Publicaciones y anuncios
   campaign_kit: Kit de campaña
+  calendar: Calendario
+  deadline: Fecha límite
 
 fa:
   unsubscribe: لغو اشتراک
@@ -136,6 +150,8 @@ fa:
   learn_more: بیشتر بدانید
   downloads: دانلودها
   subject: موضوع
+  calendar: تقویم
+  deadline: مهلت
 
 fi:
   unsubscribe: Peru tilaus
@@ -146,6 +162,8 @@ fi:
   learn_more: Lue lisää
   downloads: Ladattavat tiedostot
   subject: Aihe
+  calendar: Kalenteri
+  deadline: Määräaika
 
 fr:
   unsubscribe: Se désabonner
@@ -170,6 +188,8 @@ fr:
   landing_page: Page de destination
   social: Publications et annonces
   campaign_kit: Kit de campagne
+  calendar: Calendrier
+  deadline: Date limite
 
 he:
   unsubscribe: הסרה מרשימת התפוצה
@@ -194,6 +214,8 @@ he:
   landing_page: דף נחיתה
   social: פוסטים ומודעות
   campaign_kit: ערכת קמפיין
+  calendar: לוח שנה
+  deadline: מועד אחרון
 
 hi:
   unsubscribe: सदस्यता छोड़ें
@@ -204,6 +226,8 @@ hi:
   learn_more: और जानें
   downloads: डाउनलोड
   subject: विषय
+  calendar: कैलेंडर
+  deadline: अंतिम तिथि
 
 id:
   unsubscribe: Berhenti berlangganan
@@ -214,6 +238,8 @@ id:
   learn_more: Pelajari selengkapnya
   downloads: Unduhan
   subject: Subjek
+  calendar: Kalender
+  deadline: Tenggat
 
 it:
   unsubscribe: Annulla l’iscrizione
@@ -238,6 +264,8 @@ it:
   landing_page: Pagina di destinazione
   social: Post e annunci
   campaign_kit: Kit della campagna
+  calendar: Calendario
+  deadline: Scadenza
 
 ja:
   unsubscribe: 配信停止
@@ -262,6 +290,8 @@ ja:
   landing_page: ランディングページ
   social: 投稿と広告
   campaign_kit: キャンペーンキット
+  calendar: カレンダー
+  deadline: 締め切り
 
 ko:
   unsubscribe: 수신 거부
@@ -272,6 +302,8 @@ ko:
   learn_more: 자세히 알아보기
   downloads: 다운로드
   subject: 제목
+  calendar: 캘린더
+  deadline: 마감일
 
 nb:
   unsubscribe: Meld deg av
@@ -282,6 +314,8 @@ nb:
   learn_more: Les mer
   downloads: Nedlastinger
   subject: Emne
+  calendar: Kalender
+  deadline: Frist
 
 nl:
   unsubscribe: Afmelden
@@ -306,6 +340,8 @@ nl:
   landing_page: Landingspagina
   social: Berichten en advertenties
   campaign_kit: Campagnepakket
+  calendar: Kalender
+  deadline: Deadline
 
 pl:
   unsubscribe: Wypisz się
@@ -316,6 +352,8 @@ pl:
   learn_more: Dowiedz się więcej
   downloads: Do pobrania
   subject: Temat
+  calendar: Kalendarz
+  deadline: Termin
 
 pt:
   unsubscribe: Cancelar inscrição
@@ -340,6 +378,8 @@ pt:
   landing_page: Página de destino
   social: Publicações e anúncios
   campaign_kit: Kit da campanha
+  calendar: Calendário
+  deadline: Prazo
 
 pt-pt:
   unsubscribe: Anular subscrição
@@ -357,6 +397,8 @@ ro:
   learn_more: Află mai multe
   downloads: Descărcări
   subject: Subiect
+  calendar: Calendar
+  deadline: Termen limită
 
 ru:
   unsubscribe: Отписаться
@@ -367,6 +409,8 @@ ru:
   learn_more: Подробнее
   downloads: Материалы
   subject: Тема
+  calendar: Календарь
+  deadline: Крайний срок
 
 sv:
   unsubscribe: Avsluta prenumerationen
@@ -377,6 +421,8 @@ sv:
   learn_more: Läs mer
   downloads: Nedladdningar
   subject: Ämne
+  calendar: Kalender
+  deadline: Sista dag
 
 tr:
   unsubscribe: Abonelikten çık
@@ -387,6 +433,8 @@ tr:
   learn_more: Daha fazla bilgi
   downloads: İndirilebilir dosyalar
   subject: Konu
+  calendar: Takvim
+  deadline: Son tarih
 
 uk:
   unsubscribe: Відписатися
@@ -397,6 +445,8 @@ uk:
   learn_more: Докладніше
   downloads: Матеріали
   subject: Тема
+  calendar: Календар
+  deadline: Кінцевий термін
 
 vi:
   unsubscribe: Hủy đăng ký
@@ -407,6 +457,8 @@ vi:
   learn_more: Tìm hiểu thêm
   downloads: Tải xuống
   subject: Chủ đề
+  calendar: Lịch
+  deadline: Hạn chót
 
 zh:
   unsubscribe: 退订
@@ -431,6 +483,8 @@ zh:
   landing_page: 落地页
   social: 帖子和广告
   campaign_kit: 营销活动资料包
+  calendar: 日历
+  deadline: 截止日期
 
 zh-hant:
   unsubscribe: 取消訂閱
@@ -455,3 +509,5 @@ zh-hant:
   landing_page: 到達網頁
   social: 貼文和廣告
   campaign_kit: 行銷活動資料包
+  calendar: 行事曆
+  deadline: 截止日期

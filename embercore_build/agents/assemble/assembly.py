@@ -9,6 +9,7 @@ from typing import Any
 
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.campaign.catalog.catalog import Catalog
+from embercore_build.campaign.plan.calendar import Event
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.campaign.sources import Sources
 from embercore_build.errors import Finding
@@ -32,6 +33,9 @@ class Piece:
     locale: str | None = None
     # The copy's own format: markdown (the default), html or plain.
     format: str | None = None
+    # In a pack: its posting time, and those of its `for_each` values that the pack's `utm` names.
+    send: str = ""
+    values: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +84,13 @@ class AssemblyRequest:
     brand: BrandKit = field(default_factory=BrandKit)
     limits: Mapping[str, int] = field(default_factory=dict)
     locale: str | None = None
+    # The step's own UTM parameters. `brand` has them too, but for those that differ from post to post.
+    utm: Mapping[str, str] = field(default_factory=dict)
+    # A date that was worked out, for front matter and for readers.
+    date: str = ""
+    date_in_words: str = ""
+    # For a calendar.
+    events: tuple[Event, ...] = ()
     # Under `assembly: llm`: the step's draft, and its name in findings.
     layout: str | None = None
     layout_file: str | None = None

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from embercore_build.agents.assemble.assembly import Piece
 from embercore_build.agents.assemble.design.pictures import PICTURE_KEYS, Picture, own_picture, picture_for
@@ -22,7 +23,7 @@ from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.checks.lengths import post_length
 from embercore_build.checks.posts import plain_post, split_thread, thread_posts
 from embercore_build.errors import StepError, suggest
-from embercore_build.render import tags
+from embercore_build.render import tags, utm
 
 _THREADED = ("x", "bluesky", "mastodon", "threads")
 PLATFORM_HEADING = re.compile(
@@ -56,6 +57,8 @@ class Entry:
     url: str = ""
     locale: str | None = None
     picture: Picture | None = None
+    send: str = ""
+    utm: Mapping[str, str] = field(default_factory=dict)
 
 
 def entries_of(job: Job) -> list[Entry]:
@@ -63,7 +66,7 @@ def entries_of(job: Job) -> list[Entry]:
     for piece in job.pieces:
         draft = parse_draft(piece.text, piece.file)
         found, used = _Reader(job, piece, draft).entries()
-        entries += [replace(entry, locale=piece.locale, picture=own_picture(draft)) for entry in found]
+        entries += [replace(entry, locale=piece.locale, send=piece.send, picture=own_picture(draft)) for entry in found]
         used |= {*PICTURE_KEYS}
         for key in [key for key, value in draft.fields.items() if key not in used and leaves(value)]:
             message = f'The field "{key}" has no place in {job.request.name}.'
@@ -116,7 +119,7 @@ class _Reader:
         variants = [
             Entry(platform, piece.step, label, self._thread(text, platform)) for label, text in self._variants()
         ]
-        return entries + variants, used
+        return [replace(entry, utm=self._utm(entry.platform)) for entry in entries + variants], used
 
     def _texts(self, *keys: str) -> list[str]:
         return [text for key in keys for text in leaves(self._draft.fields.get(key))]
@@ -127,17 +130,27 @@ class _Reader:
         return [(str(label), "\n\n---\n\n".join(leaves(text))) for label, text in pairs]
 
     def _thread(self, body: str, platform: str) -> tuple[Post, ...]:
-        texts = thread_posts(body, platform, self._limits)
+        texts = [self._tagged(text, platform) for text in thread_posts(body, platform, self._limits)]
         limit = limit_of(platform, self._limits)
         # Social copy was checked and approved post by post. Other text is split here if it has to be.
         if not self._type.is_posts and platform in _THREADED and any(post_length(t, platform) > limit for t in texts):
             room = max(limit - len(" 999/999"), 20)
-            plain = [tags.mask(plain_post(part)) for part in split_thread(body)]
+            plain = [tags.mask(self._tagged(plain_post(part), platform)) for part in split_thread(body)]
             texts = [
                 tags.unmask(post).strip() for text in plain for post in _packed(text, platform, room) if post.strip()
             ]
             texts = [f"{text} {number}/{len(texts)}" for number, text in enumerate(texts, 1)]
         return tuple(self._counted("post", text, platform) for text in texts)
+
+    def _utm(self, platform: str) -> Mapping[str, str]:
+        """Only the step's own `utm` tags posts: the brand's alone is for its mail."""
+        request = self._job.request
+        values = {**self._piece.values, "platform": platform, "locale": self._piece.locale or ""}
+        return utm.overridden(request.brand.utm, request.utm, values) if request.utm else {}
+
+    def _tagged(self, text: str, platform: str) -> str:
+        sites = self._job.brand.domains or (self._job.request.facts.get("url", ""),)
+        return utm.tagged(text, self._utm(platform), sites)
 
     def _counted(self, role: str, text: str, key: str) -> Post:
         post = Post(role, text, post_length(text, key), limit_of(key, self._limits))
@@ -158,7 +171,7 @@ class _Reader:
             if network == "meta" and self._draft.body.strip():
                 texts.insert(0, ("meta_primary_text", plain_post(self._draft.body)))
             posts = tuple(self._counted(role, text, role) for role, text in texts)
-            entries.append(Entry(network, step, "", posts, url))
+            entries.append(Entry(network, step, "", posts, url, utm=self._utm(network)))
         role = "meta_primary_text" if "meta" in networks else "google_description"
         for label, text in self._variants():
             entries.append(Entry(networks[-1], step, label, (self._counted(role, plain_post(text), role),), url))

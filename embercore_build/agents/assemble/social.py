@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -64,6 +65,10 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
     return {path: (text.rstrip("\n") + "\n").encode() for path, text in files.items()}
 
 
+def platform_name(platform: str) -> str:
+    return _NAMES.get(platform, platform.capitalize())
+
+
 def _channels(
     job: Job, entries: list[Entry], labels: dict[str, str], links: Links, format: str
 ) -> list[dict[str, Any]]:
@@ -73,7 +78,7 @@ def _channels(
     return [
         {
             "platform": platform,
-            "name": labels["headlines"] if platform == "headlines" else _NAMES.get(platform, platform.capitalize()),
+            "name": labels["headlines"] if platform == "headlines" else platform_name(platform),
             "entries": [_entry(job, entry, labels) | shown_picture(entry.picture, links, format) for entry in group],
         }
         for platform, group in grouped.items()
@@ -128,26 +133,30 @@ def _imports(job: Job, entries: list[Entry], links: Links) -> dict[str, str]:
     main = [entry for entry in entries if not entry.variant]
     files = {}
     for platform in dict.fromkeys(entry.platform for entry in main if entry.platform in SOCIAL_PLATFORMS):
-        extras = [job.content.get("tags", ""), _posting_time(job)]
+        labels = job.content.get("tags", "")
         rows = [
-            [post.text, _buffer_image(job, entry, links) if index == 0 else "", *extras]
+            [post.text, _buffer_image(job, entry, links) if index == 0 else "", labels, _posting_time(job, entry)]
             for entry in main
             if entry.platform == platform
             for index, post in enumerate(entry.posts)
         ]
         name = f"buffer-{platform}.csv"
         warn_of_buffer_rows(job, name, [entry for entry in main if entry.platform == platform], [r[3] for r in rows])
-        files[name] = _csv(job, name, [["Text", "Image URL", "Tags", "Posting Time"], *rows])
+        files[name] = csv_text(job, name, [["Text", "Image URL", "Tags", "Posting Time"], *rows])
     ads = [entry for entry in main if entry.platform == "google" and entry.posts[0].role != "post"]
     if ads:
         numbered = [f"{name} {number + 1}" for name, most in _GOOGLE_COLUMNS.values() for number in range(most)]
         header = ["Campaign", "Ad group", "Ad type", *numbered, "Final URL"]
-        files["google-ads.csv"] = _csv(job, "google-ads.csv", [header, *(_ad_row(job, ad, links) for ad in ads)])
+        files["google-ads.csv"] = csv_text(job, "google-ads.csv", [header, *(_ad_row(job, ad, links) for ad in ads)])
     return files
 
 
-def _posting_time(job: Job) -> str:
-    time = job.content.get("posting_time", "").strip()
+def _posting_time(job: Job, entry: Entry) -> str:
+    time = entry.send or job.content.get("posting_time", "").strip()
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", entry.send):
+        # Left blank, it would go out in the queue's next slot, which may be weeks early.
+        job.warn("no-time-of-day", f"{entry.step} has a day but no time, so Buffer gets 09:00. Add one under send.")
+        return f"{time} 09:00"
     try:
         return time and datetime.strptime(time, "%Y-%m-%d %H:%M").isoformat(" ", "minutes")
     except ValueError as error:
@@ -176,11 +185,11 @@ def _ad_row(job: Job, ad: Entry, links: Links) -> list[str]:
     if not typed:
         job.warn("empty-link", 'The Google ad has no Final URL. Add a fact named "url", or cta_url under content.')
     campaign = job.content.get("campaign") or job.request.campaign or job.request.name
-    url = tags.unmask(links.href(typed)) if typed else ""
+    url = tags.unmask(replace(links, utm=ad.utm or links.utm).href(typed)) if typed else ""
     return [campaign, job.content.get("ad_group") or ad.step, "Responsive search ad", *cells, url]
 
 
-def _csv(job: Job, name: str, rows: list[list[str]]) -> str:
+def csv_text(job: Job, name: str, rows: list[list[str]]) -> str:
     for row in rows:
         for index, cell in enumerate(row):
             row[index] = cell = tags.unmask(tags.mask(cell))

@@ -45,6 +45,7 @@ def resolved_fields(job: Job, document: Document, labels: dict[str, str]) -> dic
         "headline": first("headline", "title") or ("" if is_letter else first("subject")),
         "title": first("title", "headline", "subject") or job.title,
         "description": first("description", "subheadline", "preheader"),
+        "date": first("date") or one_line(job.request.date_in_words),
         "cta_text": first("cta_text") or (labels["learn_more"] if has_button else ""),
         "cta_url": first("cta_url") or one_line(job.request.facts.get("url")),
     }
@@ -161,7 +162,10 @@ class Variables:
             data |= {"layout": "post", "draft": False}
             if _code_looks_like_liquid(self._document.blocks) or _has_liquid_for_a_sender(self._job):
                 data["render_with_liquid"] = False
-        date = f"date: {_date(fields['date'])}\n" if fields["date"] and not self._job.is_email else ""
+        # A draft's own date wins over its send time.
+        is_own = self._document.first("date") and "date" not in self._job.content
+        typed = fields["date"] if is_own else self._job.request.date or fields["date"]
+        date = f"date: {_date(typed)}\n" if typed and not self._job.is_email else ""
         return f"---\n{strict_yaml.dump(data)}{date}---\n" if data else ""
 
 

@@ -52,6 +52,8 @@ WARNING_CODES = {
     "removed-html": "HTML that is not on the allow-list was removed from the copy.",
     "html-as-text": "HTML typed in Markdown copy is shown to readers as text.",
     "post-too-long": "A post or an ad's text is over its platform's limit.",
+    "no-time-of-day": "A post's send time is only a day, so Buffer gets 09:00.",
+    "empty-calendar": "A calendar is empty, because no step has a send time.",
     "incomplete-ad": "A Google ad has too few or too many headlines, descriptions or paths.",
     "spreadsheet-formula": "A CSV cell got an apostrophe so that spreadsheets do not run it as a formula.",
     "layout-fallback": "A layout could not be used as written, so the default filled in.",
@@ -100,7 +102,7 @@ def resolve_outputs(
     paths = [path if format_of_path(path) else f"{path.rstrip('/')}.{extension}" for path in outputs]
     paths = paths or [f"{slug}.{EXTENSIONS.get(each, each)}" for each in defaults]
     named = [Output(path, format_of_path(path) or defaults[0]) for path in paths]
-    common = DELIVERABLE_FORMATS if type.builder in BUILDERS else ()
+    common = DELIVERABLE_FORMATS if type.builder in BUILDERS and not type.is_calendar else ()
     usual = dict.fromkeys([*common, *type.formats, *["eml"] * type.is_email, *["csv"] * type.is_pack])
     for output in named:
         if output.format not in (*usual, template_format(template or ""), *["mjml"] * is_mjml(template)):

@@ -176,7 +176,7 @@ def _mistakes(given: Fields) -> Iterator[tuple[str, int]]:
     for key in () if "builder" in given else ("template", "other_templates", "formats", "caption"):
         if key in given:
             yield f'"{key}" is for a deliverable. Add "builder: prose", or remove it.', given.lines[key]
-    if given.get("builder") in ("social", "kit") and "template" not in given:
+    if given.get("builder") in ("social", "calendar", "kit") and "template" not in given:
         yield 'This builder needs a "template:".', given.lines["builder"]
 
 

@@ -20,7 +20,7 @@ COPY_TRAITS = (
     "sections",
 )
 DELIVERABLE_TRAITS = ("email", "letter", "digest", "cards", "site-post")
-BUILDERS = ("prose", "social", "kit", "card", "join")
+BUILDERS = ("prose", "social", "kit", "card", "calendar", "join")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +127,10 @@ class DeliverableType:
     @property
     def is_kit(self) -> bool:
         return self.builder == "kit"
+
+    @property
+    def is_calendar(self) -> bool:
+        return self.builder == "calendar"
 
     @property
     def is_card(self) -> bool:

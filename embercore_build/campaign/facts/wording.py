@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from datetime import date, datetime, time
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,15 @@ def worded(value: Moment | Money, locale: str | None) -> dict[str, str]:
     if known is None:
         return {}
     return {"": _price(value, known)} if isinstance(value, Money) else _date(value, known)
+
+
+def day_in_parts(day: date, locale: str | None) -> dict[str, str]:
+    """For the headings of a calendar."""
+    from babel.dates import format_date, format_skeleton
+
+    known = _locale(locale or "en") or "en"
+    month = format_skeleton("yMMMM", datetime.combine(day, time()), locale=known)
+    return {"month": month, "weekday": format_date(day, "ccc", known), "number": str(day.day)}
 
 
 @lru_cache(maxsize=256)

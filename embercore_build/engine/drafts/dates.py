@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from embercore_build.agents.assemble.assembly import AssemblyRequest
 from embercore_build.campaign.facts.expressions import BadExpression
 from embercore_build.campaign.facts.moments import Moment, anchor_of, read_moment
 from embercore_build.campaign.facts.money import Money
 from embercore_build.campaign.facts.typed import TypedFacts, lines_of
+from embercore_build.campaign.plan.calendar import Event, events_of
 from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.readers.spreadsheet import column_name
 from embercore_build.errors import StepError
 from embercore_build.text import placeholders
 
@@ -56,12 +60,61 @@ def time_in_content(desk: Desk, step: ExpandedStep, key: str, typed: str) -> Mom
         raise StepError.at("bad-date", f'The {key} "{typed}" cannot be worked out: {error}') from error
 
 
-def post_date(desk: Desk, step: ExpandedStep, content: Mapping[str, str]) -> Moment | None:
-    """The date of a post on a site: the one under `content`, else its send time."""
-    if "site-post" not in step.deliverable.traits:
-        return None
-    typed = next((text for key, text in content.items() if key.strip().casefold() == "date"), None)
-    return goes_out(desk, step) if typed is None else time_in_content(desk, step, "date", typed)
+def _date_of(desk: Desk, step: ExpandedStep) -> Moment | None:
+    """The one under `content`, else the send time of a post on a site."""
+    key, is_post = _key_for("date", _content(desk, step)), "site-post" in step.deliverable.traits
+    if key is None:
+        return goes_out(desk, step) if is_post else None
+    # Anywhere else a date is only shown, and may be any words.
+    with suppress(*(() if is_post else (StepError,))):
+        return time_in_content(desk, step, key, _content(desk, step)[key])
+    return None
+
+
+def _content(desk: Desk, step: ExpandedStep) -> Mapping[str, str]:
+    return desk.files[step.name].record.frozen.get("content", step.content)
+
+
+def _key_for(name: str, content: Mapping[str, str]) -> str | None:
+    return next((key for key in content if column_name(key) == name), None)
+
+
+def with_times(desk: Desk, step: ExpandedStep, request: AssemblyRequest) -> AssemblyRequest:
+    """Only a deliverable that shows a time is told of it, so that no other is made again when one moves."""
+    if step.deliverable.is_calendar:
+        return replace(request, events=tuple(replace(event, is_frozen=False) for event in calendar_of(desk)))
+    if step.deliverable.is_pack:
+        return _with_posting_times(desk, step, request)
+    date, typed = _date_of(desk, step), _content(desk, step)
+    if date is None:
+        return request
+    shown, key = desk.wordings.of(date, step.locale).get("", str(date.day)), _key_for("date", typed)
+    is_worded = key is None or placeholders.PLACEHOLDER.fullmatch(typed[key])
+    content = request.content if is_worded else {**request.content, key or "": shown}
+    return replace(request, content=content, date=date.iso, date_in_words=shown)
+
+
+def _with_posting_times(desk: Desk, step: ExpandedStep, request: AssemblyRequest) -> AssemblyRequest:
+    typed = _content(desk, step)
+    key = _key_for("posting_time", typed)
+    shared = time_in_content(desk, step, key, typed[key]) if key else goes_out(desk, step)
+    times = (goes_out(desk, desk.campaign.steps[piece.step]) or shared for piece in request.pieces)
+    return replace(
+        request,
+        pieces=tuple(replace(piece, send=_on_the_clock(at)) for piece, at in zip(request.pieces, times, strict=True)),
+        content={**request.content, key or "posting_time": _on_the_clock(shared)} if shared else request.content,
+    )
+
+
+def _on_the_clock(moment: Moment | None) -> str:
+    return str(replace(moment, zone=None)) if moment else ""
+
+
+def calendar_of(desk: Desk) -> tuple[Event, ...]:
+    steps = desk.campaign.steps
+    times = {name: moment for name, step in steps.items() if (moment := goes_out(desk, step))}
+    frozen = (name for name in times if desk.frozen(steps[name]))
+    return events_of(steps, times, frozen, desk.campaign.brief.typed) if times else ()
 
 
 def keep_wordings(desk: Desk) -> None:
@@ -75,5 +128,5 @@ def _worded(desk: Desk) -> Iterator[tuple[Moment | Money, str | None]]:
         yield from ((value, locale) for value in brief.typed.values(locale).values())
     for step in steps:
         with suppress(StepError):
-            if day := post_date(desk, step, desk.files[step.name].record.frozen.get("content", step.content)):
+            if day := step.kind.assembles and _date_of(desk, step):
                 yield day, step.locale

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +12,10 @@ from embercore_build.campaign import draft as drafts
 from embercore_build.campaign.catalog.types import BUILDERS
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.sources import Sources
-from embercore_build.checks.run import check_content, gaps_in
+from embercore_build.checks.run import check_content, check_timing, gaps_in
 from embercore_build.disk import plugins
 from embercore_build.engine.desk import Desk
+from embercore_build.engine.drafts import dates
 from embercore_build.engine.drafts.fact_history import remember_values
 from embercore_build.engine.drafts.facts import values_used
 from embercore_build.engine.drafts.freshness import Verdict
@@ -48,14 +50,28 @@ def finish(run: Run, step: ExpandedStep) -> Finished:
     if step.content:
         remember_values(run.desk, step, words)
     findings = (*finished.findings, *findings_on_content(run, step))
-    return replace(finished, findings=findings, unfilled=words, facts=values_used(words, run.desk.facts(step)))
+    return replace(
+        finished,
+        findings=findings,
+        unfilled=words,
+        facts=values_used(words, run.desk.facts(step) | run.desk.origins(step)),
+    )
 
 
 def findings_on_content(run: Run, step: ExpandedStep) -> tuple[Finding, ...]:
-    if not step.content or run.desk.frozen(step):
+    if not (step.content or (step.send and step.kind.assembles)) or run.desk.frozen(step):
         return ()
     standard = run.desk.standard(step)
-    return making.placed(run, step, (*check_content(step.content, standard), *gaps_in(step.planned.content, standard)))
+    found = (*check_content(step.content, standard), *gaps_in(step.planned.content, standard))
+    return making.placed(run, step, (*found, *_findings_at_its_time(run.desk, step)))
+
+
+def _findings_at_its_time(desk: Desk, step: ExpandedStep) -> Iterator[Finding]:
+    """Its copy has been checked only for the copy's own send time, which a post in a pack keeps."""
+    for feed in (desk.campaign.steps[name] for name in step.feeds if step.send):
+        if feed.kind.is_copy and feed.goes_out != step.goes_out and not (feed.goes_out and step.deliverable.is_pack):
+            standard = replace(desk.standard(feed), send=step.goes_out, ignore=(*step.ignore, *feed.ignore))
+            yield from check_timing(desk.draft_of(feed.name), standard)
 
 
 def _made(run: Run, step: ExpandedStep) -> Made:
@@ -87,7 +103,7 @@ def _request(desk: Desk, step: ExpandedStep, *, filled: bool = True, settled: bo
     facts = desk.facts(step) if filled else {}
     content = desk.files[step.name].record.frozen.get("content", step.content)
     has_layout = filled and step.kind.has_draft
-    return AssemblyRequest(
+    request = AssemblyRequest(
         name=step.name,
         slug=step.slug,
         campaign=campaign.name,
@@ -107,6 +123,19 @@ def _request(desk: Desk, step: ExpandedStep, *, filled: bool = True, settled: bo
         layout=desk.draft_of(step.name) if has_layout else None,
         layout_file=desk.location.draft(step.slug) if has_layout else None,
     )
+    return dates.with_times(desk, step, _with_utm(desk, step, request)) if filled else request
+
+
+def _with_utm(desk: Desk, step: ExpandedStep, request: AssemblyRequest) -> AssemblyRequest:
+    if not step.utm:
+        return request
+    from embercore_build.render.utm import overridden
+
+    own = {key: placeholders.fill(text, request.facts, final=False) for key, text in step.utm.items()}
+    named = "".join(own.values())
+    pieces = (replace(p, values=values_used(named, desk.campaign.steps[p.step].values)) for p in request.pieces)
+    brand = replace(request.brand, utm=overridden(request.brand.utm, own, {}))
+    return replace(request, utm=own, brand=brand, pieces=tuple(pieces))
 
 
 def _piece_for(desk: Desk, step: ExpandedStep, feed: ExpandedStep, filled: bool, settled: bool) -> Piece:

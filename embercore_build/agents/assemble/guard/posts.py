@@ -17,6 +17,7 @@ from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.draft import parse_draft
 from embercore_build.checks.posts import is_html, plain_post
 from embercore_build.render import bidi
+from embercore_build.render.utm import untagged
 from embercore_build.text import markup
 from embercore_build.text.prose import Lines
 from embercore_build.text.reading import literal
@@ -60,6 +61,7 @@ def warn_of_buffer_rows(job: Job, name: str, entries: Sequence[Entry], times: Se
 
 def _lost_from_posts(job: Job, piece: Piece, entries: list[Entry]) -> list[Fragment]:
     texts = [post.text for entry in entries for post in entry.posts]
+    texts += [untagged(post.text, entry.utm) for entry in entries if entry.utm for post in entry.posts]
     # A thread's numbers may stand in the middle of a sentence.
     seen = comparable(" ".join([*texts, *(_NUMBER.sub("", text) for text in texts), *(e.url for e in entries)]))
     is_list = job.catalog.copy(piece.type).is_headlines

@@ -1,0 +1,5 @@
+label: Calendar
+builder: calendar
+template: calendar
+formats: [ics, csv, html]
+caption: calendar
