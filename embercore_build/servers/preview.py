@@ -1,4 +1,8 @@
-"""Serves the live preview on loopback: only the files that the page lists, never a path from a request."""
+"""Serves the live preview on loopback: only the files that the page lists, never a path from a request.
+
+It takes actions only from its own page: they need that page's origin and this run's token, which no other site can
+read, and no deliverable, since a deliverable's scripts do not run.
+"""
 
 from __future__ import annotations
 
@@ -15,8 +19,12 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import quote, unquote
 
+import msgspec
+
+from embercore_build import limits
 from embercore_build.actions.watching.preview import Preview
 from embercore_build.actions.watching.watching import Watch
+from embercore_build.actions.watching.working import Action
 from embercore_build.disk.resources import bundled_text
 from embercore_build.errors import CampaignError, EmbercoreError
 from embercore_build.report.pages.images import extension, is_image
@@ -26,7 +34,8 @@ USUAL_PORT = 7341
 _ADDRESS = "127.0.0.1"
 # Any other name is a web site that has pointed itself at this machine. The port may be a forwarded one.
 _OWN_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
-_CHANGES = "/.changes"
+_CHANGES, _ACTIONS = "/.changes", "/.actions"
+_LARGEST_ACTION = 2 * limits.TEXT_FILE_BYTES
 _LONGEST_POLL_SECONDS = 25
 _TEXT_FILES = ("md", "markdown", "txt", "csv", "json", "eml")
 _HTML, _TEXT = "text/html; charset=utf-8", "text/plain; charset=utf-8"
@@ -66,7 +75,7 @@ class _Server(socketserver.ThreadingTCPServer):
     allow_reuse_address = sys.platform != "win32"
 
     def __init__(self, watch: Watch, port: int) -> None:
-        self.watch = watch
+        self.watch, self.token = watch, secrets.token_urlsafe(32)
         super().__init__((_ADDRESS, port), _Handler)
 
 
@@ -89,7 +98,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._send("This preview answers only to 127.0.0.1 and localhost.\n", _TEXT, status=HTTPStatus.FORBIDDEN)
         elif path == _CHANGES:
             self._send(self.server.watch.preview_after(query, _LONGEST_POLL_SECONDS).version, _TEXT)
-        elif path in ("/", "/index.html") or (preview.is_broken and extension(path) in ("html", "htm")):
+        elif path in ("/", "/index.html"):
+            self._send_page(preview.page, preview, works=self.server.watch.writes)
+        elif preview.is_broken and extension(path) in ("html", "htm"):
             self._send_page(preview.page, preview)
         elif path == "/favicon.ico":
             self._send("", _TEXT, status=HTTPStatus.NO_CONTENT)
@@ -97,6 +108,34 @@ class _Handler(BaseHTTPRequestHandler):
             self._send_file(unquote(path).removeprefix("/"), preview)
 
     do_HEAD = do_GET
+
+    def do_POST(self) -> None:
+        host, length = self.headers.get("Host", ""), self.headers.get("Content-Length", "")
+        token = self.headers.get("X-Embercore-Token", "").encode(errors="replace")
+        is_own = _OWN_HOST.fullmatch(host) and self.headers.get("Origin") == f"http://{host}"
+        if not self.server.watch.writes:
+            self._refuse("This preview is read-only.", HTTPStatus.FORBIDDEN)
+        elif not (self.path == _ACTIONS and is_own and secrets.compare_digest(token, self.server.token.encode())):
+            self._refuse("Only the page of this run may do that. Reload it.", HTTPStatus.FORBIDDEN)
+        elif not re.fullmatch(r"[0-9]{1,9}", length) or int(length) > _LARGEST_ACTION:
+            self._refuse("This is too long.", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+        else:
+            self._act(self.rfile.read(int(length)))
+
+    def _act(self, data: bytes) -> None:
+        try:
+            answer = self.server.watch.carry_out(msgspec.json.decode(data, type=Action))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            self._refuse(f"This is no action: {error}.", HTTPStatus.BAD_REQUEST)
+        except EmbercoreError as error:
+            first = error.findings[0]
+            # An ordinary answer, which a browser would otherwise log as an error.
+            self._refuse(f"Line {first.line} of {first.file}: {first.message}" if first.line else first.message)
+        else:
+            self._send(msgspec.json.encode(answer), "application/json")
+
+    def _refuse(self, message: str, status: HTTPStatus = HTTPStatus.OK) -> None:
+        self._send(msgspec.json.encode({"refused": message}), "application/json", status=status)
 
     def _send_file(self, path: str, preview: Preview) -> None:
         shown, data = preview.files.get(path), None
@@ -115,13 +154,19 @@ class _Handler(BaseHTTPRequestHandler):
             mark = f"{shown.caution.partition(':')[0].upper()}-DO-NOT-SEND-" if shown.caution else ""
             self._send(data, "application/octet-stream", saved_as=mark + posixpath.basename(path))
 
-    def _send_page(self, html: str, preview: Preview, status: HTTPStatus = HTTPStatus.OK) -> None:
+    def _send_page(
+        self, html: str, preview: Preview, status: HTTPStatus = HTTPStatus.OK, *, works: bool = False
+    ) -> None:
         nonce = secrets.token_hex(16)
         # A framed page is reloaded with the one around it.
         if self.headers.get("Sec-Fetch-Dest") != "iframe":
             script = (
                 f'<script nonce="{nonce}" data-version="{preview.version}">{bundled_text("pages/live.js")}</script>'
             )
+            if works:
+                script += (
+                    f'<script nonce="{nonce}" data-token="{self.server.token}">{bundled_text("pages/work.js")}</script>'
+                )
             before, end, after = html.rpartition("</body>")
             html = before + script + end + after if end else html + script
         self._send(html, _HTML, status=status, scripts=f"'nonce-{nonce}'")
@@ -142,7 +187,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Cache-Control", "no-store")
         self.send_header("X-Content-Type-Options", "nosniff")
         # A deliverable's own scripts do not run: from this origin they could read every unapproved text.
-        self.send_header("Content-Security-Policy", f"script-src {scripts}; object-src 'none'; form-action 'none'")
+        # Nor may another site frame the page, to steer a click onto a button.
+        policy = f"script-src {scripts}; object-src 'none'; form-action 'none'; frame-ancestors 'self'"
+        self.send_header("Content-Security-Policy", policy)
         if saved_as:
             self.send_header("Content-Disposition", f"attachment; filename*=UTF-8''{quote(saved_as, errors='replace')}")
         self.end_headers()

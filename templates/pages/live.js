@@ -4,6 +4,8 @@
   document.currentScript.remove();
   const key = `embercore place ${location.pathname}`;
   const badgeOf = (page) => page.querySelector("header.top .live");
+  const isIndex = ["/", "/index.html"].includes(location.pathname);
+  const isError = () => badgeOf(document) && document.querySelector("main.narrow");
   const folds = () => [...document.querySelectorAll("details")];
   const panes = () => [...document.querySelectorAll("iframe, .sheet")];
   const scroller = (pane) => (pane.tagName === "IFRAME" ? pane.contentDocument?.scrollingElement : pane);
@@ -27,17 +29,20 @@
   addEventListener("load", () => {
     const earlier = JSON.parse(sessionStorage.getItem(key));
     sessionStorage.removeItem(key);
-    if (earlier) returnTo(earlier);
+    if (isError()) lastPlace = earlier;
+    else if (earlier) returnTo(earlier);
   });
 
   function reload() {
     // Before the page has loaded, the place to keep is still the one from last time.
-    if (document.readyState === "complete") sessionStorage.setItem(key, JSON.stringify(place()));
+    if (document.readyState === "complete") sessionStorage.setItem(key, JSON.stringify(isError() ? lastPlace : place()));
     location.reload();
   }
 
   function patch(shown, fresh) {
     if (shown.isEqualNode(fresh)) return;
+    // A button that is now about another text must not keep the focus.
+    if (shown.dataset?.action) return shown.replaceWith(fresh);
     const isAlike = shown.tagName && shown.tagName === fresh.tagName && shown.childNodes.length === fresh.childNodes.length;
     if (!isAlike) return shown.replaceWith(fresh);
     for (const name of shown.getAttributeNames()) if (!fresh.hasAttribute(name)) shown.removeAttribute(name);
@@ -47,17 +52,19 @@
   }
 
   // Loading every frame of the index page again is slow and flickers, so only what differs is replaced.
+  let lastPlace = null;
   async function patched(signal) {
-    if (!badgeOf(document) || document.readyState !== "complete") return false;
+    if (!isIndex || !badgeOf(document) || document.readyState !== "complete") return false;
     const answer = await fetch(location.href, { signal });
     const fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
     const script = fresh.querySelector("script[data-version]");
     if (!script || !badgeOf(fresh)) return false;
     version = script.dataset.version;
-    script.remove();
-    const earlier = place();
-    patch(document.documentElement, fresh.documentElement);
-    returnTo(earlier);
+    // An error's page is short, so the place to come back to is the one from before it.
+    if (!isError()) lastPlace = place();
+    for (const part of ["head", "header.top", "main"]) patch(document.querySelector(part), fresh.querySelector(part));
+    if (isError()) scrollTo({ top: 0, behavior: "instant" });
+    else if (lastPlace) returnTo(lastPlace);
     return true;
   }
 

@@ -73,6 +73,7 @@ def test_another_campaigns_yes_is_refused_even_for_the_same_words(project, tmp_p
     [
         YES.encode(),
         f"\ufeff{YES.upper().replace('COPY', 'copy')}.\r\n".encode("utf-16"),
+        f"From:\tLaw, Adä\r\nSent:\tMonday\r\n\r\n{YES}\r\n".encode("utf-16"),
         b"Approve copy\n0123456789ab\nSent from my iPhone\n",
         mail(f"Hi Sam,\n\n{YES}\n\nBest regards,\nAda\nIf you are not the intended recipient, delete this."),
         mail(f"{YES}\n\nOn Monday, Sam wrote:\n> Reject copy 0123456789ab\n> if you must"),

@@ -4,6 +4,7 @@ import re
 import zipfile
 
 import pytest
+from docx.oxml.ns import qn
 
 from embercore_build import limits
 from embercore_build.disk.zips import as_file, unpack
@@ -166,3 +167,21 @@ def test_a_damaged_or_oversized_file_is_refused_and_an_answered_one_never_replac
     assert "somebody's answer" in project.run("review", "--docx", file).stderr
     assert project.snapshot() == before
     assert project.run("review", "--docx", "sent.docx").code == 0
+
+
+def test_rejecting_the_tracked_new_price_proposes_the_old_one(project):
+    waiting(project).finish().replace("brief.md", "$29", "$34")
+    word = InWord(project).decide("approved")
+    paragraph = word.paragraph("It costs")._p
+    paragraph.remove(paragraph.find(qn("w:ins")))
+    paragraph.find(qn("w:del")).tag = qn("w:smartTag")
+    said = word.send()
+    assert "from “$34” to “$29”" in said["proposal"]
+    assert (project.read("drafts/copy.md"), project.build().code) == (DRAFT, 3)
+
+
+def test_words_struck_through_by_hand_and_a_deleted_paragraph_leave_the_draft(project):
+    word = InWord(waiting(project)).remove("Cancel whenever").decide("approved")
+    next(run for run in word.paragraph("simplest").runs if run.text == "simplest").font.strike = True
+    assert "approved" in word.send()
+    assert project.read("drafts/copy.md") == DRAFT.replace("__simplest__", "").partition("\n\nCancel")[0]

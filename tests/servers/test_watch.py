@@ -3,14 +3,11 @@
 import shutil
 import socket
 import threading
-import time
 
 from tests.support.project import LAUNCH, step_of
 from tests.support.stand_in import Fault, default_reply
 from tests.support.watcher import eventually, save_atomically, watching
 
-# Longer than the watcher's own waits: for a build and a poll, and for a model.
-SILENCE, MODEL_SILENCE = 1.5, 4
 ONE = "steps:\n  - {name: notes, agent: Athena}\n"
 
 
@@ -46,13 +43,15 @@ def test_each_way_of_saving_gives_one_build_and_then_silence(project):
     with watching(project, "--no-model") as watcher:
         for number, save in enumerate(ways, 1):
             save(f"{original}\nSave {'abc'[number - 1]}.\n")
-            watcher.until_said("Decide in your editor", number)
+            watcher.until_said("Decide on the page", number)
         save_atomically(project, "drafts/copy.md", path.read_text())
         project.write("drafts/.copy.md.swp", "swap")
         project.write("unrelated.txt", "words")
-        time.sleep(SILENCE)
+        # Changes are taken in order, so any build for those would come before this one, or be part of it.
+        project.append("brand.yaml", "footer_text: Last.\n")
+        watcher.until_said("Building: brand.yaml changed.")
         assert watcher.output.count("Building: drafts/copy.md changed.") == 3
-        assert watcher.output.count("Building") == 4, watcher.output
+        assert watcher.output.count("Building") == 5, watcher.output
 
 
 def test_a_broken_plan_shows_its_error_and_the_watcher_lives_on(project):
@@ -82,7 +81,8 @@ def test_files_outside_the_campaign_and_new_items_are_noticed(project):
         project.write("launch/items/second.md", "Two.\n")
         watcher.until_said("Building: items/second.md changed.")
         watcher.until_shown("note/second")
-        time.sleep(MODEL_SILENCE)
+        watcher.until_said("To have a model write", 2)
+        assert "A model starts" not in watcher.output
     assert len(project.server.requests) == calls
 
 
@@ -109,9 +109,9 @@ def test_a_model_waits_for_the_last_save_and_holds_up_neither_the_preview_nor_ct
     calls, release = len(server.requests), threading.Event()
     server.respond = lambda seen: release.wait(120) and default_reply(seen)
     with watching(project) as watcher:
-        for word in ("Red", "Green", "Blue"):
+        for number, word in enumerate(("Red", "Green", "Blue"), 1):
             project.append("brief.md", f"{word} is new.\n")
-            time.sleep(0.5)
+            watcher.until_said("Building: brief.md changed.", number)
         eventually(lambda: server.requests[calls:])
         project.write("drafts/mine.md", "Typed during the call.\n")
         watcher.until_shown("Typed during the call.")
@@ -128,7 +128,7 @@ def test_a_failing_model_is_asked_again_only_after_a_save_and_the_cap_spans_buil
     with watching(project) as watcher:
         watcher.until_said("Nothing is tried again")
         watcher.until_shown("Out of ideas.")
-        time.sleep(MODEL_SILENCE)
+        assert "A model starts" not in watcher.output.partition("Nothing is tried again")[2]
         assert sorted(map(step_of, server.requests)) == ["more", "notes"]
         project.replace("plan.yaml", "input: 100", "input: 100000")
         watcher.until_said("Stopped by watch's spending cap of $1.00")

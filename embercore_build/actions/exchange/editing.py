@@ -20,7 +20,8 @@ BREAK = "\u2029"
 _MARKS = {BULLET: "- ", NUMBER: "1. ", QUOTE: "> ", "h2": "## "}
 _TYPED_BULLET = re.compile(r"[-*•][ \t]++")
 _MEANS_SOMETHING = re.compile(r"[\\*_\[\]<>`~&#|]|^[-+=]|(?<=\d)[.)](?= )", re.MULTILINE)
-_SHORTEST_NEW_FACT = 3
+# Of the facts that a draft does not use yet: a word such as "Monday", or a bare "5", may be meant in another way.
+_IS_TELLING = re.compile(r"\d\D|\D\d|://")
 
 
 class Typed(NamedTuple):
@@ -87,7 +88,7 @@ def without_new_values(old: str, facts: Sequence[tuple[int, int, str]], new: str
 
 def with_placeholders(text: str, values: Mapping[str, str], used: Iterable[str], escape: str = "") -> str:
     """What a person typed, as a draft has it. `used` are the facts that the draft has already."""
-    names = {value: name for name, value in values.items() if len(value) >= _SHORTEST_NEW_FACT}
+    names = {value: name for name, value in values.items() if _IS_TELLING.search(value)}
     names |= {values[name]: name for name in used if values.get(name)}
     names = {value: name for value, name in names.items() if value in text}
     parts, at = [], 0

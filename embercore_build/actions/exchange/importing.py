@@ -195,6 +195,8 @@ class _Import:
         if theirs is None:
             answer.notes += edit.said
             answer.doubts.append("it is frozen" if own.record.frozen else "their edits could not be put into the draft")
+        elif theirs == self._edited.get(step.name):
+            return
         elif is_present and has_its_source and not edit.is_partial:
             self._save(step, theirs, is_translated=bool(edit.source))
             self._say(step.name, "edited", f"Edited by {answer.by}.")

@@ -14,8 +14,9 @@ from embercore_build.disk import files
 from embercore_build.report.pages.wording import wording_of
 from embercore_build.text.plain import normalise
 
-_HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)++\r?\n")
-_FROM = re.compile(rb"(?im)^from:")
+_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)++\n")
+_FROM = re.compile(r"^(?:from|von|de):(.*)", re.IGNORECASE | re.MULTILINE)
+_MIME = re.compile(r"^(?:mime-version|content-type|content-transfer-encoding):", re.IGNORECASE | re.MULTILINE)
 # A mail program may have wrapped the line before the code.
 _DECISION = re.compile(
     r"^[ \t]*+(?P<verb>approved?|reject(?:ed)?):?[ \t]++(?P<step>\S.{0,300}?)"
@@ -40,8 +41,7 @@ _POSTSCRIPT = re.compile(r"^[ \t]*+P\.? ?S\b.*", re.IGNORECASE | re.MULTILINE | 
 
 
 def read_reply(data: bytes, file: str) -> Returned:
-    headers = _HEADERS.match(data.removeprefix(b"\xef\xbb\xbf"))
-    sender, text = _mail(data, file) if headers and _FROM.search(headers[0]) else ("", files.decode(data, file))
+    sender, text = _sender_and_text(data, file)
     text = normalise(text).replace("\u00a0", " ").replace("\u200b", "")
     text = _QUOTED.sub("", _EARLIER_MAIL.split(text, maxsplit=1)[0])
     campaigns = {code.lower() for code in _CAMPAIGN.findall(text)}
@@ -79,6 +79,17 @@ def _answer(line: re.Match[str], rest: str, sender: str) -> Answer:
     return answer
 
 
+def _sender_and_text(data: bytes, file: str) -> tuple[str, str]:
+    """Outlook's "save as text" has headers too, but is in no mail's encoding."""
+    headers = _HEADERS.match(normalise(data.removeprefix(b"\xef\xbb\xbf").decode("latin-1")))
+    if headers and _MIME.search(headers[0]):
+        return _mail(data, file)
+    text = normalise(files.decode(data, file))
+    headers = _HEADERS.match(text)
+    sender = headers and _FROM.search(headers[0])
+    return (sender[1].strip(), text[headers.end() :]) if headers and sender else ("", text)
+
+
 def _mail(data: bytes, file: str) -> tuple[str, str]:
     try:
         message: EmailMessage = email.message_from_bytes(
@@ -86,7 +97,7 @@ def _mail(data: bytes, file: str) -> tuple[str, str]:
         )
         part = message.get_body(("plain", "html"))
         text = str(part.get_content()) if part else ""
-        address = next(iter(message["From"].addresses), None)
+        address = next(iter(message["From"].addresses), None) if message["From"] else None
     except (MessageError, LookupError, ValueError, AttributeError, RecursionError) as error:
         raise unreadable("This mail is damaged. Save it again, or save its text.", file) from error
     if part and part.get_content_subtype() == "html":

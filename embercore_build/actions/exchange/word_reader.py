@@ -7,7 +7,7 @@ import binascii
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 import msgspec
 
@@ -59,7 +59,7 @@ class _Section:
 
     @property
     def before(self) -> str:
-        return BREAK.join(slot.text for slot in self.slots)
+        return BREAK.join(slot.text for slot in self.slots).strip(" \t\n")
 
     @property
     def after(self) -> str:
@@ -83,6 +83,7 @@ class _Section:
                     else f"Remove “{before}”"
                 )
 
+    @cached_property
     def guarded(self) -> tuple[list[Typed], list[Proposal]]:
         facts, at = [], 0
         for slot in self.slots:
@@ -195,7 +196,12 @@ class _Item:
     def answers(self) -> Iterator[Answer]:
         typed = " ".join(_DECISION.sub("", " ".join(each.text for each in self._decision), count=1).split())
         verdict, words = verdict_of(typed)
-        edited = {step: [s for s in self._sections if step in s.steps] for step in self._sent.texts}
+        # Those of no draft are under "".
+        by_step: dict[str, list[_Section]] = {}
+        for section in self._sections:
+            for name in section.steps or [""]:
+                by_step.setdefault(name, []).append(section)
+        ours = [s for s in by_step[""] if s.after != s.before or any(each.comments for each in s.paragraphs)]
         for name, content in self._item.steps.items():
             answer = Answer(name, content, verdict, self._by)
             if words:
@@ -203,10 +209,10 @@ class _Item:
                 answer.doubts += [] if verdict else ["the answer is not a plain “approved”"]
             step = self._report.by_name.get(name)
             own = {name, *(step.feeds if step and not step.kind.is_writing else ())}
-            for section in (each for each in self._sections if not each.steps or own.intersection(each.steps)):
+            for section in (*ours, *(section for each in sorted(own) for section in by_step.get(each, ()))):
                 self._read(section, answer)
             answer.notes += (self._note(comment, "") for each in self._decision for comment in each.comments)
-            answer.edits = [edit for each in sorted(own) for edit in self._edit(each, edited.get(each, []))]
+            answer.edits = [edit for each in sorted(own) for edit in self._edit(each, by_step.get(each, []))]
             yield answer
 
     def _read(self, section: _Section, answer: Answer) -> None:
@@ -217,7 +223,7 @@ class _Item:
             answer.notes += section.changes()
             answer.doubts.append("an edit is to words that are in no draft")
             return
-        proposals = section.guarded()[1]
+        proposals = section.guarded[1]
         answer.proposals += proposals
         answer.notes += section.changes() if proposals else ()
         if others := [name for name in _people(section.paragraphs) if name != self._by]:
@@ -230,7 +236,7 @@ class _Item:
 
     def _edit(self, name: str, sections: list[_Section]) -> Iterator[Edit]:
         changed = [s for s in sections if s.after != s.before and s.has_its_label]
-        changed = [s for s in changed if BREAK.join(each.text for each in s.guarded()[0]) != s.before]
+        changed = [s for s in changed if BREAK.join(each.text for each in s.guarded[0]) != s.before]
         if changed and name in self._report.by_name:
             text, format = self._sent.texts[name], self._report.by_name[name].format
             values = {**self._report.values_of(name), **text.values}
@@ -254,7 +260,7 @@ def _their_version(
     if sections[0].slots[0].step:
         paths = {line.path for line in lines}
         whole = (s for s in sections if s in changed or (s.after == s.before and s.slots[0].path in paths))
-        return reading_as(draft, {section.slots[0].path: section.guarded()[0] for section in whole}, values, format)
+        return reading_as(draft, {section.slots[0].path: section.guarded[0] for section in whole}, values, format)
     texts = [line.text for line in lines]
     places = [
         (index, start, section) for section in changed for step, index, start in section.slots[0].places if step == name
@@ -263,7 +269,7 @@ def _their_version(
         end = start + len(section.before)
         if index >= len(texts) or texts[index][start:end] != section.before:
             return None
-        new = " ".join(each.text for each in section.guarded()[0])
+        new = " ".join(each.text for each in section.guarded[0])
         texts[index] = (
             texts[index][:start] + new + (texts[index][end:] if new else texts[index][end:].lstrip(" "))
         ).strip()

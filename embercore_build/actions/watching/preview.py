@@ -17,6 +17,7 @@ from embercore_build.engine.step import MODEL_STOPS
 from embercore_build.errors import EmbercoreError, Finding
 from embercore_build.report.model import Report, StepReport
 from embercore_build.report.pages.index import error_page, index_page
+from embercore_build.report.review.workplace import workplace
 from embercore_build.store.out import PENDING
 from embercore_build.text.plain import digest
 
@@ -49,17 +50,22 @@ class Preview:
     # Differs whenever the page or one of its files does.
     version: str
     files: Mapping[str, ShownFile] = field(default_factory=dict)
-    is_broken: bool = False
+    # None while the campaign cannot be read.
+    report: Report | None = None
+
+    @property
+    def is_broken(self) -> bool:
+        return self.report is None
 
 
-def preview_of(location: Location, failures: Failures) -> Preview:
+def preview_of(location: Location, failures: Failures, *, writes: bool) -> Preview:
     try:
-        return _preview(location, failures)
+        return _preview(location, failures, writes)
     except EmbercoreError as error:
         page = error_page(error.findings)
     except OSError as error:
         page = error_page([Finding("error", "system", f"{error}.")])
-    return Preview(page, digest(page), is_broken=True)
+    return Preview(page, digest(page))
 
 
 def looking_ahead(location: Location, run: Run, report: Report) -> Report:
@@ -75,7 +81,7 @@ def looking_ahead(location: Location, run: Run, report: Report) -> Report:
     return replace(report, steps=steps, read=lambda path: (run if path in real else ahead).out.read(path))
 
 
-def _preview(location: Location, failures: Failures) -> Preview:
+def _preview(location: Location, failures: Failures, writes: bool) -> Preview:
     # With `force`, a file that a build is writing this moment does not pass for a hand edit.
     run = dry_run(location, Options(force=True))
     report = report_of(run)
@@ -89,8 +95,9 @@ def _preview(location: Location, failures: Failures) -> Preview:
         hashes += [
             digest(report.read(path) or b"") if step.preview else run.out.hashes.get(path) for path in step.files
         ]
-    page = index_page(report, lambda path: shown[path].read(path) if path in shown else None, live=True)
-    return Preview(page, digest(f"{page}{hashes}"), shown)
+    work = workplace(report, writes=writes)
+    page = index_page(report, lambda path: shown[path].read(path) if path in shown else None, live=True, work=work)
+    return Preview(page, digest(f"{page}{hashes}"), shown, report)
 
 
 def _with_failure(step: StepReport, failures: Failures) -> StepReport:

@@ -13,11 +13,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from embercore_build.actions.watching.preview import Failures, Preview, preview_of
 from embercore_build.actions.watching.saves import Changes, Saves
+from embercore_build.actions.watching.working import Action, Count, Open, carry_out
 from embercore_build.campaign.location import Location
 from embercore_build.disk import files
+from embercore_build.errors import CampaignError
 from embercore_build.report.model import BuildReport
 
 # The browser gets the processor first, and "save all" is one build.
@@ -37,8 +40,8 @@ class Due:
 
 
 class Watch:
-    def __init__(self, plan_file: Path, saves: Saves) -> None:
-        self._plan_file, self._saves = plan_file, saves
+    def __init__(self, plan_file: Path, saves: Saves, *, writes: bool) -> None:
+        self._plan_file, self._saves, self.writes = plan_file, saves, writes
         self._news = threading.Condition()
         self._failures = self._failures_shown = Failures()
         self._saved: dict[str, None] = {}
@@ -74,6 +77,20 @@ class Watch:
                     return Due(with_model=True)
             time.sleep(_WAKE_SECONDS)
 
+    def carry_out(self, action: Action) -> dict[str, Any]:
+        report = self.preview.report
+        if report is None:
+            raise CampaignError.at(
+                "bad-usage", "The campaign cannot be read, so nothing was done. Put that right first."
+            )
+        answer = carry_out(self.location, report, action)
+        if not isinstance(action, Open | Count):
+            # These writes come from this process, so they would pass for a build's own.
+            with self._news:
+                self._is_build_due, self._saved_at = True, time.monotonic()
+            self._saves.stir()
+        return answer
+
     def ask_for_a_model(self) -> None:
         self._is_model_due = True
 
@@ -102,7 +119,7 @@ class Watch:
         while True:
             with files.observing() as read:
                 files.observe(self._plan_file)
-                preview = preview_of(self.location, self._failures_shown)
+                preview = preview_of(self.location, self._failures_shown, writes=self.writes)
             if not self._saves.follow(read.copy(), changes):
                 return preview
 
@@ -116,13 +133,13 @@ class Watch:
 
 
 @contextmanager
-def watching(location: Location) -> Iterator[Watch]:
+def watching(location: Location, *, writes: bool) -> Iterator[Watch]:
     # Now, because two threads that import these at once can each get a half-made module.
     for module in ("jinja2.sandbox", "markdown_it", "premailer", "embercore_build.agents.assemble.hephaestus"):
         importlib.import_module(module)
     usual = sys.getswitchinterval()
     with Saves(location) as saves:
-        watch = Watch(location.plan_file, saves)
+        watch = Watch(location.plan_file, saves, writes=writes)
         threading.Thread(target=watch.keep_up, daemon=True).start()
         sys.setswitchinterval(_SWITCH_SECONDS)
         try:

@@ -38,6 +38,7 @@ _MOST_FINDINGS = 50
 @click.argument("path", required=False)
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 7341, or any that is free.")
 @click.option("--no-model", is_flag=True, help="Call no model: leave stale drafts as they are.")
+@click.option("--read-only", is_flag=True, help="Take no decision and no edit from the page.")
 @model_option
 @provider_option
 @max_cost_option
@@ -47,11 +48,12 @@ def watch(
     path: str | None,
     port: int | None,
     no_model: bool,
+    read_only: bool,
     model: str | None,
     provider: str | None,
     max_cost: float | None,
 ) -> int:
-    """Rebuild on save, and serve a live preview.
+    """Rebuild on save, and serve a live preview in which to decide and edit.
 
     Until it is stopped, it spends at most $1 in all, unless --max-cost says otherwise.
     """
@@ -65,7 +67,11 @@ def watch(
     cap = Budget(USUAL_CAP_USD if max_cost is None else max_cost, _CAP)
     options = Options(model=model, provider=provider, no_model=no_model, max_cost=cap.limit_usd, shared_cap=cap)
     spent = Usage()
-    with watching(invocation.campaign(path)) as watched, serving(watched, port) as address, suppress(KeyboardInterrupt):
+    with (
+        watching(invocation.campaign(path), writes=not read_only) as watched,
+        serving(watched, port) as address,
+        suppress(KeyboardInterrupt),
+    ):
         invocation.say(f"Live preview: {coloured(address, bold=True)}")
         spending = "No model is called." if no_model else f"Models may cost up to {dollars(cap.limit_usd)} in all."
         invocation.say(f"{spending} Ctrl-C stops.")
@@ -109,7 +115,8 @@ def _build(invocation: Invocation, watched: Watch, due: Due, options: Options) -
             invocation.say(f"A model starts once nothing has been saved for {MODEL_AFTER_SECONDS:g} seconds.")
             watched.ask_for_a_model()
     elif build.status == "paused":
-        invocation.say(safe(f"Decide in your editor, or in another terminal: {command_for(location, 'review')}"))
+        where = "on the page, " * watched.writes
+        invocation.say(safe(f"Decide {where}in your editor, or in another terminal: {command_for(location, 'review')}"))
     return build
 
 

@@ -27,6 +27,7 @@ _CSS_REQUEST = re.compile(
       | url\(\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^)]*+))\s*+\)?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_STARTS_A_TAG = re.compile(r"<(?=[a-zA-Z/!?])")
 _STAND_IN = "display:inline-block;padding:8px 12px;border:1px dashed #8a8a8a;border-radius:4px;font:13px sans-serif"
 
 
@@ -46,7 +47,8 @@ def make_inert(html: str, find_image: FindImage, find_page: Callable[[str], str 
         elif token.name == "title":
             title = title or " ".join(unescape(token.content).split())
         elif token.name == "style" and not token.closing:
-            css = _local_css(token.content, find_image).replace("<", r"\3c ")
+            # Not every "<": a minifier writes media queries as (width<=600px).
+            css = _STARTS_A_TAG.sub(r"\\3c ", _local_css(token.content, find_image))
             parts.append(f"{token}{css}</style>")
         elif token.name == "meta" and token.attributes.get("name") == "color-scheme":
             parts.append(str(Tag("meta", {"name": "color-scheme", "content": token.attributes.get("content", "")})))

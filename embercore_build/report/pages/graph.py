@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 
 from embercore_build.report.model import StepReport
 from embercore_build.report.pages.markup import Html, count, el
-from embercore_build.report.pages.parts import STATES, group_name, grouped, tally
+from embercore_build.report.pages.parts import STATES, group_name, grouped, state_of, tally
 
 MOST_COLUMNS = 8
 MOST_ROWS = 10
@@ -35,7 +35,7 @@ class _Node:
 
 
 def graph(steps: Sequence[StepReport], anchors: Mapping[str, str]) -> Html:
-    """`anchors` gives the id of the element that a group's box links to."""
+    """`anchors` gives the id of each step's row. A box links to the first of its steps that is in the state shown."""
     columns = _columns(grouped(steps))
     _connect(columns)
     height = _arrange(columns) + 2 * _MARGIN
@@ -140,7 +140,7 @@ def _box(node: _Node, anchors: Mapping[str, str]) -> Html:
         el("circle", cx=x + 17, cy=y + 19, r=4),
         el("text.name", _shorten(title, 20), x=x + 29, y=y + 23),
         el("text.detail", el("tspan", status), _shorten(f" · {detail}", 26 - len(status)), x=x + 29, y=y + 40),
-        href=f"#{anchors[node.names[0]]}",
+        href=f"#{anchors[next(step.name for step in node.steps if state_of(step) == state)]}",
     )
 
 

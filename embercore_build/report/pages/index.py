@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from embercore_build.campaign.catalog.platforms import platform_name
 from embercore_build.errors import Finding
 from embercore_build.report.model import Report, StepReport
 from embercore_build.report.pages.graph import graph
@@ -28,9 +29,10 @@ MOST_PREVIEWS = 16
 MOST_PREVIEWS_OF_A_GROUP = 3
 MOST_FINDINGS = 100
 _MOST_FILES = 12
+_LIVE_STYLES = "index item work"
 
 
-def index_page(report: Report, read: Read, *, live: bool = False) -> str:
+def index_page(report: Report, read: Read, *, live: bool = False, work: Child = None) -> str:
     """`read` gives the bytes of a path in a step's `files`. Only a `live` page shows text that is not approved."""
     steps = report.steps
     anchors = {step.name: f"step-{number}" for number, step in enumerate(steps, 1)}
@@ -41,6 +43,7 @@ def index_page(report: Report, read: Read, *, live: bool = False) -> str:
     written = [step for step in steps if _has_copy(step) and (previewer.may_show(step) or step.files)]
     findings = [*report.findings, *(finding for step in steps for finding in _placed(step))]
     sections: dict[str, Child] = {
+        "Decide": work,
         "Next": [next_actions(report, anchors), [el("p.note", note) for note in report.notes]],
         "Findings": el("div.card", findings_list(findings, MOST_FINDINGS)) if findings else None,
         "Graph": graph(steps, anchors) if steps else None,
@@ -52,7 +55,7 @@ def index_page(report: Report, read: Read, *, live: bool = False) -> str:
     navigation = el("nav", (el("a", title, href=f"#{title.lower()}") for title in titles), aria_label="Sections")
     return document(
         report.name or "Campaign",
-        "index",
+        _LIVE_STYLES if live else "index",
         SERVED_LIVE if live else BESIDE_FILES,
         _top_bar(live, navigation),
         el(
@@ -72,7 +75,7 @@ def error_page(findings: Iterable[Finding]) -> str:
     )
     problems = el("div.card", findings_list(list(findings), MOST_FINDINGS))
     body = el("main.narrow", el("div.heading", heading), problems)
-    return document("The campaign cannot be built", "index", SERVED_LIVE, _top_bar(True, None), body)
+    return document("The campaign cannot be built", _LIVE_STYLES, SERVED_LIVE, _top_bar(True, None), body)
 
 
 def _has_copy(step: StepReport) -> bool:
@@ -133,6 +136,8 @@ def _sample(steps: Sequence[StepReport], live: bool) -> list[StepReport]:
 def _card(step: StepReport, previewer: Previewer) -> Html:
     about = " · ".join(filter(None, (step.label, step.locale, approval_of(step))))
     title = el("div", el("h3", step.name), el("p.label", about))
+    if step.copy_type.is_posts and step.platform:
+        title = el("div", el("h3", f"{platform_name(step.platform)} post"), el("p.label", f"{step.name} · {about}"))
     files = () if step.preview and not previewer.live else step.files
     more = el("span.label", f"and {len(files) - _MOST_FILES:,} more") if len(files) > _MOST_FILES else None
     caution = _caution(step, previewer.may_show(step))

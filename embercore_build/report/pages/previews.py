@@ -67,9 +67,12 @@ class Previewer:
             offered = [el("h4.part", "New text on offer"), self._copy(step, offer)] if offer is not None else None
             return [self._copy(step, text), offered]
         if step.deliverable.is_pack and (cards := self._pack(step)):
-            return el("div.posts", cards)
+            more = el("p.footnote", f"And {count(len(cards) - _MOST_PARTS, 'more post')}, in the files.")
+            return [el("div.posts", cards[:_MOST_PARTS]), more if cards[_MOST_PARTS:] else None]
         pictures = [path for path in files if is_image(path)][:_MOST_PICTURES]
-        main = next((path for path in files if extension(path) in ("html", "htm", "md", "txt", "json", "csv")), None)
+        readable = [path for path in files if extension(path) in ("html", "htm", "md", "txt", "json", "csv")]
+        # A post that is both Markdown and HTML is shown as its page.
+        main = min(readable, key=lambda path: extension(path) not in ("html", "htm"), default=None)
         if main is None:
             return el("div.pictures", map(_picture, pictures)) if pictures else None
         data = self.read(main)
@@ -96,6 +99,11 @@ class Previewer:
             cards = el("div.posts", self._cards(step, draft, variants=True))
             others = _fields(draft, leave_out=(*_ON_A_POST_CARD, *(AD_LIMITS if step.copy_type.is_ad else ())))
             return [cards, _sheet(step, others) if others else None]
+        if path:
+            # A site's front matter is for its generator. Readers see the title.
+            title = draft.fields.get("title")
+            heading = el("div.prose", el("p.heading.h1", title), dir="auto") if isinstance(title, str) else None
+            return _sheet(step, heading, prose(draft.body, step.format, self._images.seen_from(path)))
         return _sheet(step, _fields(draft), prose(draft.body, step.format, self._images.seen_from(path)))
 
     def _cards(self, step: StepReport, draft: Draft, *, variants: bool) -> Iterator[Html]:
@@ -106,7 +114,7 @@ class Previewer:
     def _pack(self, pack: StepReport) -> list[Html]:
         sources = [step for step in self._copy_behind(pack) if not step.kind.is_notes]
         # An outdated pack was made from other words than its steps hold now.
-        if pack.outdated or len(sources) > _MOST_PARTS or any(not step.copy_type.has_platform for step in sources):
+        if pack.outdated or any(not step.copy_type.has_platform for step in sources):
             return []
         drafts = [(step, read_draft(self._text_of(step) or "")) for step in sources]
         return [card for step, draft in drafts if draft for card in self._cards(step, draft, variants=False)]

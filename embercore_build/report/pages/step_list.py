@@ -62,7 +62,9 @@ def _fold(title: str, about: str, members: Sequence[StepReport], content: Child)
 
 def _row(step: StepReport, anchor: str, live: bool) -> Html:
     approval = approval_of(step)
-    main = step.files[0] if step.files and (live or not step.preview) else None
+    files = step.files if live or not step.preview else ()
+    # The main file in each of its formats, such as an email's .html, .txt and .eml.
+    main = [path for path in files if path.rpartition(".")[0] == files[0].rpartition(".")[0]]
     return el(
         "li.step",
         el("div", el("b", step.name), el("p.label", f"{step.label} · {step.agent}")),
@@ -73,7 +75,7 @@ def _row(step: StepReport, anchor: str, live: bool) -> Html:
             el(f"p.approval{'.given' * (step.approval == 'approved')}", approval) if approval else None,
             el("p.quiet", "Feedback: ", el("q", step.feedback)) if step.feedback else None,
         ),
-        el("div", file_link(main) if main else None),
+        el("div.formats", map(file_link, main)),
         id=anchor,
     )
 

@@ -15,6 +15,11 @@ def code_of(content: str | None) -> str:
     return (content or "").removeprefix("sha256:")[:CODE_DIGITS]
 
 
+def offer_code(step: StepReport) -> str:
+    """Names both texts of a choice."""
+    return digest(repr((step.text, step.draft, step.offered_text)))
+
+
 def campaign_code(report: Report) -> str:
     """The same on every clone. Two clients' campaigns often share their name and their steps' names."""
     location = report.location
