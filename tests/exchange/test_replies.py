@@ -94,7 +94,7 @@ def test_a_plain_yes_counts_however_it_was_sent(data):
         f"{YES}, if X goes",
         f"{YES}\nwith X gone",
         f"Fine, provided X goes.\n\n{YES}",
-        f"{YES}\n\nThanks\nP.S. Unless X stays",
+        f"{YES}\n\nThanks\nbut only without X",
     ],
 )
 def test_a_yes_with_a_condition_is_no_approval_and_is_shown(text):

@@ -185,3 +185,10 @@ def test_words_struck_through_by_hand_and_a_deleted_paragraph_leave_the_draft(pr
     next(run for run in word.paragraph("simplest").runs if run.text == "simplest").font.strike = True
     assert "approved" in word.send()
     assert project.read("drafts/copy.md") == DRAFT.replace("__simplest__", "").partition("\n\nCancel")[0]
+
+
+def test_another_price_in_the_summary_of_a_price_change_is_a_proposal_too(project):
+    waiting(project).finish().replace("brief.md", "$29", "$34")
+    said = InWord(project).replace("→ $34", "→ $32").decide("approved").send()
+    assert "from “$34” to “$32”" in said["proposal"]
+    assert project.build().code == 3

@@ -80,9 +80,11 @@ def test_a_first_translation_needs_no_model_unless_it_has_gaps(project, left):
     tree = etree.parse(sent(project, None).root / "de.xlf")
     for unit in list(tree.iter("{*}trans-unit"))[left:]:
         unit.find("{*}target").text = "DE " + "".join(unit.find("{*}source").itertext())
+        unit.find("{*}target").set("state", "signed-off")
     tree.write(project.root / "back.xlf")
     assert ("offered" if left else "edited") in brought_in(project, "back.xlf")
-    assert project.build().called == []
+    built = project.build()
+    assert (built.called, built.code) == ([], 3 if left else 0)
     assert "DE Cancel whenever" in project.read(f"drafts/copy/de-de{'.new' * left}.md")
 
 

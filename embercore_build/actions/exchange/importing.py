@@ -167,7 +167,7 @@ class _Import:
 
     def _content(self, run: Run, name: str) -> str:
         now = decisions.as_it_is_now(run, name)
-        return now.finished.content if now else ""
+        return now.finished.content if now else digest("")
 
     def _came_of(self, answer: Answer, *, same_edits: bool) -> bool:
         """Whether the present text is what an imported answer's edits made of the text that this one is for."""
@@ -228,7 +228,7 @@ class _Import:
         role = decisions.role_among(step.approvers, self._signature.role)
         signature = replace(self._signature, who=answer.by, role=role, recorded_by=self._signature.who)
         before = self._content(self._seen, step.name)
-        is_as_sent = bool(before) and (is_named_by(before, answer.content) or self._has_its_edits(answer))
+        is_as_sent = is_named_by(before, answer.content) or self._has_its_edits(answer)
         feedback = "\n".join(f"{answer.by.partition(' <')[0]}: {note}" for note in dict.fromkeys(answer.notes))
         for note in dict.fromkeys(answer.notes):
             self._say(step.name, "feedback", f"{answer.by} says: {note}")
@@ -237,7 +237,10 @@ class _Import:
         # Another reviewer's edits do not answer a rejection, whichever file was imported first.
         rejects = answer.verdict == "rejected" and (is_as_sent or self._came_of(answer, same_edits=False))
         approves = answer.verdict == "approved" and not doubts
-        if outcome and (approves or rejects):
+        earlier = own.checkpoint.decision if own.checkpoint else None
+        if outcome and approves and earlier and earlier.approves(outcome.finished.content, step.approvers):
+            self._say(step.name, "approved", f"{answer.by} approves it too. It was approved already.")
+        elif outcome and (approves or rejects):
             decided = deciding.record(desk, after, [outcome], signature, approved=approves, feedback=feedback)
             then = decided.messages[0].partition(f"{step.name}{f' as {role}' * bool(role and approves)}.")[2]
             self._say(

@@ -37,7 +37,11 @@ _SIGN_OFF = re.compile(
     r"|(?:(?:best|kind|warm) )?(?:regards|wishes|best|(?:many )?thanks|thank you|cheers|sincerely)[,.!]?",
     re.IGNORECASE,
 )
-_POSTSCRIPT = re.compile(r"^[ \t]*+P\.? ?S\b.*", re.IGNORECASE | re.MULTILINE | re.DOTALL)
+_SMALL_PRINT = re.compile(
+    r"intended (?:recipient|addressee)|received? this \w[\w-]* (?:in error|by mistake)"
+    r"|richtige Adressat|irrtümlich erhalten",
+    re.IGNORECASE,
+)
 
 
 def read_reply(data: bytes, file: str) -> Returned:
@@ -49,8 +53,10 @@ def read_reply(data: bytes, file: str) -> Returned:
     found = list(_DECISION.finditer(text))
     if not found:
         said = f" It says: “{' '.join(text.split())[:300]}”" if text.strip() else ""
-        example = "Approve STEP CODE"
-        raise unreadable(f'This has no line such as "{example}" outside its quotes.{said}', file, "no-answer")
+        advice = "If the answer is attached, save that file and import it."
+        raise unreadable(
+            f'This has no line such as "Approve STEP CODE" outside its quotes.{said} {advice}', file, "no-answer"
+        )
     if len(campaigns) > 1:
         raise unreadable("This answers several campaigns. Save each one's lines in a file.", file, "other-campaign")
     answers, around = [], [text[: found[0].start()]]
@@ -59,12 +65,14 @@ def read_reply(data: bytes, file: str) -> Returned:
         attached = list(takewhile(lambda row: row.strip() and not _SIGN_OFF.fullmatch(row.strip()), below))
         answers.append(_answer(line, " ".join(" ".join([line["rest"], *attached]).split()), sender))
         around.append("\n".join(below[len(attached) :]))
-    # A signature's small print is full of "if".
     above_it = takewhile(lambda row: not _SIGN_OFF.fullmatch(row.strip()), around[-1].split("\n"))
-    meant = " ".join(" ".join([*around[:-1], *above_it, *_POSTSCRIPT.findall(around[-1])]).split())
+    meant = " ".join(" ".join([*around[:-1], *above_it]).split())
+    # A signature's small print is full of "if".
+    paragraphs = re.split(r"\n[ \t]*+\n", re.split(r"(?m)^-- ?$", "\n\n".join(around))[0])
+    is_conditional = any(sounds_conditional(each) for each in paragraphs if not _SMALL_PRINT.search(each))
     for answer in answers:
         answer.notes += [meant] if meant and answer.verdict == "rejected" else []
-        answer.doubts += ["the mail may set a condition"] * sounds_conditional(meant)
+        answer.doubts += ["the mail may set a condition"] * is_conditional
     return Returned(next(iter(campaigns), ""), answers, [said] if (said := " ".join(" ".join(around).split())) else [])
 
 

@@ -87,7 +87,7 @@ class _Section:
     def guarded(self) -> tuple[list[Typed], list[Proposal]]:
         facts, at = [], 0
         for slot in self.slots:
-            facts += [(at + start, at + end, name) for start, end, name in slot.facts]
+            facts += [(at + start, at + end, name) for start, end, name in slot.facts if at + end <= len(self.before)]
             at += len(slot.text) + 1
         text, proposals = without_new_values(self.before, facts, self.after)
         styles = {paragraph.text: paragraph.style for paragraph in self.paragraphs}
@@ -219,12 +219,12 @@ class _Item:
         answer.notes += (self._note(comment, each.text) for each in section.paragraphs for comment in each.comments)
         if section.after == section.before:
             return
-        if not (section.steps and section.has_its_label):
-            answer.notes += section.changes()
-            answer.doubts.append("an edit is to words that are in no draft")
-            return
         proposals = section.guarded[1]
         answer.proposals += proposals
+        if not (section.steps and section.has_its_label):
+            answer.notes += section.changes()
+            answer.doubts += [] if proposals else ["an edit is to words that are in no draft"]
+            return
         answer.notes += section.changes() if proposals else ()
         if others := [name for name in _people(section.paragraphs) if name != self._by]:
             answer.doubts.append(f"{' and '.join(others)} edited it too, and a yes covers only one's own edits")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+import re
 from itertools import count as counting
 from typing import Any
 
@@ -91,8 +92,9 @@ class _Writer:
         heading.add_run(f"  {code}", "Label")
         self._slots = []
         self._say(f"{item.about} {item.who}".strip())
-        for name, before, after in item.labelled_values:
-            self._say(f"{name}: {before} → {after}", "Value")
+        for (label, before, after), value in zip(item.labelled_values, item.new_values, strict=True):
+            self._say(text := f"{label}: {before} → {after}".rstrip(), "Value")
+            self._slots[-1].facts = [(len(text) - len(after.strip()), len(text), value.name)] * bool(after.strip())
         findings = item.findings
         most = max(_MOST_FINDINGS, sum(finding.severity == "error" for finding in findings))
         for finding in findings[:most]:
@@ -193,6 +195,9 @@ class _Writer:
             slot = slot or Slot("")
             slot.text, slot.label = line.text, label
             slot.facts = [(fact.start, fact.end, fact.name) for fact in line.facts]
+            # A deliverable's words have their facts filled in already.
+            for name, value in part.now.values.items() if part and not part.is_draft else ():
+                slot.facts += [(*found.span(), name) for found in re.finditer(re.escape(value), line.text)]
             self._slots.append(slot)
         return paragraph
 

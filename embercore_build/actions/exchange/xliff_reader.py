@@ -62,8 +62,9 @@ def _answer(desk: Desk, element: Any, content: str, draft: str, source: str) -> 
             answer.doubts += ["a unit's source has changed since"] * (found is None)
     states = {target.get("state") for unit in units for target in unit.findall("{*}target") or [{}]}
     answer.verdict = "approved" if states == {"signed-off"} else ""
-    if translation and answer.verdict and any(waiting.values()):
-        answer.doubts.append("some units are not in the file")
+    if translation and answer.verdict:
+        is_whole = len(texts) == len(translation.units) and (said or translation.draft_with({}) == translation.draft)
+        answer.doubts += [] if is_whole or answer.doubts else ["the file does not hold all of the text"]
     if translation and said:
         version, values = translation.draft_with(texts), translation.standard.values
         # A fact's new value does not move the draft.
