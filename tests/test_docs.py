@@ -19,7 +19,11 @@ BLOCK = re.compile(r"(?:^`(?P<file>[^`\n]+)`:\n\n)?^```(?P<language>\w*)\n(?P<te
     [
         ("getting-started", "030030000", ["my-launch/out/email.eml", "my-launch/out/blog.md"]),
         ("launch", "030300", ["out/email/founders-de-de.html", "out/blog/fr-fr.md"]),
-        ("launch-sequence", ["out/email/open-de-de.html", "out/calendar.ics", "out/social/buffer-x.csv"]),
+        (
+            "launch-sequence",
+            "30030000000",
+            ["out/email/open-de-de.html", "out/calendar.ics", "out/social/buffer-x.csv"],
+        ),
         ("sign-off", "30000", ["out/email.html"]),
         ("newsletter", "030300", ["out/newsletter/week-02.html"]),
         ("types", "300", ["out/handout.html"]),
