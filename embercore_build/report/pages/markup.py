@@ -30,7 +30,7 @@ _FLAME = "M12 1c1 5 8 7.5 8 14a8 8 0 0 1-16 0c0-3 1.5-5 3.2-6.5C7.4 10.5 8.2 11.
 _ICON = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'%3E"
     f"%3Cpath fill='%23e2571e' d='{_FLAME}'/%3E%3C/svg%3E"
-)
+).replace(" ", "%20")
 
 
 def join(*children: Child) -> Html:

@@ -173,6 +173,11 @@ def test_listmonk_keeps_the_words_the_tracked_link_and_outlooks_comments(listmon
     assert "Safe" not in text_of(made, "out.eml") + make_inert(text_of(made), lambda _: None).html
 
 
+def is_newer(error):
+    """The validator knows no container queries, by which the index and the review page scale a preview."""
+    return error["message"].startswith(("CSS: “container-type”", "CSS: “--scale”"))
+
+
 def test_the_nu_validator_finds_no_error_in_any_page(project, tmp_path):
     jar = program("node_modules/vnu-jar/build/dist/vnu.jar")
     if not shutil.which("java"):
@@ -206,5 +211,5 @@ def test_the_nu_validator_finds_no_error_in_any_page(project, tmp_path):
     ]
     messages = json.loads(subprocess.run(command, capture_output=True, text=True).stdout)["messages"]
 
-    errors = {f"{each['url'].rpartition('/')[2]}: {each['message']}" for each in messages}
+    errors = {f"{each['url'].rpartition('/')[2]}: {each['message']}" for each in messages if not is_newer(each)}
     assert not errors, "\n".join(sorted(errors))
