@@ -63,7 +63,7 @@ class _Markdown:
             self._hide(*tag.span())
         self._lines()
         for code in self._find(_CODE):
-            self._replace(*code.span(), _CUT + self._text[slice(*code.span(2))].replace("\\|", _CUT) + _CUT)
+            self._replace(*code.span(), _CUT + "".join(self._kept[slice(*code.span(2))]) + _CUT)
         for escape in self._find(markup.ESCAPE):
             self._replace(*escape.span(), escape[0][1])
         for link in self._find(markup.AUTOLINK):
@@ -111,6 +111,8 @@ class _Markdown:
                     break
             for mark in re.finditer(r"(?<!\\)\||(?<!\\)\\$" if index in rows else r"(?<!\\)\\$", line):
                 self._replace(position + mark.start(), position + mark.end(), _CUT)
+            for bar in re.finditer(r"\\\|", line) if index in rows else ():
+                self._replace(position + bar.start(), position + bar.end(), "|")
             position = end + 1
 
     def _links(self) -> None:

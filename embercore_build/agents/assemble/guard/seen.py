@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from html import unescape
 from typing import Any
 
 from embercore_build.agents.assemble.document import leaves
@@ -37,7 +38,8 @@ class Seen:
 
 def comparable(text: str) -> str:
     """Case, spacing and the shapes of quotation marks and dashes are design, but a space between figures is kept."""
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", tags.mask(text)))
+    text = tags.MASK.sub(lambda word: unescape(tags.unmask(word[0])), tags.mask(text))
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return _DASHES.sub("-", _SPACE.sub("", " ".join(text.split()))).translate(_QUOTES).casefold()
 
 
@@ -54,8 +56,6 @@ def seen_in(text: str, format: str) -> Seen:
         return _in_html(tags.mask(text))
     if format in MARKUP_FORMATS:
         # A feed holds its HTML escaped, and its words in any element.
-        from html import unescape
-
         text = re.sub(r"<!\[CDATA\[|\]\]>|<\?xml.*?\?>|</?(?:title|link)\b[^<>]*+>", " ", tags.mask(text))
         return Seen(_in_html(text).text + _in_html(unescape(text)).text, _in_html(text).around)
     return Seen(comparable(text) + comparable(text.replace('""', '"')) * (format == "csv"))
