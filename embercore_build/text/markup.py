@@ -55,7 +55,7 @@ def emphasis_marks(text: str) -> Iterator[tuple[int, int]]:
                 start += size
                 if last - size > first:
                     waiting.append((first, last - size))
-        elif not after.isspace() and not _is_inside_word(run[0], before):
+        elif not (after.isspace() or _is_inside_word(run[0], before) or hangs_on_a_word(run[0], before, after)):
             waiting.append((start, end))
 
 
@@ -71,4 +71,16 @@ def without_stars(text: str, shortest: int = 1) -> str:
 
 
 def _is_inside_word(run: str, neighbour: str) -> bool:
-    return neighbour.isalnum() and (run[0] == "_" or (run == "*" and neighbour < "\u0e00"))
+    return neighbour.isalnum() and (run[0] == "_" or (run == "*" and is_spaced_letter(neighbour)))
+
+
+def hangs_on_a_word(run: str, before: str, after: str) -> bool:
+    """As in 20%*, where a star points to small print and opens nothing."""
+    return run[0] == "*" and ((after in ").,;:" and not before.isspace()) or (run == "*" and before in "%$€£¥)"))
+
+
+def is_spaced_letter(character: str) -> bool:
+    """A digit, or a letter of a script that has spaces between its words, as Thai and Chinese do not."""
+    return character.isalnum() and (
+        character < "\u0e00" or "\u10a0" <= character < "\u1100" or "\u1e00" <= character < "\u2000"
+    )

@@ -13,7 +13,7 @@ from embercore_build.render.tree import Element, Node
 _PHONE, _PADDING, _LETTER = 300, 16, 8.5
 _LABEL = {"class": "column", "style": "display:none;mso-hide:all;font-weight:bold"}
 # A price stays with its currency, and Chinese or Japanese may break after a few characters.
-_UNBROKEN = re.compile(r"[\u3000-\u9fff]{1,3}|[^\s\u3000-\u9fff]++(?:\s[$€£¥₪%])?")
+_UNBROKEN = r"[\u3000-\u9fff]{1,3}|[^\s\u3000-\u9fff]++(?:\s[$€£¥₪%])?"
 
 
 def for_mail(node: Node) -> Node:
@@ -48,7 +48,7 @@ def _is_regular(table: Element, rows: list[list[Element]]) -> bool:
 
 def _narrowest(rows: list[list[Element]]) -> float:
     columns = (" ".join(tree.text_of([cell]) for cell in column) for column in zip(*rows, strict=True))
-    words = (_UNBROKEN.findall(tags.MASK.sub("filled", text)) for text in columns)
+    words = (re.findall(_UNBROKEN, tags.MASK.sub("filled", text)) for text in columns)
     return sum(_PADDING + _LETTER * max(map(_width, column), default=0) for column in words)
 
 

@@ -18,7 +18,7 @@ _ONLY_MARKS = re.compile(r"[ \t>]*+(?:(?:[-*_][ \t]*+){3,}+|=++[ \t]*+)")
 _FENCE = re.compile(r"^[ \t>]*+(?:[-*+][ ]++)?(?:`{3,}+|~{3,}+)(?P<info>[^`\n]*+)$", re.M)
 _LANGUAGE = re.compile(r"[ ]?[\w+#.:-]*+(?:[ ]?\{.*\}|[ ]\w++=.*)?[ ]*+")
 _CODE = re.compile(r"(?<![`\\])(`++)((?:[^`\n]|\n(?!\n)|(?!\1(?!`))`++)++)\1(?!`)")
-_ADDRESS = re.compile(r"(?:https?://|www\.)[^\s<>\"\x01\u060c\u061b\u061f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]++")
+_ADDRESS = r"(?:https?://|www\.)[^\s<>\"\x01\u060c\u061b\u061f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]++"
 _ADDRESS_PART = re.compile(r"#|[.,;:!?'’”»…)]++$")
 _MAILBOX = re.compile(r"@[\w-]++(?:\.[\w-]++)++")
 _UNSEEN = re.compile(r"<(script|style|title)\b.*?</\1\s*+>|<!--.*?-->|<![^<>]*+>", re.DOTALL | re.IGNORECASE)
@@ -35,7 +35,8 @@ def fragments(text: str, format: str | None = None, *, is_starred: bool = False)
         text = _Markdown(literal.as_meant(text, is_starred=is_starred)).shown()
     # An address gains UTM parameters.
     text = MERGE_TAG.sub(lambda tag: _CUT + tag[0] + _CUT, text).replace(TRACK_LINK, _CUT)
-    text = _ADDRESS.sub(lambda found: _CUT + _ADDRESS_PART.sub(rf"{_CUT}\g<0>", found[0]) + _CUT, text)
+    if "://" in text or "www." in text:
+        text = re.sub(_ADDRESS, lambda found: _CUT + _ADDRESS_PART.sub(rf"{_CUT}\g<0>", found[0]) + _CUT, text)
     text = _MAILBOX.sub(rf"\g<0>{_CUT}", text)
     for breaks, line in enumerate(text.split("\n")):
         yield from ((part.strip(), breaks) for part in line.split(_CUT) if part.strip())

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 
 from embercore_build.text import markup
+from embercore_build.text.markup import is_spaced_letter
 from embercore_build.text.merge_tags import MERGE_TAG
 from embercore_build.text.placeholders import blank_code
 from embercore_build.text.spans import blanked
@@ -23,9 +25,6 @@ REFERENCE = re.compile(r"(!?)\[([^\[\]\n]{1,200}+)\](?:\[([^\[\]\n]{0,200}+)\])?
 TABLE_RULE = re.compile(r"[ >]*+(?=.*\|)\|?(?:[ ]*+:?-++:?[ ]*+\|)*+(?:[ ]*+:?-++:?)?[ ]*+")
 FOOTNOTE_STAR = re.compile(r"(?<=[^\s*\\])\\?\*++(?![\w|])")
 
-_EAST_ASIAN = r"\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
-_IN_A_WORD = re.compile(rf"[^\W_{_EAST_ASIAN}]")
-_CLINGS = re.compile(rf"[^\W_{_EAST_ASIAN}]|[%$€£¥)]")
 _STARS_OR_BREAK = re.compile(r"\*++|\n[ \t>]*+(?:\n|(?=(?:[-*+]|#{1,6}|\d{1,9}[.)])[ ]))")
 _NAME = re.compile(r"(?:https?://|www\.)[^\s<>]*[^\s<>*_~.,;:!?)]|(?<!\w)(?:[@#]_\w++|_++[^\W_]\w*+(?=[.@][a-z]))")
 _BULLET = re.compile(r"([ ]{0,3})([*+])[ ]++(\S)")
@@ -36,6 +35,7 @@ _MONTHS = "Januar|Jänner|Februar|März|April|Mai|Juni|Juli|August|September|Okt
 _DATE = re.compile(rf"^[ ]{{0,3}}\d\d?(\.)[ ](?:{_MONTHS})\b", re.MULTILINE)
 
 
+@lru_cache(maxsize=16)
 def as_meant(markdown: str, *, is_starred: bool = False) -> str:
     """`is_starred`: a star elsewhere, as in the headline, points to small print."""
     mask = masked(markdown)
@@ -44,6 +44,7 @@ def as_meant(markdown: str, *, is_starred: bool = False) -> str:
     return "\\".join(markdown[start:end] for start, end in zip([0, *offsets], [*offsets, None], strict=True))
 
 
+@lru_cache(maxsize=16)
 def masked(markdown: str) -> str:
     """Of the same length, with HIDDEN for what must stay as typed."""
     text = markdown
@@ -102,14 +103,18 @@ def _stars(mask: str) -> Iterator[int]:
                 opened.remove(first)
             if is_inside and _is_inside(mask, first) and " " in mask[first.end() : run.start()]:
                 literal += [*range(*first.span()), *range(*run.span())]
-        elif after.isspace() or after in ").,;:" or (len(run[0]) == 1 and _CLINGS.match(before)):
+        elif (
+            after.isspace()
+            or after in ").,;:"
+            or (len(run[0]) == 1 and (is_spaced_letter(before) or before in "%$€£¥)"))
+        ):
             literal += range(*run.span())
         else:
             opened.append(run)
 
 
 def _is_inside(mask: str, run: re.Match[str]) -> bool:
-    return bool(run.start() and _IN_A_WORD.match(mask, run.start() - 1) and _IN_A_WORD.match(mask, run.end()))
+    return all(is_spaced_letter(mask[at : at + 1]) for at in (run.start() - 1, run.end()))
 
 
 def _in_names(mask: str) -> Iterator[int]:

@@ -15,7 +15,7 @@ from embercore_build.agents.assemble.guard.sites import warn_of_tags
 from embercore_build.agents.assemble.job import Job, canonical
 from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.draft import Draft, parse_draft
-from embercore_build.render import tags
+from embercore_build.render import locales, tags
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.reading.fragments import fragments
 
@@ -33,6 +33,8 @@ _AROUND = (
     "alt",
 )
 _MJML = re.compile(r"<mj(?:ml|-[a-z]++)[\s>]")
+_MARKUP = re.compile(r"~~[^~]{1,200}+~~|\[[^\[\]]{1,200}+\]\([^()\s]++\)|\[\^\w++\]|\\[*_]")
+_RIGHT_TO_LEFT = re.compile(r"""\sdir=["']?rtl|direction:\s*+rtl""")
 _MOST = 10
 
 
@@ -51,12 +53,15 @@ class Field:
 
     name: str
     whole: Fragment
-    as_markdown: tuple[str, ...]
+    typed: str
+    format: str | None
 
     def is_in(self, seen: str) -> bool:
         # A design may set a quotation off without its marks.
-        readings = filter(None, ((self.whole.text,), self.as_markdown))
-        return any(all(comparable(text).strip('"') in seen for text in texts) for texts in readings)
+        if comparable(self.whole.text).strip('"') in seen:
+            return True
+        parts = [comparable(part).strip('"') for part, _ in fragments(self.typed, self.format)]
+        return bool(parts) and all(part in seen for part in parts)
 
 
 def guard_document(job: Job, files: Mapping[Output, str]) -> None:
@@ -83,6 +88,11 @@ def guard_document(job: Job, files: Mapping[Output, str]) -> None:
         job.fail("no-copy-shown", message, first.file, first.line)
         return
     everywhere = "\n".join(each.text + each.around for each in seen.values())
+    for field in fields:
+        if (marks := _MARKUP.search(field.whole.text)) and comparable(marks[0]) in everywhere:
+            message = f'In {job.request.name}, "{excerpt(marks[0])}" is shown as typed, because a field is plain text.'
+            job.warn("unrendered-markup", f"{message} Move it to the body.", field.whole.file, field.whole.line)
+    _warn_of_direction(job, files)
     has_head = any(output.format == "html" for output in seen)
     lost = {f.whole: main.path for f in fields if has_head and f.name != "subject" and not f.is_in(everywhere)}
     for output, each in seen.items():
@@ -100,6 +110,13 @@ def is_mjml(job: Job, output: Output, text: str) -> bool:
         message = f"{output.path} holds MJML, which no mail client shows. Compile the template to HTML."
         job.fail("uncompiled-mjml", message)
     return is_raw
+
+
+def _warn_of_direction(job: Job, files: Mapping[Output, str]) -> None:
+    for output, text in files.items() if locales.direction(job.locale, "") == "rtl" else ():
+        if output.format == "html" and "<html" in text and not _RIGHT_TO_LEFT.search(text):
+            message = f"{job.locale} runs right to left, and the template of {job.request.name} does not."
+            job.warn("wrong-direction", f'{message} Give its outer element dir="{{{{ dir }}}}".')
 
 
 def _shows_nothing(seen: Seen, bodies: list[list[Fragment]], fields: list[Field]) -> bool:
@@ -164,7 +181,7 @@ def _approved(job: Job, keeps_footnotes: bool) -> tuple[list[list[Fragment]], li
         if body and re.match(r"\s*+(?:#[ ]|<h1|.*\n=++$)", text, re.MULTILINE):
             # It may have become the headline, which a template puts where it likes.
             title = [each for each in body if each.line == body[0].line][: None if file else 1]
-            fields += [Field("title", each, (each.text,)) for each in title]
+            fields += [Field("title", each, each.text, "plain") for each in title]
             body = body[len(title) :]
         bodies.append(body)
     for piece, draft in prose:
@@ -186,4 +203,4 @@ def _fields_of(job: Job, piece: Piece, draft: Draft) -> Iterator[Field]:
         warn_of_html(job, text if piece.format != "html" else "", file, line, "A field takes no HTML.")
         name = names[0] if names[0] in _AROUND else names[-1]
         whole = Fragment(tags.unmask(field_text(name, text)), file, line if file else None)
-        yield Field(name, whole, tuple(part for part, _ in fragments(text, piece.format)))
+        yield Field(name, whole, text, piece.format)

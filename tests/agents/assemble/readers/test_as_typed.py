@@ -166,6 +166,12 @@ def test_a_footnote_stays_for_a_site_generator_and_is_never_swallowed():
     assert typed in text_of(email(typed), "out.txt")
 
 
+def test_a_field_keeps_its_stars_and_markup_that_it_cannot_show_is_a_warning():
+    made = build("landing-page", piece(None, "---\nheadline: Save 20%*, or 30%*\nsubheadline: Was ~~$49~~\n---\nHi."))
+    assert "Save 20%*, or 30%*</h1>" in text_of(made)
+    assert [(f.code, f.line) for f in made.findings] == [("unrendered-markup", 3)]
+
+
 def test_html_under_content_or_in_a_field_is_a_warning_and_an_entity_is_its_character():
     assert codes(email("", content={"body": "Kiln is <b>here</b>."})) == ["html-as-text"]
     assert codes(build("landing-page", piece(None, "---\nheadline: One<br>two\n---\nHi."))) == ["html-as-text"]

@@ -142,7 +142,8 @@ def test_marketing_text_is_seen_whole_and_the_guard_notices_any_word_that_is_not
         typed, seen = marketing_text(rng)
         made = build("blog-post", piece(None, typed), outputs=("a.html", "a.md", "a.txt"))
         article = lxml_html.fromstring(text_of(made)).find(".//article")
-        assert (article.text_content().split(), codes(made)) == (seen.split(), []), typed
+        assert article.text_content().split() == seen.split(), typed
+        assert codes(made) == ["unfilled-tag"] * ("FNAME" in typed or "first_name" in typed), typed
         assert not {"changed-copy", "unrendered-markup"} & {*codes(build("social-pack", piece("social", typed)))}, typed
 
         lost = rng.choice(re.findall(r"\b(?:Get|seats|days|early|Größe)\b|[$%€🎉]", seen))

@@ -6,7 +6,7 @@ import pytest
 from lxml import html as lxml_html
 
 from tests.support.browser import opened
-from tests.support.deliverables import BRAND, build, codes, email, piece, png, text_of, write
+from tests.support.deliverables import BRAND, build, campaign_with, codes, email, piece, png, text_of, write
 
 LEFT_TO_RIGHT = [
     "+1 555 010 0199",
@@ -49,6 +49,13 @@ def test_numbers_addresses_prices_and_names_run_left_to_right(browser, tmp_path,
         footer = visit.page.evaluate(EDGES, f"Tidewater {word}")
         assert footer[0] > footer[-1]
     assert codes(made) == []
+
+
+def test_a_template_with_no_direction_is_a_warning_and_one_with_it_is_isolated_too(tmp_path):
+    for attribute, expected in (("", ["wrong-direction"]), (' dir="{{ dir }}"', [])):
+        sources = campaign_with(tmp_path, {"templates/own.html": f"<html{attribute}>{{{{ body }}}}</html>"})
+        made = build("landing-page", piece(None, "שלום $29"), locale="he", template="own", sources=sources)
+        assert (codes(made), '<span dir="ltr">$29</span>' in text_of(made)) == (expected, not expected)
 
 
 def test_isolating_never_cuts_a_condition_or_an_element_in_two():
