@@ -103,11 +103,7 @@ def _stars(mask: str) -> Iterator[int]:
                 opened.remove(first)
             if is_inside and _is_inside(mask, first) and " " in mask[first.end() : run.start()]:
                 literal += [*range(*first.span()), *range(*run.span())]
-        elif (
-            after.isspace()
-            or after in ").,;:"
-            or (len(run[0]) == 1 and (is_spaced_letter(before) or before in "%$€£¥)"))
-        ):
+        elif after.isspace() or markup.hangs_on_a_word(run[0], before, after):
             literal += range(*run.span())
         else:
             opened.append(run)

@@ -12,8 +12,10 @@ import liquid
 import pytest
 from lxml import html as lxml_html
 
+from embercore_build.campaign.brand.model import THEMES
 from embercore_build.report.pages.frames import make_inert
 from tests.support.deliverables import ARABIC, BRAND, NEWSLETTER, build, codes, email, everything, piece, text_of, write
+from tests.support.sections import PAGE, in_theme
 
 ROOT = Path(__file__).parents[4]
 DRAFT = """\
@@ -193,6 +195,8 @@ def test_the_nu_validator_finds_no_error_in_any_page(project, tmp_path):
     for type in ("landing-page", "blog-post"):
         pieces = [piece(None, ARABIC), piece(None, f"{NEWSLETTER}\n{DRAFT}", "more")]
         write(tmp_path / type, build(type, *pieces, format="html", locale="ar", config={"minify": True}))
+    for theme in THEMES:
+        write(tmp_path / theme, build("landing-page", piece("landing-page", PAGE), **in_theme(theme, tmp_path / "a")))
     # Mail is for Outlook too, whose attributes no standard has.
     pages = [path for path in tmp_path.rglob("*.html") if path.stem not in ("email", "newsletter")]
     assert {"index.html", "review.html", "landing.html", "social.html"} <= {path.name for path in pages}
