@@ -56,7 +56,8 @@ def _urgency(step: StepReport) -> int:
 def _fold(title: str, about: str, members: Sequence[StepReport], content: Child) -> Html:
     # A browser does not lay out what a closed <details> holds.
     states = (state_badge(state, f"{number:,} {state}") for state, number in tally(members).items())
-    summary = el("summary", el("div", el("b", title), el("p.label", about)), el("div.tally", states))
+    name = el("span", el("b", title), el("span.label", about, style="display:block"))
+    summary = el("summary", name, el("span.tally", states))
     return el("li", el("details", summary, el("ul", content)))
 
 

@@ -176,8 +176,8 @@ def test_listmonk_keeps_the_words_the_tracked_link_and_outlooks_comments(listmon
 
 
 def is_newer(error):
-    """The validator knows no container queries, by which the index and the review page scale a preview."""
-    return error["message"].startswith(("CSS: “container-type”", "CSS: “--scale”"))
+    """The validator knows no container queries, by which a preview and a large figure are scaled."""
+    return error["message"].startswith("CSS") and re.search(r"container-type|\dcq[iw]", str(error))
 
 
 def test_the_nu_validator_finds_no_error_in_any_page(project, tmp_path):
