@@ -179,3 +179,24 @@ def test_each_generator_gets_its_paths_names_and_links(launch, site, path, keys,
 def test_bad_usage_copies_nothing(launch, arguments):
     before = launch.snapshot("..")
     assert (export(launch, *arguments).code, launch.snapshot("..")) == (2, before)
+
+
+def test_a_card_travels_with_the_post_and_the_page_that_use_it(launch):
+    pytest.importorskip("typst")
+    card = "  - {name: card, agent: Hephaestus, type: card, depends_on: [copy], outputs: [card/link.png]}\n"
+    plan = PLAN.replace("[copy], content", "[copy, card], content").replace(
+        "type: landing", "depends_on: card, type: landing"
+    )
+    launch.start(plan + card, brand=f"{BRAND}asset_base_url: https://example.com\n").finish()
+    assert "../site/card/link.png" in export(launch, "blog", "--dry-run").step("blog")["outputs"]
+
+    assert export(launch, "*", "--site", "hugo").states == {"blog": "exported", "page": "exported"}
+    copied, picture = launch.snapshot("../site"), launch.snapshot("out")["card/link.png"]
+    assert copied[f"content/posts/{SLUG}/card/link.png"] == copied["static/card/link.png"] == picture
+    assert b"images:\n- card/link.png" in copied[f"content/posts/{SLUG}/index.md"]
+
+
+def test_a_post_is_dated_by_its_send_time(launch):
+    launch.replace("plan.yaml", "content: {date: 2025-03-09}", "send: 2099-03-09 09:00 Europe/Berlin")
+    assert "is dated 2099-03-09" in export(launch, "blog", "--site", "jekyll").json["notes"][-1]
+    assert "date: 2099-03-09 09:00:00+01:00\n" in launch.read(f"../site/_posts/2099-03-09-{SLUG}.md")

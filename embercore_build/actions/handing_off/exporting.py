@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
 from embercore_build.actions.building import dry_run
 from embercore_build.actions.handing_off import sites
@@ -19,6 +21,7 @@ from embercore_build.campaign.plan import graph, names
 from embercore_build.disk import files
 from embercore_build.engine.reporting import report_of
 from embercore_build.errors import CampaignError, EmbercoreError, Finding, StepError
+from embercore_build.render.assets import IMAGE_TYPES
 from embercore_build.report.commands import command_for
 from embercore_build.report.model import Report, StepReport
 
@@ -77,7 +80,7 @@ def _exportable(report: Report, matches: list[StepReport], site: str | None, pat
 
     def fits(step: StepReport) -> bool:
         type = step.deliverable
-        return step.kind.assembles and not (site and (type.is_email or type.is_pack or type.is_kit))
+        return step.kind.assembles and (not site or ((type.has_blocks or not type.name) and not type.is_email))
 
     if found := list(filter(fits, matches)) or [step for step in matches if step.kind.has_text and not site]:
         return found
@@ -164,12 +167,13 @@ class _Exporter:
         listed = tuple((ledger.shown(path), action) for path, action in actions.items())
         return StepExport(step, "exported", files=listed, findings=tuple(left))
 
-    def _placed(self, step: StepReport, first_day: str) -> tuple[dict[str, bytes], str]:
+    def _placed(self, step: StepReport, usual_date: str) -> tuple[dict[str, bytes], str]:
         """The step's files by their path in the folder, and the date that its post was given."""
         made = {path: self._report.read(path) or b"" for path in step.files}
+        borrowed = {path: self._report.read(path) or b"" for path in self._borrowed(step, made)}
         if self._site is None:
-            return made, ""
-        assets = {path: data for path, data in made.items() if path.startswith("assets/")}
+            return made | borrowed, ""
+        assets = {path: data for path, data in made.items() if path.startswith("assets/")} | borrowed
         by_format = {format_of_path(path): path for path in reversed(made) if path not in assets}
         path = by_format.get("markdown") if "site-post" in step.deliverable.traits else None
         path = path or by_format.get("html") or by_format.get("markdown")
@@ -179,10 +183,19 @@ class _Exporter:
         document = sites.Document(path=path, text=made[path].decode(), assets=assets, slug=step.slug, base_url=base_url)
         if format_of_path(path) == "html":
             return self._site.page(document), ""
-        post = sites.post_of(document, first_day)
+        post = sites.post_of(document, usual_date)
         if post.day > self._today:
             self.notes.append(f'"{step.name}" is dated {post.day}. Hugo and Jekyll leave a post out until its date.')
-        return self._site.post(post, self._root), first_day if post.day == first_day else ""
+        return self._site.post(post, self._root), usual_date if post.day == usual_date else ""
+
+    def _borrowed(self, step: StepReport, made: Mapping[str, bytes]) -> Iterator[str]:
+        """The pictures of other steps, such as cards, that its files refer to."""
+        theirs = (path for name in (*step.depends_on, *step.makers) for path in self._report.by_name[name].files)
+        texts = [data for path, data in made.items() if b"\0" not in data]
+        for path in theirs:
+            is_picture = posixpath.splitext(path)[1].lower() in IMAGE_TYPES and path not in made
+            if is_picture and any(quote(path).encode() in text for text in texts):
+                yield path
 
     def _others(self, path: str, own: Exported) -> list[Exported]:
         return [each for each in self._holders.get(names.folded(path), ()) if each is not own]

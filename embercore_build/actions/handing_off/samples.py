@@ -14,7 +14,9 @@ _OPENS = re.compile(r"#?(?:if|unless|for|each|case|range|with|comment)\b[ :]?|(?
 _CONTINUES = re.compile(r"(?:else|elif|elsif|elseif|when|empty)\b", re.IGNORECASE)
 _CLOSES = re.compile(r"end(?:$|:|if|unless|for|case|with|comment)|/", re.IGNORECASE)
 _NEGATES = re.compile(r"#?(?:unless|ifnot|if not|comment)\b|.*(?:==?\s*(?:blank|nil|\"\"|'')$)", re.IGNORECASE)
-_SHOWS_NOTHING = re.compile(r"(?:end)?raw|assign |rewards|html:rewards|trackview|mc:toc|!", re.IGNORECASE)
+_SHOWS_NOTHING = re.compile(
+    r"(?:end)?raw|assign |rewards|html:rewards|trackview|tracking_pixel|mc:toc|!", re.IGNORECASE
+)
 _LINK = re.compile(r"unsub|opt_?out|archive|forward|profile|preferences|web_?(?:view|version)|mirror|url|link")
 _LITERAL = re.compile(r"""(?:Safe|TrackLink)\s+("(?:[^"\\]|\\.)*+"|`[^`]*+`)""")
 _DEFAULT = re.compile(r"""default\s*[:(]\s*(?:"([^"]*)"|'([^']*)')""")
@@ -60,12 +62,12 @@ class Samples:
         return escape(self._value(words)) if is_html else self._value(words)
 
     def _value(self, words: str) -> str:
-        name = re.sub(r"[^a-z0-9]+", "_", words.partition("|")[0].lower()).strip("_")
+        name = re.sub(r"[^a-z0-9]+", "_", words.partition("|")[0].rpartition(".")[2].lower()).strip("_")
         last = name.replace("_", "")
         known = (
             (r"f(?:irst)?name", "Alex"),
             (r"l(?:ast)?name", "Sample"),
-            (r"e?mail(?:address)?$", self.recipient),
+            (r"e?mail(?:address|to)?$", self.recipient),
             (r"subject", self.subject),
             (r"year|datey$", str(self.year)),
             (r"address", self.address or "1 Sample Street"),

@@ -56,7 +56,7 @@ class Post:
     front: dict[str, Any]
     body: str
     slug: str
-    # Its own date, or that of its first export.
+    # Of its own date, or else of its first export.
     day: str
 
     def image(self, path_of: Callable[[str], str]) -> str | None:
@@ -75,7 +75,7 @@ def _name(path: str) -> str:
     return path.removeprefix("assets/")
 
 
-def post_of(document: Document, first_day: str) -> Post:
+def post_of(document: Document, usual_date: str) -> Post:
     matter = split_front_matter(document.text, document.path)
     front = (yaml.safe_load(matter.source) if matter else None) or {}
     body = matter.body if matter else document.text
@@ -89,7 +89,7 @@ def post_of(document: Document, first_day: str) -> Post:
     instance = names.slug(document.slug.partition("/")[2])
     # Translations and other instances of one step may all have been given one slug.
     slug = f"{slug}-{instance}" if own and instance not in slug else slug or names.slug(document.slug)
-    front.setdefault("date", yaml.safe_load(first_day))
+    front.setdefault("date", yaml.safe_load(usual_date))
     return Post(document, front | ({"slug": slug} if own else {}), body, slug, str(front["date"])[:10])
 
 
@@ -149,7 +149,14 @@ class Site:
     def page(self, document: Document) -> dict[str, bytes]:
         folder = self.static + posixpath.splitext(document.path)[0]
         text = document.relinked(document.text, lambda name: quote(f"assets/{name}"))
-        return {f"{folder}/index.html": text.encode(), **document.assets_in(lambda _: f"{folder}/assets")}
+        placed = {f"{folder}/index.html": text.encode()}
+        for path, data in document.assets.items():
+            # The link preview keeps its whole address, which is right if the brand's base address is this site.
+            if document.base_url and f"{document.base_url.rstrip('/')}/{quote(path)}" in text:
+                placed[self.static + path] = data
+            if re.search(rf"(?<![\w/]){re.escape(quote(f'assets/{_name(path)}'))}", text):
+                placed[f"{folder}/assets/{_name(path)}"] = data
+        return placed
 
 
 SITES = {
