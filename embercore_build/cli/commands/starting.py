@@ -16,6 +16,7 @@ from embercore_build.cli.common import (
     Invocation,
     campaign_command,
     coloured,
+    finding_line,
     json_option,
     max_cost_option,
     model_option,
@@ -26,6 +27,7 @@ from embercore_build.report.commands import from_here
 from embercore_build.text.printable import safe
 
 if TYPE_CHECKING:
+    from embercore_build.actions.importing import Imported
     from embercore_build.actions.starting import Started
 
 _WORKFLOW = click.Choice(WORKFLOWS, case_sensitive=False)
@@ -43,27 +45,40 @@ _PURPOSES = {
 @click.command()
 @click.argument("path", required=False)
 @click.option("--workflow", type=_WORKFLOW, default=WORKFLOWS[0], show_default=True, help="What to start from.")
+@click.option("--from", "source", metavar="FILE", help="Make the brief of a Word, PDF, Excel or saved HTML file.")
 @json_option
 @campaign_command
-def new(invocation: Invocation, path: str | None, workflow: str) -> int:
+def new(invocation: Invocation, path: str | None, workflow: str, source: str | None) -> int:
     """Start a campaign in the folder PATH: a brief, a plan and a brand that build as they stand."""
     from embercore_build.actions.starting import start
 
     if not (path or invocation.folder):
         raise click.UsageError("Name the campaign's folder, as in: embercore new my-launch")
-    started = start(Path(invocation.folder or "", path or ""), workflow)
-    _show_started(invocation, started)
+    imported = None
+    if source is not None:
+        from embercore_build.actions.importing import brief_from
+
+        imported = brief_from(source)
+    started = start(Path(invocation.folder or "", path or ""), workflow, imported.text if imported else None)
+    _show_started(invocation, started, imported)
     listed = {"created": started.created, "kept": started.kept, "notes": started.notes}
-    invocation.emit({**empty_report("completed"), "path": from_here(started.location, ""), **listed})
+    report = {
+        **empty_report("completed", imported.findings if imported else ()),
+        "path": from_here(started.location, ""),
+    }
+    suggested = {"suggested_facts": imported.facts, "suggested_typed_facts": imported.typed_facts} if imported else {}
+    invocation.emit({**report, **listed, **suggested})
     return DONE
 
 
-def _show_started(invocation: Invocation, started: Started) -> None:
+def _show_started(invocation: Invocation, started: Started, imported: Imported | None) -> None:
     location = started.location
     folder = from_here(location, "")
     where = "here" if folder == "." else f"in {folder}/"
     invocation.say(coloured(f"Started a {started.workflow} campaign {where}", bold=True))
     purposes = dict(_PURPOSES)
+    if imported:
+        purposes["brief.md"] = f"the text of {imported.name}"
     if location.workspace_file:
         purposes["brand.yaml"] = "empty, so the workspace's brand applies"
     rows = [(name, purpose) for name, purpose in purposes.items() if name in started.created]
@@ -73,14 +88,27 @@ def _show_started(invocation: Invocation, started: Started) -> None:
     _show_rows(invocation, rows)
     for note in started.notes:
         invocation.say(safe(note))
+    if imported:
+        _show_imported(invocation, imported)
     invocation.say(f"\n{coloured('Next:', bold=True)}")
     if location.folder != Path(os.path.realpath(".")):
         invocation.say(safe(f"  cd {shlex.quote(folder)}"))
     _show_rows(invocation, [(command, f"# {why}") for command, why in _first_commands(started)])
-    if "brief.md" in started.created:
+    if imported:
+        invocation.say("\nRead brief.md first: a model gets all of its text.")
+    elif "brief.md" in started.created:
         edited = [name for name in ("brief.md", "editions/001.md") if name in started.created]
         brand = "" if location.workspace_file else ", and fill in brand.yaml"
         invocation.say(f"\nThe brief is a made-up sample. Put your own words in {' and '.join(edited)}{brand}.")
+
+
+def _show_imported(invocation: Invocation, imported: Imported) -> None:
+    for finding in imported.findings:
+        invocation.say(finding_line(finding, None))
+    if imported.facts:
+        invocation.say('\nSuggested facts. They are at the top of brief.md: remove the "#" before those that you want.')
+        rows = ((name, value, imported.places[name]) for name, value in imported.facts.items())
+        _show_rows(invocation, [(name, f"{value}  ({place})" if place else value) for name, value, place in rows])
 
 
 def _first_commands(started: Started) -> list[tuple[str, str]]:
