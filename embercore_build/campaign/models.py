@@ -11,6 +11,8 @@ from embercore_build.campaign.plan.model import AGENTS, Plan, Price, Step, key_l
 from embercore_build.errors import Finding, suggest
 
 _USUAL_TIERS = ("fast", "strong")
+# Under `claims` this is the entailment model, and not the embedded one that writes.
+LOCAL_JUDGE = "local"
 _NO_JUDGE = ("off", "false", "no", "none")
 _LONGEST_CHAIN = 10
 
@@ -45,7 +47,9 @@ class ModelSettings:
     def judge(self, step: ExpandedStep) -> str | None:
         """The model that traces its claims. The plan's own is for copy, and not for the team's notes."""
         named = step.claims or (self.plan.claims if step.kind.is_copy else None)
-        return self.resolve(named) if named and step.kind.is_writing and named.lower() not in _NO_JUDGE else None
+        judge = self.resolve(named) if named and step.kind.is_writing and named.lower() not in _NO_JUDGE else None
+        # That one reads English alone. A translation is held to its original, which it has traced.
+        return None if judge == LOCAL_JUDGE and step.translation_of else judge
 
     def mistakes(self, file: str, workspace_file: str = "embercore.yaml") -> Iterator[Finding]:
         tiers = {**self.workspace.models, **self.plan.models}

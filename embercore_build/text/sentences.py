@@ -32,7 +32,8 @@ _SHORTENED = re.compile(
 _DAY = re.compile(r"(?<![^\s(])\d\d?\Z")
 _AFTER_A_DAY = re.compile(r"\d|(?:J[aä]n|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez)")
 _LETTER = r"[^\W\d_]"
-_WORD = re.compile(rf"[{UNSPACED}]|\d++(?:[.,]\d++)*+|(?:(?![{UNSPACED}]){_LETTER}[\u0300-\u036f\u00ad]*+)++|[$€£¥%]")
+# Compiled on first use: most builds compare no wording.
+_WORD = rf"[{UNSPACED}]|\d++(?:[.,]\d++)*+|(?:(?![{UNSPACED}]){_LETTER}[\u0300-\u036f\u00ad]*+)++|[$€£¥%]"
 
 
 class Sentence(NamedTuple):
@@ -70,7 +71,7 @@ def _ends_a_sentence(end: re.Match[str]) -> bool:
 
 def words_in(text: str) -> Iterator[tuple[str, int, int]]:
     """Each word, number and currency sign, folded, with its start and end. Without spaces, each character is one."""
-    return ((fold(found[0]), *found.span()) for found in _WORD.finditer(text))
+    return ((fold(found[0]), *found.span()) for found in re.finditer(_WORD, text))
 
 
 def wording(text: str) -> str:

@@ -170,3 +170,21 @@ def test_the_message_quotes_the_source():
 def test_a_banned_phrase_is_found_with_turkish_capitals_and_any_space_or_dash(banned, copy):
     assert codes(copy, banned=(banned,), sources=(copy,)) == ["banned-phrase"]
     assert codes("The game — changer or not — is siki.", banned=(banned, "sıkı")) == []
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Plan | Price | Projects |\n|---|---|---|\n| Studio | £19/month | 15 |\n| Agency | £79/month | 100 |",
+        "| | Studio | Agency |\n|---|---|---|\n| Price | £19/month | £79/month |\n| Projects | 15 | 100 |",
+    ],
+)
+def test_a_table_ties_each_figure_to_its_row_and_column(table):
+    assert on(table, "Studio is £19 a month, with 15 projects.") == on(table, table) == []
+    assert on(table, "Studio is £79 a month, with 100 projects.") == ["wrong-plan"] * 2
+    assert on(table, "You get 50 projects.") == ["unsourced-count"]
+
+
+def test_a_price_may_be_worked_out_for_another_period_if_the_text_says_so():
+    assert on("It is $96 a year.", "That's $8 a month.") == []
+    assert on("It is $96 a year.", "That's $6 a month.") == on("It is $96 a year.", "Pay $8 a month.") != []

@@ -218,3 +218,23 @@ def test_a_reviewer_sees_each_claims_source_and_those_with_none(kiln):
     assert "Sources: 3 of 4 claims" in shown
     assert "brief.md:9: “It costs $29 a year”" in shown
     assert f"! {INVENTED}" in shown
+
+
+def test_content_and_the_footer_are_checked_and_required_text_goes_by_the_deliverable(project, server):
+    server.respond = lambda seen: "Kiln is here."
+    plan = """\
+        steps:
+          - {name: post, agent: Apollo}
+          - name: mail
+            agent: Hephaestus
+            type: email-html
+            depends_on: [post]
+            content: {subject: Only $49 a year, headline: $29 a month, cta_text: Go, cta_url: "https://example.com/go"}
+        """
+    brand = "address: 1 Road\nsender: kit\nbanned: [revolutionary]\nrequired: {email: [Prices exclude VAT.]}\n"
+    built = project.start(plan, BRIEF, f"{brand}footer_text: Save 45% with revolutionary backups.").build()
+    expected = ["banned-phrase", "missing-required", "unsourced-percentage", "unsourced-price", "wrong-period"]
+    assert (built.code, sorted(built.codes)) == (0, expected)
+    project.write("brand.yaml", f"{brand}footer_text: Prices exclude VAT.")
+    project.replace("plan.yaml", "$49 a year, headline: $29 a month", "$29 a year")
+    assert project.build().codes == []

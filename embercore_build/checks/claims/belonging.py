@@ -32,6 +32,8 @@ _IDIOM_AFTER = re.compile(
     re.IGNORECASE,
 )
 _IDIOM_BEFORE = re.compile(r"\b(?:yours|agree|(?:gives?|giving|gave)(?: it| you)?|behind you|feel(?:ing)?),?\s\Z", re.I)
+_WORKS_OUT = re.compile(r"works? out|equivalent|that['’]s|that is|comes to|billed|umgerechnet|entspricht|soit", re.I)
+_MONTHS_IN = {"a month": 1, "a quarter": 3, "a year": 12}
 NO_SOURCE = "is not in the brief, facts, inputs or context. Remove it or use one that is"
 
 
@@ -58,7 +60,7 @@ def weigh(mention: Mention, beside: Sequence[Mention], evidence: Evidence) -> We
     if not any(map(evidence.backs_figure, what.meanings)):
         if what.meanings == (("%", Decimal(100)),) and _is_an_idiom(mention):
             return Weighed()
-        if rounded := _rounded_down(mention, what, others):
+        if rounded := _rounded_down(mention, what, others) or _worked_out(mention, what, others):
             return Weighed(rounded)
         return Weighed(None, f"unsourced-{what.kind}", NO_SOURCE, mention.prose[what.start : what.end])
     wrong = _weekday(mention, what, same, evidence) if what.kind == "date" else _period(mention, same)
@@ -102,6 +104,17 @@ def _rounded_down(mention: Mention, figure: Figure, others: Sequence[Mention]) -
     return next(
         (other for other, its in meanings if its[0] == unit and value < its[1] <= value * (1 + 2 * _ABOUT)), None
     )
+
+
+def _worked_out(mention: Mention, price: Figure, others: Sequence[Mention]) -> Mention | None:
+    """As "that's $8 a month" for $96 a year. Without such words it would offer a plan that may not exist."""
+    months = _MONTHS_IN.get(mention.period[0]) if mention.period and _WORKS_OUT.search(mention.sentence) else None
+    for other in others if months else ():
+        if months and isinstance(other.what, Figure) and other.period and (its := _MONTHS_IN.get(other.period[0])):
+            (unit, value), (its_unit, its_value) = price.meanings[0][:2], other.what.meanings[0][:2]
+            if unit == its_unit and abs(value - Decimal(its_value) * months / its) < Decimal("0.01"):
+                return other
+    return None
 
 
 def _period(mention: Mention, same: Sequence[Mention]) -> Weighed | None:
@@ -163,7 +176,7 @@ def _count(mention: Mention, count: Count, others: Sequence[Mention], evidence: 
         rivals = [each for each in rivals if _shared(mention, each, evidence) > least or _is_like(count, each, same)]
     elif same:
         rivals = []
-    if rivals and (same or count.value not in evidence.bare_numbers):
+    if rivals:
         return _against("unsourced-count", "is not the figure in its source", _likest(mention, rivals))
     if same:
         return _plan(mention, same, others, evidence) or Weighed(_likest(mention, same))

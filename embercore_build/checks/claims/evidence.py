@@ -164,12 +164,6 @@ class Evidence:
     def numbers(self) -> list[Decimal]:
         return sorted({number for source in self._sources for number in source.numbers})
 
-    @cached_property
-    def bare_numbers(self) -> set[Decimal]:
-        """Those that stand alone in a table's cell, and may count anything."""
-        cells = (cell for source in self._sources if "|" in source.text for cell in source.text.split("|"))
-        return {number for cell in cells if (number := amount(cell.strip())) is not None}
-
     @property
     def texts(self) -> list[str]:
         return [source.text for source in self._sources]

@@ -20,8 +20,11 @@ _CLAUSE_END = re.compile(r"[,;]\s|\s(?:and|but|or|while|und|oder|aber|et|ou|mais
 _WORD = re.compile(r"[^\W\d_]{3,}")
 # How far a clause is read on either side of a figure.
 _REACH = 120
-# "Seats: 20", as a fact or a table has it.
-_LABELLED = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,30}+)\s?[:|]\s?(\d[\d,.]{0,20}?)\+?(?=[ |.]*+$)", re.MULTILINE)
+# "Seats: 20", as a fact has it.
+_LABELLED = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,30}+):\s?(\d[\d,.]{0,20}?)\+?(?=[ .]*+$)", re.MULTILINE)
+_TABLE = re.compile(r"^(?:\|.*+\n?){3,}+", re.MULTILINE)
+_LINE = re.compile(r".++")
+_CELL = re.compile(r"(?<=\|)[^|]++")
 _NAME = r"[A-ZÀ-Þ][\w+]{1,20}+"
 _KIND_OF_PLAN = r"(?i:plan|tier|edition|package|membership|tarif|paket|abo)"
 _PLAN = re.compile(rf"\b({_NAME})[ -]{_KIND_OF_PLAN}\b|\b(?:plan|[Tt]arif|offre|formule|forfait|piano|plano) ({_NAME})")
@@ -101,9 +104,9 @@ class Mention:
             yield from ((name, True) for name in names if name.lower() not in _NO_PLAN)
         if self.kind == "price":
             leader = _LEADER.search(self.prose, self._near[0], self.what.start)
-            name = leader[1] if leader else self.title if re.fullmatch(_NAME, self.title) else ""
-            if name and name.lower() not in _NO_PLAN:
-                yield name, False
+            for name in (leader[1] if leader else "", self.title):
+                if re.fullmatch(_NAME, name) and name.lower() not in _NO_PLAN:
+                    yield name, False
 
     @property
     def is_for_all_plans(self) -> bool:
@@ -135,8 +138,16 @@ def mentions_in(prose: str, locales: tuple[str | None, ...], *, is_source: bool,
     for labelled in _LABELLED.finditer(rest) if is_source else ():
         if (value := amount(labelled[2])) is not None:
             found.append(count_of(value, labelled[1], *labelled.span()))
+    columns = {}
+    for cell, row_name, column_name in _cells(prose):
+        columns[cell.start()] = cell.end(), column_name
+        if (value := amount(cell[0].strip().rstrip("+"))) is not None:
+            # Either of its headings may say what it counts.
+            nouns = (name.split()[-1] for name in (column_name, row_name) if name[-1:].isalpha())
+            found += (count_of(value, noun, *cell.span()) for noun in nouns)
     if not found:
         return []
+    cells = list(columns)
     sentences, titles, heading = list(sentences_in(prose)), [], title
     for sentence in sentences:
         heading = prose[sentence.start : sentence.end][:_REACH] if sentence.block == "heading" else heading
@@ -146,10 +157,20 @@ def mentions_in(prose: str, locales: tuple[str | None, ...], *, is_source: bool,
     for what in sorted(found, key=lambda what: what.start):
         at = max(0, bisect_right(starts, what.start) - 1)
         start, end = sentences[at][:2] if sentences else (0, 0)
-        mentions.append(
-            Mention(what, prose, (min(start, what.start), max(end, what.end)), titles[at] if titles else "")
-        )
+        above = titles[at] if titles else ""
+        if (cell_at := bisect_right(cells, what.start) - 1) >= 0 and what.start < columns[cells[cell_at]][0]:
+            above = columns[cells[cell_at]][1]
+        mentions.append(Mention(what, prose, (min(start, what.start), max(end, what.end)), above))
     return mentions
+
+
+def _cells(prose: str) -> Iterator[tuple[re.Match[str], str, str]]:
+    """Each cell in the body of a table, with the first cell of its row and that of its column."""
+    for table in _TABLE.finditer(prose) if "|" in prose else ():
+        rows = [list(_CELL.finditer(prose, *row.span())) for row in _LINE.finditer(prose, *table.span())]
+        for row in rows[2:]:
+            for cell, heading in zip(row[1:], rows[0][1:], strict=False):
+                yield cell, row[0][0].strip(), heading[0].strip()
 
 
 def _apart(found: list[Figure] | list[Time]) -> Iterator[tuple[int, int]]:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Literal, NamedTuple
 
 from embercore_build.checks.passages import Copy
@@ -34,7 +33,15 @@ _REFUSAL = r"""
   | (?:[^\n]{0,80}[.,!]\ )? i(?:'d|'ll|\ would|\ will)?\ need\ (?:a\ (?:bit
         |little)\ )?more\ (?:details|information|context)
     [^\n]{0,80}\b(?:write|draft|create|translate)
-  | (?:what|which)\ [^\n?]{0,40}\ (?:would\ you\ like|do\ you\ want)\ me\ to\ (?:write|announce|draft|translate)
+  | (?:what|which|who)\ [^\n?]{0,60}(?:would\ you\ like|you\ would\ like|you'd\ like|you\ want)\ me\ to
+    \ (?:write|announce|draft|translate|promote|advertise)
+  | (?:[^\n]{0,80}[.,!]\ (?:but\ )?)? i\ (?:don't|do\ not)\ (?:have|see)\ (?:enough|sufficient|any|the|a)
+    \ [^\n.]{0,30}\b(?:information|details|context|brief|text)\b[^\n.]{0,30}\b(?:write|draft|create|translate|provided)
+  | (?:it\ (?:looks|seems)\ (?:like|that)\ )?(?:the|your)\ (?:brief|prompt|source\ text)
+    \ (?:is|was|seems|appears|does\ not|doesn't)\ [^\n.]{0,30}\b(?:empty|missing|incomplete|include|contain|provide)
+  | please\ (?:provide|share|paste)\ [^\n.]{0,60}\b(?:you(?:'d|\ would)\ like\ me\ to
+        |so\ (?:that\ )?i\ can|and\ i(?:'ll|\ will))
+    \ (?:write|draft|translate|create)
   | (?:es\ )?tut\ mir\ leid,\ (?:aber\ )?[^.\n]{0,30}(?:ich\ kann|kann\ ich)\ [^.\n]{0,60}
     nicht\ (?:\w+\ )?(?:helfen|weiterhelfen|erfüllen|erstellen|schreiben|übersetzen|nachkommen)
   | (?:dabei|damit|bei\ dieser\ anfrage)\ kann\ ich\ (?:\w+\ ){0,2}nicht\ (?:weiter)?helfen
@@ -74,6 +81,8 @@ _PREAMBLE = rf"""
       | i(?:'ve|\ have)\ (?:written|drafted|revised|rewritten|translated)\ [^\n:]{{0,30}}{_A_TEXT}(?=[^\n]{{0,60}}:)
       | (?:\w+\ )?(?:translation|übersetzung|traduction|traducción)(?=\ ?:\**\n)
     ) [^\n:]{{0,80}}? (?:\ ?:|[.!](?=\**\n))
+  | {_WILLING}(?:let's|let\ me|i(?:'ll|\ will|\ can|'d\ be\ (?:happy|glad)\ to))\ (?:help\ (?:you\ )?)?
+    (?:write|draft|craft|rewrite|translate|with\ that)\b[^\n]{{0,120}}[.!:](?=\n)
   | {_WILLING}(?=\n\s*{_HERE_IS}{_A_TEXT}[^\n]{{0,80}}:\n)\s*[^\n]+
   | (?:(?:はい|もちろんです|承知(?:いた)?しました|かしこまりました)[、。！]?)*(?:以下[はがに]|こちらが)[^\n。]{{0,20}}
     (?:翻訳|ご依頼|ご要望|文案|下書き)[^\n。]{{0,20}}[。：:]
@@ -100,7 +109,12 @@ _CLOSING = rf"""
         |(?<=\ i)|(?<=i\ can\ also))
       | \(?(?:note|translator's\ note|hinweis|anmerkung)\ ?:\ (?:i(?:'ve|\ have)?\ (?:kept|left|translated|used|omitted)
           |ich\ habe\ [^\n]{{0,80}}(?:übersetzt|belassen|beibehalten))
-      | \(?word\ count:\ ?\d
+      | (?:if\ [^\n,]{{0,30}},\ )?i\ can\ (?:also\ )?(?:write|draft|provide|create|generate|make|give\ you|do|turn)
+        \ [^\n]{{0,30}}\b(?:versions?|options|variations?|variants?|alternatives|subject\ lines?)\b
+      | \(?this\ (?:version|draft|copy|post|e-?mail|text|translation)\ (?:keeps|stays|uses|is|maintains|meets|fits|has)
+        \b[^\n]{{0,80}}\b(?:tone|\d+\ (?:words|characters)|(?:word|character)\ limit|call[ -]to[ -]action|the\ brief)
+      | n'hésitez\ pas\ à\ me\ [^\n]{{0,60}}\b(?:modifications?|ajustements?|autre\ version)
+      | \(?(?:word|character)\ count:\ ?\d
       | (?:lass(?:en\ sie)?(?:\ es)?\ mich\ wissen|sag(?:en\ sie)?(?:\ mir)?(?:\ gerne?)?\ bescheid
         |soll\ ich|möchte(?:st\ du|n\ sie))
         \b[^\n]{{0,60}}\b(?:ton|text|länge|fassung|formulierung)\b[^\n]{{0,30}}(?:anpass|änder|kürz|überarbeit)
@@ -131,36 +145,41 @@ class Remark(NamedTuple):
     end: int
 
 
-@cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    flags, lead = re.IGNORECASE | re.VERBOSE, r"\s*+(?:<p>|[*_]{1,2})?"
-    return (
-        re.compile(rf"{lead}(?:{_REFUSAL})[^\n]{{0,200}}", flags),
-        re.compile(rf"{lead}(?:{_PREAMBLE})(?:</p>|\*{{1,2}})?\s*(?:---\s*\n\s*)?(?=\S)", flags),
-        re.compile(rf"(?:\s*\n---)?(?:\s*\n|(?<=[.!?])\ ){lead}(?:{_CLOSING})\s*\Z", flags),
-    )
+_LEAD = r"\s*+(?:<p>|[*_]{1,2})?"
+# Each kind has words that nearly all copy lacks, and then the pattern itself, which is slow to compile.
+_PATTERNS: dict[Kind, tuple[str, str]] = {
+    "refusal": (
+        r"\bi(?: ca| w[io]| must| do|'m un|'m not| am un| am not|\S* (?:\w+ )?need)|as an a"
+        r"|you (?:please |provide|share|give|send|tell|clarify|specify)|me to|brief|prompt"
+        r"|source text|please [ps]|kann|désol|siento|posso|\bkan\b|申し訳|抱歉",
+        rf"\A{_LEAD}(?:{_REFUSAL})[^\n]{{0,200}}",
+    ),
+    "preamble": (
+        r"\A[^\n]{0,40}(?:\n\s*)?\b(?:here(?:'s| is| are)|below|hier|voici|aqu[ií]|ecco|segue|i(?:'ve"
+        r"|'ll|'d| have| will| can)|let(?:'s| me)|translation|übersetzung|traduc)|以下|こちらが",
+        rf"\A{_LEAD}(?:{_PREAMBLE})(?:</p>|\*{{1,2}})?\s*(?:---\s*\n\s*)?(?=\S)",
+    ),
+    "closing remark": (
+        r"me (?:know|if|to)|would you|if you|\bi can|(?:shall|should) i|happy to|feel free|note ?:"
+        r"|count:|this (?:vers|dra|cop|post|e-?mail|text|tra)|\b(?:m?ich|bescheid|que)\b|hésitez|ください",
+        rf"(?:\s*\n---)?(?:\s*\n|(?<=[.!?])\ ){_LEAD}(?:{_CLOSING})\s*\Z",
+    ),
+}
 
 
-# Nearly all copy has none of these, and so never pays for compiling the patterns.
-_MAY_OPEN = re.compile(
-    r"\b(?:i|here|below|as an|you (?:please|provide|share|give|send|tell|clarify|specify)|me to|translation|ich|hier"
-    r"|voici|je|aquí|aqui|ecco|segue|siento|posso|ik|übersetzung|traduc\w+)\b|以下|こちらが|申し訳|抱歉"
-)
-_MAY_CLOSE = re.compile(r"\b(?:i|me|feel free|word count|mich|ich|bescheid|que)\b|ください")
+def _at_either_end(text: str) -> Iterator[Remark]:
+    for kind, (telling_words, pattern) in _PATTERNS.items():
+        start = max(0, len(text) - _REACH) if kind == "closing remark" else 0
+        part = text[start : start + _REACH]
+        line = part.rstrip().rpartition("\n")[2] if kind == "closing remark" else part.lstrip()
+        if re.search(telling_words, line.lower()) and (said := re.search(pattern, part, re.IGNORECASE | re.VERBOSE)):
+            yield Remark(kind, start + said.start(), start + said.end())
 
 
 def find_remarks(text: str, standard: Standard, format: str | None = None) -> Iterator[Remark]:
     """Words that a person wrote in a source are theirs to have in the copy."""
     seen = without_code(text, format).replace("’", "'")
-    found: list[Remark] = []
-    if _MAY_OPEN.search(seen[:_REACH].lower()):
-        refusal, preamble, _ = _patterns()
-        if said := refusal.match(seen, 0, _REACH):
-            found.append(Remark("refusal", *said.span()))
-        elif said := preamble.match(seen, 0, _REACH):
-            found.append(Remark("preamble", *said.span()))
-    if _MAY_CLOSE.search(seen[-_REACH:].lower()) and (said := _patterns()[2].search(seen, max(0, len(seen) - _REACH))):
-        found.append(Remark("closing remark", *said.span()))
+    found = list(_at_either_end(seen))
     found += (Remark("citation mark", *mark.span()) for mark in _CITATION.finditer(seen))
     found += (Remark("tracking mark", *mark.span()) for mark in _TRACKING.finditer(seen) if "utm_" in seen)
     found += (Remark("escaped line break", *mark.span()) for mark in _ESCAPED_BREAK.finditer(seen) if "\\n" in seen)

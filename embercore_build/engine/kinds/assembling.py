@@ -14,6 +14,7 @@ from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.sources import Sources
 from embercore_build.checks.run import check_content, check_timing, gaps_in
 from embercore_build.disk import plugins
+from embercore_build.engine.claims import deliverables
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts import dates
 from embercore_build.engine.drafts.fact_history import remember_values
@@ -49,7 +50,8 @@ def finish(run: Run, step: ExpandedStep) -> Finished:
     words = "\n".join(step.content.values())
     if step.content:
         remember_values(run.desk, step, words)
-    findings = (*finished.findings, *findings_on_content(run, step))
+    besides = deliverables.findings_on(run.desk, step, finished.made.files if finished.made else {})
+    findings = (*finished.findings, *findings_on_content(run, step), *making.placed(run, step, besides))
     return replace(
         finished,
         findings=findings,

@@ -61,11 +61,15 @@ class Names:
 
     @cached_property
     def month(self) -> str:
-        """A pattern for any month's name. Without spaces between words, anything may follow it."""
+        """A pattern for what may be a month's name. Another language's may hold marks and spaces, so each is listed."""
+        if not self.languages:
+            return r"[^\W\d_]{3,10}+(?![A-Za-zÀ-ÿ\d])"
         return rf"(?i:{any_of(self._months)})(?![A-Za-zÀ-žА-я\d])"
 
     @cached_property
     def weekday(self) -> str:
+        if not self.languages:
+            return r"(?:[A-Za-zà-ù]{2,10}+(?:-feira)?|[(（].[)）]|.曜日?|星期.|周.|.요일)"
         return rf"(?i:{any_of(self._weekdays)}|（[月火水木金土日]）)"
 
     def month_of(self, word: str) -> int:

@@ -56,6 +56,8 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBER_WORDS = {name: number for number, name in enumerate(f"one {_SMALL} nineteen".split(), 1)}
 _NUMBER_WORDS |= {name: number * 10 for number, name in enumerate(_TENS.split(), 2)}
+_GERMAN = "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"
+_NUMBER_WORDS |= {name: number for number, name in enumerate(_GERMAN.split(), 2)}
 _SCALE_WORDS = {"hundred": 100, "thousand": 1000, "million": 10**6}
 _IN_WORDS = re.compile(
     rf"\b({'|'.join(_NUMBER_WORDS)})(?:-({'|'.join(list(_NUMBER_WORDS)[:9])}))?(?: (hundred|thousand|million))?\b", re.I
@@ -70,7 +72,9 @@ de des du le la les en par pour y el los con por
 """
 FUNCTION_WORDS = frozenset(_GLUE.split())
 _BOUNDS: dict[Bound, re.Pattern[str]] = {
-    "over": re.compile(r"\b(?:over|(?<!no )more than|at least|upwards of|über|mehr als|plus de|más de)\s\Z", re.I),
+    "over": re.compile(
+        r"\b(?:over|(?<!no )more than|better than|above|at least|upwards of|über|mehr als|plus de|más de)\s\Z", re.I
+    ),
     "under": re.compile(r"\b(?:under|less than|fewer than|within|unter|weniger als|moins de|menos de)\s\Z", re.I),
     "about": re.compile(r"(?:\b(?:about|around|nearly|almost|roughly|some|rund|etwa|fast|près de|casi)\s|~)\Z", re.I),
 }
@@ -78,11 +82,15 @@ _BOUNDS: dict[Bound, re.Pattern[str]] = {
 _NAMED_BY_IT = re.compile(
     r"(?:[^\s.!?:|>*#-] [A-Z][A-Za-z]+|(?i:\b(?:step|version|chapter|part|no\.|top|day|week)))\s\Z"
 )
+_ONE_UNIT = re.compile(
+    r"\b(?:for|lasts|within|after|under|over) (an? (?:full |whole )?(minute|hour|day|week|month|year))\b(?![-'’])"
+)
+_SAME_THING = {"try": "trial", "people": "person", "kept": "keep"}
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def stem(word: str) -> str:
-    word = word.lower()
+    word = _SAME_THING.get(word.lower(), word.lower())
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
     return re.sub(r"(?<=\w{3})(?:e?s|en?)\Z", "", word) if not word.endswith("ss") else word
@@ -115,6 +123,8 @@ def numbers_in(text: str) -> Iterator[tuple[Decimal, int, int]]:
 
 def find_counts(text: str) -> Iterator[Count]:
     """In a text whose prices, dates and times have been blanked."""
+    for found in _ONE_UNIT.finditer(text):
+        yield count_of(Decimal(1), found[2], *found.span(1), bound_before(text, found.start(1)))
     for value, start, end in numbers_in(text):
         noun = _NOUN.match(text, end)
         if not noun or re.search(r"[A-Za-z\d/:#.]\Z", text[max(0, start - 1) : start]):

@@ -33,7 +33,7 @@ NUMBER = re.compile(
     rf"\d(?:\d{{0,2}}+(?:{SPACE}\d{{3}}(?!\d)){{1,5}}+|\d*+)(?:[.,'’٫٬]\d++|(?<=[０-９])，\d{{3}})*+",
 )
 _SCALE_NAMES = {
-    10**3: "k thousand tausend 千 тыс. tys.",
+    10**3: "k thousand tausend mil mila 千 тыс. tys.",
     10**4: "万 만",
     10**5: "lakh lakhs",
     10**6: "m mm million millions millionen mio mio. millones milioni milhões miljoen mln млн",
