@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 _NAMES = {
     "ar": "Arabic", "bg": "Bulgarian", "bn": "Bengali", "ca": "Catalan", "cs": "Czech", "da": "Danish",
     "de": "German", "el": "Greek", "en": "English", "es": "Spanish", "et": "Estonian", "fa": "Persian",
@@ -20,3 +22,10 @@ def language_of(locale: str, *, small: bool) -> str:
     if name is None:
         return f"the language of the locale {locale}"
     return name if small else f"{name} ({locale})"
+
+
+def languages_named(text: str) -> list[str]:
+    """The codes of those that an English text asks for, as in "also in German and French"."""
+    codes = {name: code for code, name in reversed(_NAMES.items())}
+    lists = re.findall(r"\b(?:in|into|to|[Ll]anguages?:?(?: are)?) ((?:(?:[A-Z][a-z]+|and|or)\b,? ?){1,30})", text)
+    return [codes[word] for found in lists for word in re.findall(r"\w+", found) if word in codes]

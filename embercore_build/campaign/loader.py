@@ -19,7 +19,8 @@ from embercore_build.campaign.facts.wording import split_form
 from embercore_build.campaign.inputs import read_inputs, unfilled
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.models import ModelSettings
-from embercore_build.campaign.plan.expansion import ExpandedStep, Expansion, texts_of
+from embercore_build.campaign.plan.expansion import ExpandedStep, Expansion
+from embercore_build.campaign.plan.filling import texts_of
 from embercore_build.campaign.plan.instances import InstanceReader
 from embercore_build.campaign.plan.model import Plan, key_line
 from embercore_build.campaign.plan.outputs import output_mistakes

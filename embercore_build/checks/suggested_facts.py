@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import date
 
 from embercore_build.text.figures import find_figures
 from embercore_build.text.links import find_links
@@ -11,6 +13,7 @@ from embercore_build.text.prose import URL, trimmed
 
 _NAMES = {"price": "price", "percentage": "percentage", "date": "date", "link": "url"}
 _FILE_NAME = re.compile(r"[^/]*\.(?:md|py|sh|rs|zip)")
+_CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "CHF": "CHF", "zł": "PLN"}
 _MOST_SUGGESTIONS = 30
 
 
@@ -27,6 +30,27 @@ def suggested_facts(prose: str, facts: Mapping[str, str]) -> dict[str, str]:
                 name = f"{_NAMES[kind]}_{count}"
             suggested[name] = value
     return suggested
+
+
+def with_types(suggested: Mapping[str, str], today: date) -> dict[str, dict[str, str]]:
+    """Those that plainly are a date or a price, as typed facts. A day with no year is the next such day."""
+    typed = {}
+    for name, value in suggested.items():
+        figure = None if URL.search(value) else next(find_figures(value), None)
+        meaning = figure.meanings[0] if figure and len(set(figure.meanings)) == 1 else ()
+        if len(meaning) == 2 and (currency := _currency(value, meaning[0])):
+            typed[name] = {"price": f"{meaning[1]:f} {currency}"}
+        elif len(meaning) == 4 and not re.search(r"[^\W\d].*\d ?[-–] ?\d", value):
+            _, year, month, day = meaning
+            with suppress(ValueError):
+                found = date(year or today.year + ((month, day) < (today.month, today.day)), month, day)
+                typed[name] = {"date": found.isoformat()}
+    return typed
+
+
+def _currency(value: str, unit: str) -> str | None:
+    code = re.search(r"\b[A-Z]{3}\b", value)
+    return code[0] if code else _CURRENCIES.get(unit)
 
 
 def links_in(prose: str) -> list[str]:

@@ -166,11 +166,13 @@ def test_a_bad_send_time_is_reported_where_it_was_typed(folder):
               - {key: a, when: launch}
               - {key: b, when: lunch}
           - {name: four, agent: Apollo, send: '${when}'}
+          - {name: five, agent: Apollo, send: '${when}', for_each: [{key: a, when: '${lunch}'}]}
         """)
 
     assert folder.places() == [
         "plan.yaml:2 bad-send",
         "plan.yaml:9 bad-send",
         "plan.yaml:10 unknown-placeholder",
+        "plan.yaml:11 bad-send",
         "posts.csv:4 bad-send",
     ]

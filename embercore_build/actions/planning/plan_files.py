@@ -43,6 +43,10 @@ def _about(step: Step, catalog: Catalog) -> str:
     }.get(
         kind.work, f"writes {'notes for the team' if kind.is_notes and not step.type else catalog.copy(step.type).noun}"
     )
+    if kind.assembles and catalog.deliverable(step.type).is_calendar:
+        does = "lists every send time in out/, and waits for no approval"
+    if kind.is_writing and isinstance(step.for_each, tuple):
+        does += " for each row"
     if kind.is_writing and isinstance(step.for_each, str):
         does += " for each edition" if step.for_each == EDITIONS else f" for each {step.for_each}"
     gate = " What builds on it waits for your approval." if step.checkpoint else ""

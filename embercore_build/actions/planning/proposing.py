@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from embercore_build.agents.plan.athena import draw_up
-from embercore_build.agents.plan.request import EDITIONS, PlanRequest
+from embercore_build.agents.plan.request import EDITIONS, SEQUENCE, PlanRequest
 from embercore_build.agents.small.cautions import planning_cautions
 from embercore_build.campaign import brief as briefs
 from embercore_build.campaign.loader import Campaign, load_campaign
@@ -25,7 +25,7 @@ from embercore_build.llm.repairing import RepairingSession
 from embercore_build.store.hestia import PLAN_SLUG
 
 _ATHENA = Step(name="plan", agent="Athena")
-_PROMISED_TYPES = {"launch-announcement": ("email", "blog"), "weekly-newsletter": ("newsletter",)}
+_PROMISED_TYPES = {"launch-announcement": ("email", "blog"), "weekly-newsletter": ("newsletter",), SEQUENCE: ("email",)}
 
 
 class NoPlan(ModelError):
@@ -60,7 +60,13 @@ class Proposer:
     def request(self) -> PlanRequest:
         brief, overrides = self.campaign.brief, self.campaign.prompt_overrides
         return PlanRequest(
-            brief=brief.prose, facts=brief.facts_for(None), prompt_overrides=overrides, catalog=self.campaign.catalog
+            brief=brief.prose,
+            facts=brief.facts_for(None),
+            dates=tuple(name for name in brief.typed.definitions if name in brief.typed.dates),
+            deadlines=brief.typed.deadlines,
+            locale=brief.locale,
+            prompt_overrides=overrides,
+            catalog=self.campaign.catalog,
         )
 
     def propose(self, request: PlanRequest, name_for: Callable[[Plan], str]) -> Proposal:
@@ -124,9 +130,13 @@ def doubts_about(plan: Plan, request: PlanRequest) -> Iterator[str]:
     known = "\n".join((request.brief, request.wish, *request.feedback, *request.facts.values()))
     for step in plan.steps:
         texts = (step.prompt, step.audience or "", step.constraints.cta_text or "", *step.content.values())
-        for value in suggested_facts("\n".join(texts), {}).values():
+        angles = (row.get("angle", "") for row in step.for_each) if isinstance(step.for_each, tuple) else ()
+        for value in suggested_facts("\n".join((*texts, *angles)), {}).values():
             if value not in known:
                 yield f'The step "{step.name}" mentions {value}, which is not in the brief. Check it.'
+    if not request.dates and (request.workflow == SEQUENCE or any(step.send for step in plan.steps)):
+        advice = 'Put a fact such as "launch: {date: 2027-03-09 09:00 Europe/London}" in brief.md, and plan again.'
+        yield f"No send time can follow the launch, because the brief has no dated fact. {advice}"
     types = {step.type for step in plan.steps}
     missing = [kind for kind in _PROMISED_TYPES.get(request.workflow, ()) if kind not in types]
     if missing and not request.feedback:

@@ -7,15 +7,16 @@ from dataclasses import replace
 from typing import Any
 
 from embercore_build.agents import briefing
+from embercore_build.agents.plan import scheduling
 from embercore_build.agents.plan.outline import outline_request, plan_from_outline
 from embercore_build.agents.plan.replies import complaint, plan_in
-from embercore_build.agents.plan.request import EDITIONS, PlanRequest
+from embercore_build.agents.plan.request import EDITIONS, SEQUENCE, PlanRequest
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.write.copy_fields import object_schema
 from embercore_build.campaign.catalog.catalog import Catalog, bundled_templates
 from embercore_build.campaign.catalog.platforms import PLATFORMS
 from embercore_build.campaign.plan import graph, names
-from embercore_build.campaign.plan.expansion import names_used
+from embercore_build.campaign.plan.filling import names_used, texts_of
 from embercore_build.campaign.plan.kinds import ASSEMBLY, kind_of
 from embercore_build.campaign.plan.model import Plan, Step
 from embercore_build.campaign.plan.rules import step_graph
@@ -23,6 +24,7 @@ from embercore_build.campaign.plan.writer import to_yaml
 from embercore_build.checks.facts import to_placeholders
 from embercore_build.errors import Finding
 from embercore_build.llm.model import Model, Request
+from embercore_build.text import placeholders
 
 _ROLES = {
     "Athena": "writes research, strategy or an outline for the team, from the brief alone. It cannot browse. No type.",
@@ -37,25 +39,20 @@ _WORKFLOWS = {
         "Plan one edition: an Apollo step of type newsletter, and its deliverable. That step, and all that depends on "
         "it, will be repeated for every edition, and it will be given that edition's news."
     ),
+    SEQUENCE: (
+        "Plan a launch over some weeks: one step with rows for a series of mails, one for the posts, a deliverable "
+        "for each, and a calendar. Every piece has a send time."
+    ),
     "custom": "Choose the pieces that suit the brief.",
 }
 # A reply cannot choose models, read files, or silence checks. Where a person set these, a revision keeps them.
-_A_PERSONS_KEYS = (
-    "model",
-    "escalate",
-    "reviewer",
-    "claims",
-    "manual",
-    "context",
-    "assets",
-    "ignore",
-    "approvers",
-    "assembly",
-)
+_A_PERSONS_KEYS = ("model", "escalate", "reviewer", "claims", "manual", "context", "assets", "ignore", "assembly")
 # The schema has no place for these, so a revision that leaves them out does not mean to remove them.
-_UNASKED_KEYS = ("for_each", "locale", "translate", "outputs", "template", "format", "content", "config")
+_UNASKED_KEYS = ("for_each", "since", "locale", "outputs", "template", "format", "content", "config", "utm")
+# The same, unless the reply is in the full schema, which asks for them.
+_DATED_KEYS = ("send", "previous", "translate")
 _BLANK_STEP = Step(name="", agent="")
-_ROOM_FOR_A_STEP = 250
+_ROOM_FOR_A_STEP = 600
 
 
 def draw_up(request: PlanRequest, model: Model, mistakes_in: Callable[[Plan], list[Finding]]) -> Plan:
@@ -97,8 +94,10 @@ def _request(request: PlanRequest) -> Request:
         block("feedback", briefing.bullets(request.feedback)),
         "Act on all of this feedback. Where it disagrees, the later wins." if request.feedback else "",
         "Answer with the plan as one JSON object, with a name, a description and steps. Each step has: name, agent, "
-        "type, prompt, tone, audience, constraints (max_words, platform), depends_on (names of earlier steps) and "
-        'checkpoint. Where a key does not apply, give "none", "", 0 or []. Write in the language of the brief.',
+        "type, prompt, tone, audience, constraints (max_words, platform), depends_on (names of earlier steps), "
+        'checkpoint and the keys below. Where a key does not apply, give "none", "", 0 or []. '
+        "Write in the language of the brief.",
+        scheduling.guidance(request),
     )
     room = briefing.room_for(request.max_steps * _ROOM_FOR_A_STEP, least=3000)
     return Request(system=system, prompt=prompt, schema=_schema(request), max_tokens=room)
@@ -113,6 +112,8 @@ def _roles(request: PlanRequest) -> Iterator[str]:
         return (
             "other deliverables"
             if type.is_kit
+            else "all steps' send times"
+            if type.is_calendar
             else f"any number of {copy}"
             if type.collects
             else f"one {copy or 'text'}"
@@ -135,6 +136,7 @@ def _schema(request: PlanRequest) -> dict[str, Any]:
         "constraints": object_schema(constraints),
         "depends_on": {"type": "array", "items": text},
         "checkpoint": {"type": "boolean"},
+        **scheduling.SCHEMA,
     }
     steps = {"type": "array", "items": object_schema(step), "minItems": 1, "maxItems": request.max_steps}
     return object_schema({"name": text, "description": text, "steps": steps})
@@ -151,13 +153,15 @@ def _tidied(plan: Plan, request: PlanRequest) -> Plan:
         is_at_risk = kind_of(step).is_copy and (before is None or before.checkpoint)
         is_gated = step.checkpoint or is_at_risk or bool(step.approvers)
         step = replace(step, checkpoint=is_gated, prompt=to_placeholders(step.prompt, request.facts).strip())
+        step = scheduling.scheduled(step, steps, request)
         steps[slug] = (
             _for_each_edition(step, steps, request.catalog) if request.workflow == "weekly-newsletter" else step
         )
-    used = {name for step in steps.values() for name in names_used(step)}
+    used = {name for step in steps.values() for _, text in texts_of(step) for name in placeholders.names_in(text)}
     inputs = tuple(entry for entry in plan.inputs if entry.name in used and entry.type == "string")
     description = " ".join(plan.description.split())
-    return Plan(name=plan.name, description=description, steps=tuple(steps.values()), inputs=inputs)
+    all_steps = scheduling.with_a_calendar(tuple(steps.values()), request)
+    return Plan(name=plan.name, description=description, steps=all_steps, inputs=inputs)
 
 
 def _within_her_say(step: Step, before: Step) -> Step:
@@ -165,7 +169,16 @@ def _within_her_say(step: Step, before: Step) -> Step:
         step = replace(step, template=None)
     if isinstance(step.for_each, str) and step.for_each != EDITIONS and any(mark in step.for_each for mark in "*?[./"):
         step = replace(step, for_each=None)
-    kept = [*_A_PERSONS_KEYS, *(key for key in _UNASKED_KEYS if not getattr(step, key) and step.type == before.type)]
+    is_full = "translate" in step.lines
+    unsaid = [*_UNASKED_KEYS, *(() if is_full else _DATED_KEYS)]
+    if is_full and isinstance(before.for_each, tuple):
+        unsaid.remove("for_each")
+    elif before.for_each and not step.for_each and "${" in (before.send or ""):
+        # It names a column of the instances that are kept.
+        unsaid.append("send")
+    kept = [*_A_PERSONS_KEYS, *(key for key in unsaid if not getattr(step, key) and step.type == before.type)]
+    # She may ask for more approvals, and never for fewer.
+    step = replace(step, approvers=tuple(dict.fromkeys((*before.approvers, *step.approvers))))
     unasked = {key: getattr(before.constraints, key) for key in ("min_words", "format", "keywords", "cta_text")}
     constraints = replace(step.constraints, **{k: v for k, v in unasked.items() if not getattr(step.constraints, k)})
     if (constraints.min_words or 0) > (constraints.max_words or constraints.min_words or 0):
@@ -193,9 +206,10 @@ def _beyond_the_request(plan: Plan, request: PlanRequest) -> Iterator[Finding]:
         message = f"The plan has {len(plan.steps)} steps, and at most {request.max_steps} are allowed."
         yield Finding("error", "too-many-steps", message)
     for step in plan.steps:
+        is_calendar = request.catalog.deliverable(step.type).is_calendar
         if step.agent not in request.agents:
             message = f'Step "{step.name}" uses {step.agent}. Use only: {", ".join(request.agents)}.'
             yield Finding("error", "unknown-agent", message)
-        elif not (kind_of(step).is_writing or step.depends_on or step.for_each or step.content):
+        elif not (kind_of(step).is_writing or step.depends_on or step.for_each or step.content or is_calendar):
             message = f'Step "{step.name}" has nothing to work on. Name its sources under depends_on.'
             yield Finding("error", "no-copy", message)

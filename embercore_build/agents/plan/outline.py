@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from embercore_build.agents import briefing
-from embercore_build.agents.plan.request import PlanRequest
+from embercore_build.agents.plan import scheduling
+from embercore_build.agents.plan.request import SEQUENCE, PlanRequest
 from embercore_build.agents.prompt_files import prompt_text
 from embercore_build.agents.small.excerpts import Excerpt, excerpt
 from embercore_build.agents.small.shares import SHARES, opening
@@ -72,7 +73,11 @@ _WORDS_OF_CHANGE = re.compile(
     )\b | [.;!\n]""",
     re.IGNORECASE | re.VERBOSE,
 )
-_OF_WORKFLOW = {"launch-announcement": ["email", "blog post"], "weekly-newsletter": ["newsletter"]}
+_OF_WORKFLOW = {
+    "launch-announcement": ["email", "blog post"],
+    "weekly-newsletter": ["newsletter"],
+    SEQUENCE: ["email", "LinkedIn post"],
+}
 _TONES = ("casual", "professional", "playful", "inspirational")
 # Each takes the embedded model a minute or more to write.
 _MOST_PIECES = 3
@@ -178,6 +183,7 @@ def _steps(picked: list[str], request: PlanRequest) -> list[Step]:
              checkpoint=True)
         for piece in pieces
     ]  # fmt: skip
+    steps = [scheduling.laid_out(step, request) if kind_of(step).is_copy else step for step in steps]
     made = {piece.deliverable: piece.deliverable_type for piece in pieces if request.may_use(ASSEMBLY)}
     for name, kind in made.items():
         sources = tuple(piece.name for piece in pieces if piece.deliverable == name)

@@ -119,5 +119,12 @@ def _pruned(data: Any) -> Any:
         return [_pruned(item) for item in data]
     if not isinstance(data, dict):
         return data
-    pruned = ((key, _pruned(value)) for key, value in data.items())
-    return {key: value for key, value in pruned if value not in _NOTHING and not (type(value) is int and value == 0)}
+    if data.get("approvers") not in _NOTHING:
+        data = {**data, "checkpoint": True}
+    # "rows" is the schema's word for one form of for_each. An empty "translate" shows that the reply knew of both.
+    pruned = (("for_each" if key == "rows" else key, _pruned(value)) for key, value in data.items())
+    return {key: value for key, value in pruned if not _is_nothing(value) or (key, value) == ("translate", [])}
+
+
+def _is_nothing(value: Any) -> bool:
+    return value in _NOTHING or (type(value) is int and value == 0)

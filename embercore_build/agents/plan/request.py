@@ -12,6 +12,7 @@ from embercore_build.errors import CampaignError, suggest
 
 MAX_STEPS = 10
 EDITIONS = "editions/*.md"
+SEQUENCE = "launch-sequence"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +20,10 @@ class PlanRequest:
     # The brief's prose, with no private comment in it.
     brief: str
     facts: Mapping[str, str] = field(default_factory=dict)
+    # The names of the dated facts, as the brief lists them, and of the deadlines among them.
+    dates: tuple[str, ...] = ()
+    deadlines: frozenset[str] = frozenset()
+    locale: str | None = None
     # What was asked for beyond the brief. The plan's steps do not see it.
     wish: str = ""
     workflow: str = "custom"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import dataclasses
 import posixpath
 import re
-from collections import ChainMap, Counter
-from collections.abc import Container, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -18,8 +18,9 @@ from embercore_build.campaign.catalog.deliverables import infer_type
 from embercore_build.campaign.catalog.platforms import PLATFORM_ALIASES, PLATFORMS
 from embercore_build.campaign.catalog.types import DOCUMENT, FREE_MARKDOWN, CopyType, DeliverableType
 from embercore_build.campaign.facts.expressions import BadExpression
-from embercore_build.campaign.facts.moments import Moment, anchor_of, read_moment
+from embercore_build.campaign.facts.moments import Moment
 from embercore_build.campaign.plan import graph, names, timing
+from embercore_build.campaign.plan.filling import filled, over, texts_of, unknown_placeholders
 from embercore_build.campaign.plan.format import LOCALE_PATTERN
 from embercore_build.campaign.plan.instances import Instance, InstanceReader
 from embercore_build.campaign.plan.kinds import TRANSLATION, StepKind, kind_of
@@ -29,8 +30,6 @@ from embercore_build.campaign.readers.spreadsheet import column_name
 from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.text import placeholders
 
-_MOST_UNKNOWN_NAMES = 20
-_KEYS_WITH_FACTS = ("prompt", "tone", "audience", "constraints", "send")
 # Each placeholder counts as this many characters, because filling it in takes time however short its value.
 _PLACEHOLDER_WEIGHT = 50
 
@@ -66,31 +65,6 @@ class ExpandedStep(Step):
 def as_planned(step: Step) -> Step:
     """The public part of a step."""
     return Step(**{entry.name: getattr(step, entry.name) for entry in dataclasses.fields(Step)})
-
-
-def texts_of(step: Step) -> Iterator[tuple[str, str]]:
-    """The key and text of everything in a step that can hold a placeholder."""
-    constraints = step.constraints
-    for key, texts in (
-        ("prompt", (step.prompt,)),
-        ("tone", (step.tone,)),
-        ("audience", (step.audience,)),
-        ("constraints", (constraints.platform, constraints.cta_text, *constraints.keywords)),
-        ("locale", (step.locale,)),
-        ("context", step.context),
-        ("outputs", step.outputs),
-        ("template", (step.template,)),
-        ("send", (step.send,)),
-        ("utm", step.utm.values()),
-        ("assets", [text for asset in step.assets for text in (asset.path, asset.alt)]),
-    ):
-        yield from ((key, text) for text in texts if text)
-    yield from ((f"content.{key}", text) for key, text in step.content.items())
-
-
-def names_used(step: Step) -> frozenset[str]:
-    """But for those in `send`, which shapes no text."""
-    return frozenset(name for key, text in texts_of(step) if key != "send" for name in placeholders.names_in(text))
 
 
 class Expansion:
@@ -226,7 +200,7 @@ class Expansion:
         makers = _unique(name for other in upstream for name in (other.makers if other.kind.joins else (other.name,)))
         # Rows in the plan are a person's own words, like a prompt. A sheet's cells are only ever text.
         later = self._brief.names if isinstance(self._by_slug[self._origin[slug]].for_each, tuple) else ()
-        fields = {**vars(step), **(self._filled(step, _over(values, self._inputs), later) if is_filled else {})}
+        fields = {**vars(step), **(filled(step, over(values, self._inputs), self._brief, later) if is_filled else {})}
         if step.context:
             fields["context"] = self._reader.context(step, fields["context"])
             self._spend(links=len(fields["context"]))
@@ -241,7 +215,7 @@ class Expansion:
             )
         if kind.assembles and not step.type:
             fields["type"] = infer_type(catalog, fields["template"], [self.steps[name].type for name in makers])
-        goes_out = self._send_time(slug, step, key, fields["send"])
+        goes_out = self._send_time(step, fields, self._rows.get(self._origin[slug], {}).get(key or ""))
         if kind.assembles and not catalog.deliverable(fields["type"]).is_kit:
             goes_out = goes_out or timing.time_of_copy([self.steps[name] for name in feeds])
         instance = ExpandedStep(
@@ -269,21 +243,15 @@ class Expansion:
         for locale in step.translate:
             self._add_translation(slug, instance, locale)
 
-    def _send_time(self, slug: str, step: Step, key: str | None, send: str | None) -> Moment | None:
-        """`send` is filled in. Unknown placeholders, and facts that have a mistake, are reported elsewhere."""
-        typed = self._brief.typed
-        if not send or any(placeholders.unknown_in(send, self._brief.names)):
-            return None
+    def _send_time(self, step: Step, fields: Mapping[str, Any], row: Instance | None) -> Moment | None:
         try:
-            anchor = anchor_of(send, typed.dates_named)
-            return None if anchor and anchor not in typed.dates else read_moment(send, typed.dates)
+            return timing.send_time(step, fields["send"], self._brief)
         except BadExpression as error:
-            row = self._rows.get(self._origin[slug], {}).get(key or "") if send != step.send else None
-            message = f'"{step.name}{f"/{key}" if row else ""}" cannot be sent at "{send[:60]}": {error}'
-            place = (self._file, key_line(step, "send"))
-            self.findings.append(
-                row.finding("error", "bad-send", message) if row else Finding("error", "bad-send", message, *place)
-            )
+            message = f'"{fields["name"]}" cannot be sent at "{" ".join(fields["send"][:60].split())}": {error}'
+            if row and fields["send"] != step.send:
+                self.findings.append(row.finding("error", "bad-send", message))
+            else:
+                self._report(step, "send", "bad-send", message)
             return None
 
     def _add_translation(self, slug: str, source: ExpandedStep, locale: str) -> None:
@@ -320,26 +288,6 @@ class Expansion:
         self.steps[step.name] = step
         family.append(step.name)
 
-    def _filled(self, step: Step, values: Mapping[str, str], later: Container[str]) -> dict[str, Any]:
-        def fill(text: Any) -> Any:
-            return text and placeholders.fill(text, values, final=False, later=later)
-
-        constraints = step.constraints
-        return {
-            "send": step.send and placeholders.fill(step.send, _over(values, self._brief.text_facts(None))).strip(),
-            "utm": {key: fill(text) for key, text in step.utm.items()},
-            **{key: fill(getattr(step, key)) for key in ("prompt", "tone", "audience", "locale", "template")},
-            **{key: tuple(map(fill, getattr(step, key))) for key in ("context", "outputs")},
-            "content": {key: fill(text) for key, text in step.content.items()},
-            "assets": tuple(replace(asset, path=fill(asset.path), alt=fill(asset.alt)) for asset in step.assets),
-            "constraints": replace(
-                constraints,
-                platform=fill(constraints.platform),
-                cta_text=fill(constraints.cta_text),
-                keywords=tuple(filter(None, map(fill, constraints.keywords))),
-            ),
-        }
-
     def _locale(self, step: Step, given: str | None, feeds: tuple[str, ...]) -> str | None:
         if given and "${" not in given and not re.fullmatch(LOCALE_PATTERN, given):
             message = f'The locale "{given[:40]}" should be a language code such as en-US or de.'
@@ -361,44 +309,15 @@ class Expansion:
             )
         return replace(constraints, platform=platform)
 
-    def _values_of_posts(self, step: ExpandedStep) -> dict[str, str]:
-        """A pack's `utm` is filled in post by post."""
-        if not step.deliverable.is_pack:
-            return {}
-        return dict.fromkeys(
-            ("platform", "locale", *(name for feed in step.feeds for name in self.steps[feed].values)), ""
-        )
-
     def _check_placeholders(self, step: ExpandedStep) -> None:
         if step.locale not in self._facts:
             self._facts[step.locale] = self._brief.facts_for(step.locale)
-        inputs = _over(step.values, self._inputs)
-        known = _over(step.values, self._inputs, self._facts[step.locale])
-        for key, text in texts_of(step.planned):
-            is_alt = key == "assets" and any(text == asset.alt != asset.path for asset in step.planned.assets)
-            takes_facts = key in _KEYS_WITH_FACTS or key.startswith("content.") or is_alt
-            allowed = _over(known, self._values_of_posts(step)) if key == "utm" else known if takes_facts else inputs
-            unknown = islice(placeholders.unknown_in(text, allowed), _MOST_UNKNOWN_NAMES)
-            for name in dict(unknown) if len(self.findings) < limits.FINDINGS_IN_A_FILE else ():
-                if name in known:
-                    message = f'"{key}" can use inputs but not facts. Declare "{name}" under "inputs:" instead.'
-                elif self._brief.is_in_error(name):
-                    continue
-                elif why := self._brief.why_not(name, step.locale):
-                    message = why
-                else:
-                    advice = (
-                        suggest(name, islice(known, 500))
-                        or ' Add it under "facts:" in brief.md or "inputs:" in the plan.'
-                    )
-                    kinds = "fact, input or value of for_each" if step.values else "fact or input"
-                    message = f'"${{{name}}}" in "{step.planned.name}" is no {kinds}.{advice}'
-                self._report(step, key, "unknown-placeholder", message)
-
-
-def _over(*layers: Mapping[str, str]) -> Mapping[str, str]:
-    """The first layer that has a name wins. Nothing is copied."""
-    return ChainMap(*layers)  # type: ignore[arg-type]
+        # A pack's `utm` is filled in post by post.
+        posts = [self.steps[name] for name in step.feeds] if step.deliverable.is_pack and step.utm else []
+        of_posts = {name: "" for post in posts for name in ("platform", "locale", *post.values)}
+        mistakes = unknown_placeholders(step, self._brief, self._inputs, self._facts[step.locale], of_posts)
+        for key, message in islice(mistakes, max(limits.FINDINGS_IN_A_FILE - len(self.findings), 0)):
+            self._report(step, key, "unknown-placeholder", message)
 
 
 def _values_to_follow(step: ExpandedStep) -> Mapping[str, str]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from embercore_build.campaign.brief import Brief
+from embercore_build.campaign.facts.moments import Moment, anchor_of, read_moment
 from embercore_build.campaign.plan import names
 from embercore_build.campaign.plan.model import Step
 from embercore_build.campaign.plan.rules import followed_by
@@ -12,7 +14,6 @@ from embercore_build.campaign.readers.spreadsheet import column_name
 from embercore_build.text import placeholders
 
 if TYPE_CHECKING:
-    from embercore_build.campaign.facts.moments import Moment
     from embercore_build.campaign.plan.expansion import ExpandedStep
 
 
@@ -27,6 +28,15 @@ def timing_columns(by_slug: dict[str, Step]) -> dict[str, frozenset[str]]:
             followed = followed_by(by_slug[slug], by_slug)
             slug = names.slug(followed.name) if followed else slug
     return found
+
+
+def send_time(step: Step, send: str | None, brief: Brief) -> Moment | None:
+    """`send` is the step's, filled in. Raises BadExpression, but not for what is reported elsewhere."""
+    unknown = {name for name, _ in placeholders.unknown_in(send or "", brief.names)}
+    if not send or not unknown.isdisjoint(placeholders.names_in(step.send or "")):
+        return None
+    anchor, dates = anchor_of(send, brief.typed.dates_named), brief.typed.dates
+    return None if anchor and anchor not in dates else read_moment(send, dates)
 
 
 def time_of_copy(feeds: Sequence[ExpandedStep]) -> Moment | None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from embercore_build.actions.planning.planning import Planned
 from embercore_build.actions.planning.proposing import NoPlan
 from embercore_build.campaign.location import Location, locate
 from embercore_build.campaign.readers import strict_yaml
+from embercore_build.checks.suggested_facts import with_types
 from embercore_build.cli.common import Invocation, coloured, finding_line
 from embercore_build.cli.terminal.wording import count, usage_line
 from embercore_build.disk import files
@@ -87,18 +89,24 @@ def show_planned(invocation: Invocation, planned: Planned) -> None:
     for step in plan.steps:
         after = f"from {', '.join(step.depends_on)}" if step.depends_on else ""
         each = f"for each {step.for_each}" if isinstance(step.for_each, str) else ""
-        about = "; ".join(filter(None, (step.type, each, after, "checkpoint" if step.checkpoint else "")))
+        each = count(len(step.for_each), "row") if isinstance(step.for_each, tuple) else each
+        when = f"sent at {step.send}" if step.send and "${" not in step.send else ""
+        also = f"also in {', '.join(step.translate)}" if step.translate else ""
+        gate = f"approved by {', '.join(step.approvers)}" if step.approvers else "checkpoint" * step.checkpoint
+        about = "; ".join(filter(None, (step.type, each, when, also, after, gate)))
         invocation.say(f"  {coloured(step.name.ljust(width), 'cyan')}  {step.agent:<10}  {safe(about)}".rstrip())
     invocation.say(f"{usage_line(planned.usage)}.")
     for note in planned.notes:
         invocation.say(safe(note))
     for finding in findings:
         invocation.say(finding_line(finding, location))
-    _show_facts(invocation, planned.suggested_facts)
+    typed = with_types(planned.suggested_facts, date.today())
+    _show_facts(invocation, planned.suggested_facts | typed)
     _show_next(invocation, planned)
     about_plan = {"name": plan.name, "file": file, "status": planned.status, "changed": planned.changed}
     spent = spending_json(planned.run_id, planned.usage)
     more = {"steps": steps, "plan": about_plan, "suggested_facts": planned.suggested_facts, "notes": planned.notes}
+    more["suggested_typed_facts"] = typed
     invocation.emit(empty_report("completed", findings) | spent | more)
 
 
@@ -111,7 +119,7 @@ def _as_a_build_sees_it(location: Location) -> tuple[Sequence[Finding], list[Any
     return seen.campaigns[0].findings, build_json(seen)["steps"]
 
 
-def _show_facts(invocation: Invocation, facts: dict[str, str]) -> None:
+def _show_facts(invocation: Invocation, facts: Mapping[str, object]) -> None:
     if facts:
         invocation.say("\nSuggested facts. A fact stays exact in every deliverable, and changing it calls no model.")
         invocation.say(f"Put these at the top of brief.md, and write ${{{next(iter(facts))}}} and so on in its text:")

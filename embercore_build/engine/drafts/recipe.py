@@ -15,7 +15,8 @@ from embercore_build.campaign.catalog.platforms import USUAL_PLATFORM
 from embercore_build.campaign.facts.by_locale import value_for
 from embercore_build.campaign.formatting import meaning, other_formattings
 from embercore_build.campaign.loader import Campaign
-from embercore_build.campaign.plan.expansion import ExpandedStep, names_used
+from embercore_build.campaign.plan.expansion import ExpandedStep
+from embercore_build.campaign.plan.filling import names_used
 from embercore_build.store.records import Version
 from embercore_build.text import placeholders
 from embercore_build.text.plain import digest

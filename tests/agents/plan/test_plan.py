@@ -138,7 +138,8 @@ def test_prices_dates_and_links_are_suggested_and_the_brief_stays(project):
     project.write("brief.md", brief.encode())
     result = project.run("plan")
     suggested = yaml.safe_load(result.stdout.split("---\n")[1])["facts"]
-    assert suggested == {"date": "March 9", "price_2": "$29", "url": "https://example.com/tally"}
+    assert suggested.pop("date")["date"].endswith("-03-09")
+    assert suggested == {"price_2": {"price": "29 USD"}, "url": "https://example.com/tally"}
     assert project.snapshot()["brief.md"] == brief.encode()
 
 
