@@ -11,6 +11,7 @@ import vobject
 
 from embercore_build.campaign.facts import moments, wording
 from embercore_build.store import wordings
+from tests.support.browser import opened
 
 BRIEF = """\
 ---
@@ -69,6 +70,18 @@ def test_the_calendar_waits_for_no_approval_and_holds_no_copy(launch):
     assert not any("<b>Talk" in launch.read(f"out/{page}.html") for page in ("dates", "index"))
 
 
+def test_the_calendar_and_the_index_are_sound_on_a_phone(browser, launch):
+    launch.replace("plan.yaml", "<b>Talk</b>", "Datenschutzgrundverordnungsbeauftragtenkonferenz")
+    launch.finish().run("freeze", "teaser")
+    launch.build()
+
+    with opened(browser, launch.root / "out/dates.html", width=375, dark=True) as visit:
+        assert (visit.problems(), visit.accessibility_violations()) == ([], [])
+    with opened(browser, launch.root / "out/index.html", width=375) as visit:
+        assert visit.page.locator("#calendar .badge").all_inner_texts() == ["Frozen", "Ready", "Ready"]
+        assert visit.problems() == []
+
+
 def test_status_and_calendar_say_what_is_pressing_and_a_build_does_not(launch, monkeypatch):
     launch.build()
     launch.run("approve", "teaser")
@@ -115,6 +128,19 @@ def test_status_names_each_line_that_changed(launch):
         "offer_ends: launch + 14d -> launch + 3w in 1 place; team: 29 USD -> 34 USD in 1 place, nothing else changed"
         in launch.status().json["notes"]
     )
+
+
+def test_one_checkpoint_for_a_whole_series_sums_the_slip_up_too(project):
+    plan = """\
+        steps:
+          - {name: mail, agent: Apollo, for_each: [{key: a}, {key: b}]}
+          - {name: all, agent: Hermes, depends_on: [mail], checkpoint: true}
+        """
+    drafted(project, plan, mail_a="On ${launch.weekday}.", mail_b="Until ${offer_ends}.").build()
+    project.decide_in_editor("all")
+    project.finish().replace("brief.md", "03-09", "03-10")
+
+    assert project.status().json["notes"] == ["launch: 2027-03-09 -> 2027-03-10 in 2 places, nothing else changed"]
 
 
 def test_a_deadline_that_moves_before_a_send_time_fails_the_step(launch):
@@ -198,12 +224,14 @@ def test_a_steps_utm_overrides_the_brands_key_by_key(project):
         steps:
           - {name: mail, agent: Apollo, type: email, for_each: [{key: open}]}
           - {name: email, agent: Hephaestus, for_each: mail, utm: {content: "${key}", source: launch}}
+          - {name: page, agent: Hephaestus, type: blog-post, for_each: mail, utm: {term: books}}
         """
     drafted(project, plan, mail_open="---\nsubject: Hi\n---\n[Start](${url})")
     project.append("brand.yaml", "utm: {source: brand, medium: email}\n")
     project.finish()
 
     assert "start?utm_source=launch&utm_medium=email&utm_content=open" in project.read("out/email/open.txt")
+    assert "start?utm_term=books)" in project.read("out/page/open.md")
 
 
 @pytest.mark.parametrize(

@@ -146,7 +146,7 @@ class _Reader:
         """Only the step's own `utm` tags posts: the brand's alone is for its mail."""
         request = self._job.request
         values = {**self._piece.values, "platform": platform, "locale": self._piece.locale or ""}
-        return utm.overridden(request.brand.utm, request.utm, values) if request.utm else {}
+        return utm.overridden(self._job.brand.utm, request.utm, values) if request.utm else {}
 
     def _tagged(self, text: str, platform: str) -> str:
         sites = self._job.brand.domains or (self._job.request.facts.get("url", ""),)

@@ -14,7 +14,7 @@ from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.plan.kinds import KINDS
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.errors import Finding
-from embercore_build.render import tags, urls
+from embercore_build.render import tags, urls, utm
 from embercore_build.render.assets import Assets, kind_of
 from embercore_build.render.links import Links
 from embercore_build.text.placeholders import fill
@@ -74,7 +74,9 @@ class Job:
         self.left_out: set[str] = set()
         self._findings: dict[Finding, None] = {}
         is_email = self.is_email if self.type.name or not request.template else None
-        self.brand = dataclasses.replace(furnished(request.brand, request.facts, self.warn, is_email), **overrides)
+        brand = furnished(request.brand, request.facts, self.warn, is_email)
+        # A page drops the brand's tags for mail, but never the step's own.
+        self.brand = dataclasses.replace(brand, **overrides, utm=utm.overridden(brand.utm, request.utm, {}))
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -136,6 +136,8 @@ def _why_published(outcome: Outcome, earlier: Entry | None, is_missing: bool) ->
         return "new in out/"
     if earlier.content == outcome.finished.content:
         return "its files were missing from out/" if is_missing else "it is formatted anew"
+    if outcome.step.deliverable.is_calendar:
+        return "a send time, its template or the brand changed"
     if not outcome.step.kind.is_writing:
-        return "its copy, template or brand changed"
+        return f"its copy, {'send time, ' * bool(outcome.step.goes_out)}template or brand changed"
     return facts.describe(outcome.fact_changes) if outcome.fact_changes else "the draft changed"

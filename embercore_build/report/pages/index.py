@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from embercore_build.campaign.catalog.platforms import platform_name
 from embercore_build.errors import Finding
 from embercore_build.report.model import Report, StepReport
+from embercore_build.report.pages.calendar import calendar
 from embercore_build.report.pages.graph import graph
 from embercore_build.report.pages.images import Read
 from embercore_build.report.pages.markup import BESIDE_FILES, SERVED_LIVE, Child, Html, count, document, el, wordmark
@@ -46,6 +47,7 @@ def index_page(report: Report, read: Read, *, live: bool = False, work: Child = 
         "Decide": work,
         "Next": [next_actions(report, anchors), [el("p.note", note) for note in report.notes]],
         "Findings": el("div.card", findings_list(findings, MOST_FINDINGS)) if findings else None,
+        "Calendar": calendar(report, anchors),
         "Graph": graph(steps, anchors) if steps else None,
         "Deliverables": _gallery("div.deliverables", made, previewer),
         "Copy": _gallery("div.copy", written, previewer),
