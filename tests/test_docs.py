@@ -42,6 +42,7 @@ def test_a_how_to_works_as_printed(project, page, exit_codes, promised):
             else:
                 result = project.run(*arguments, cwd=folder)
                 assert result.code == expected.pop(0), f"{line}\n{result.text}"
+                assert not re.search(r"changed-copy|no-copy-shown|(?:ambiguous|unrendered)-markup", result.text), line
 
     assert not expected
     assert [path for path in promised if not project.exists(path)] == []

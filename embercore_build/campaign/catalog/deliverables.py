@@ -41,6 +41,7 @@ WARNING_CODES = {
     "unrendered-markup": "Markup in the copy is shown as typed. TOML front matter is an error.",
     "unfilled-tag": "A page or a blog post has a sender's tag, or a shortcode that Hugo would run.",
     "reversed-number": "A phone number in a right-to-left post would be shown back to front.",
+    "wrong-direction": "A template runs left to right in a locale that runs right to left.",
     "shared-page-url": "A page has the page_url of another language, so it gets no canonical address.",
     "untranslated-alt": "An image has the alt text of another language.",
     "missing-sender-tag": "An email lacks a tag that its sender requires.",

@@ -7,6 +7,8 @@ import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import liquid
 import pytest
@@ -177,7 +179,9 @@ def test_listmonk_keeps_the_words_the_tracked_link_and_outlooks_comments(listmon
 
 def is_newer(error):
     """The validator knows no container queries, by which a preview and a large figure are scaled."""
-    return error["message"].startswith("CSS") and re.search(r"container-type|\dcq[iw]", str(error))
+    page = Path(url2pathname(urlsplit(error["url"]).path)).read_text(encoding="utf-8")
+    line = page.split("\n")[error["lastLine"] - 1]
+    return error["message"].startswith("CSS") and re.search(r"container-type|\dcq[iw]", line)
 
 
 def test_the_nu_validator_finds_no_error_in_any_page(project, tmp_path):
