@@ -19,6 +19,7 @@ from embercore_build.errors import CampaignError, suggest
 from embercore_build.text.plain import normalise
 
 FIRST_EDITION = "editions/001.md"
+_WITH_OWN_BRIEF = ("weekly-newsletter", "launch-sequence")
 _SCHEMA_COMMENT = re.compile(r"\A# yaml-language-server: .*\n")
 
 
@@ -153,7 +154,7 @@ def _plan(location: Location, workflow: str) -> str:
 
 
 def _brief(workflow: str) -> str:
-    return _bundled(f"{workflow if workflow == 'weekly-newsletter' else 'common'}/brief.md")
+    return _bundled(f"{workflow if workflow in _WITH_OWN_BRIEF else 'common'}/brief.md")
 
 
 def _bundled(name: str) -> str:

@@ -152,19 +152,21 @@ def requirements(request: WritingRequest, *, small: bool) -> str:
     if required := _required_of(standard):
         lines.append(f"Include, word for word: {quoted(required)}")
     if standard.send and standard.dates:
-        lines += _timing(standard, standard.send)
+        lines += _timing(standard, standard.send, small)
     if not small:
         lines.append(_FORMATS["plain" if standard.copy_type.is_headlines else format_of(standard)])
     text = bullets(lines)
     return placeholders.fill(text, standard.facts) if small else text
 
 
-def _timing(standard: Standard, send: Moment) -> Iterator[str]:
+def _timing(standard: Standard, send: Moment, small: bool) -> Iterator[str]:
     """Only distances, which stay true when the launch moves. A date here would be copied into the text."""
-    yield f'Readers get this {distances(send, standard.dates)}. Words such as "tomorrow" must be true on that day.'
-    for name in sorted(standard.deadlines):
-        if standard.dates[name].is_before(send):
-            yield f"The deadline ${{{name}}} has passed by then. Do not mention it."
+    yield f"Readers get this {distances(send, standard.dates)}."
+    # A small model repeats whatever it is warned of.
+    if not small:
+        yield 'Words such as "tomorrow" must be true on that day.'
+        passed = (name for name in sorted(standard.deadlines) if standard.dates[name].is_before(send))
+        yield from (f"The deadline ${{{name}}} has passed by then. Do not mention it." for name in passed)
 
 
 def language_rule(standard: Standard, *, small: bool) -> str:

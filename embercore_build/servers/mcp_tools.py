@@ -82,7 +82,7 @@ def _add_making(server: MCPServer, fence: Fence, options: Options) -> None:
         brief: Annotated[str | None, Field(description="What to plan. Saved as brief.md if there is none.")] = None,
         campaign: Annotated[str, Field(description="The campaign's folder, made if need be, or its plan file.")] = ".",
         name: str | None = None,
-        workflow: Literal["launch-announcement", "weekly-newsletter", "custom"] | None = None,
+        workflow: Literal["launch-announcement", "launch-sequence", "weekly-newsletter", "custom"] | None = None,
         agents: Annotated[tuple[str, ...], Field(description=f"Only these of: {', '.join(AGENTS)}.")] = (),
         max_steps: Annotated[int | None, Field(ge=1)] = None,
     ) -> Result:

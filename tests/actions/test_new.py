@@ -9,6 +9,7 @@ from tests.support.project import BRIEF
 
 DELIVERABLES = {
     "launch-announcement": {"email.html", "blog.md", "blog.html"},
+    "launch-sequence": {"email/teaser.html", "social/buffer-x.csv", "calendar.ics"},
     "weekly-newsletter": {"newsletter/001.html"},
     "custom": {"document.md"},
 }
@@ -20,7 +21,7 @@ def test_each_workflow_builds_as_it_stands(project, workflow):
     assert project.run("check", "--strict").code == 0
     first = project.build()
     assert first.code == 3
-    assert 1 <= len(first.requests) <= 3
+    assert 1 <= len(first.requests) <= (7 if workflow == "launch-sequence" else 3)
     assert not any("made-up" in seen.text or "Replace" in seen.text for seen in first.requests)
     assert DELIVERABLES[workflow] <= project.finish().manifest().keys()
 
@@ -40,7 +41,7 @@ def test_the_samples_link_under_ones_own_prose_gets_a_warning(project, workflow)
     front_matter = project.read("brief.md").rpartition("---\n")[0]
     project.write("brief.md", f"{front_matter}---\nLoam is a soil sensor.\n")
 
-    assert re.search(r"brief.md:[57]:1: warning: .* \[sample-fact\]", project.run("check").text)
+    assert re.search(r"brief.md:(5|7|10):1: warning: .* \[sample-fact\]", project.run("check").text)
 
 
 def test_it_prints_the_commands_to_type_next(project):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 AGENTS = ("Athena", "Apollo", "Hephaestus", "Hermes", "Hestia")
 COPY_FORMATS = ("markdown", "html", "plain")
-WORKFLOWS = ("launch-announcement", "weekly-newsletter", "custom")
+WORKFLOWS = ("launch-announcement", "launch-sequence", "weekly-newsletter", "custom")
 
 
 @dataclass(frozen=True, kw_only=True)
