@@ -166,6 +166,7 @@ def step_report(run: Run, outcome: Outcome) -> StepReport:
         offer_copy=files.offer_copy,
         is_frozen=bool(record.frozen),
         last_approved=as_last_approved(run, step) if outcome.gate in ("pending", "rejected") else {},
+        has_judge=run.campaign.models.judge(step) is not None,
         trace=partial(claims_of, run.desk, step) if step.kind.is_writing and outcome.finished.text else tuple,
         is_revised=run.desk.is_for_a_model(step),
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from embercore_build.errors import Finding, fails_a_step
 
 if TYPE_CHECKING:
+    from embercore_build.checks.claims.model import Claim
     from embercore_build.llm.model import Usage
     from embercore_build.report.model import BuildReport, Report, StepReport
 
@@ -95,4 +96,10 @@ def _step_json(report: Report, step: StepReport, prefix: str) -> dict[str, Any]:
         "outputs": [prefix + report.location.out(path) for path in progress.outputs],
         "findings": [finding_json(finding) for finding in _under(prefix, step.findings)],
         **({"metadata": progress.metadata} if progress.metadata else {}),
+        **({"claims": [_claim_json(claim, prefix) for claim in step.claims]} if step.has_judge else {}),
     }
+
+
+def _claim_json(claim: Claim, prefix: str) -> dict[str, Any]:
+    sources = [{"file": prefix + each.file, "line": each.line, "quote": each.quote} for each in claim.supports]
+    return {"text": claim.text, "line": claim.line, "state": claim.state, "sources": sources}

@@ -155,7 +155,7 @@ def test_the_message_quotes_the_source():
     (found,) = findings("Hi.\n\nOnly $29 a month.", sources=(BRIEF,))
     assert (found.severity, found.line) == ("warning", 3)
     assert '"$29 a month"' in found.message
-    assert '"$29 a year."' in found.message
+    assert '"$29 a year"' in found.message
 
 
 @pytest.mark.parametrize(

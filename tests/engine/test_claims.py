@@ -80,6 +80,9 @@ def test_each_claim_shows_the_file_and_line_of_its_source(kiln):
         "The price is $29 a year.": ("supported", "brief.md:9"),
         "Restores take one click.": ("supported", "notes.md:3"),
     }
+    source = {"file": "notes.md", "line": 3, "quote": "One click restores a file"}
+    last = {"text": "Restores take one click.", "line": 3, "state": "supported", "sources": [source]}
+    assert built.step("post")["claims"][-1] == last
     assert "Check with Ann" not in built.requests[1].text
 
 

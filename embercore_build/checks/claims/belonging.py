@@ -76,7 +76,8 @@ def _likest(mention: Mention, others: Sequence[Mention]) -> Mention | None:
 
 
 def _against(code: str, problem: str, source: Mention | None, text: str = "") -> Weighed:
-    return Weighed(None, code, f'{problem}: "{excerpt(source.sentence if source else "", 120)}". Correct it', text)
+    words = excerpt(source.sentence.rstrip(".") if source else "", 120)
+    return Weighed(None, code, f'{problem}: "{words}". Correct it', text)
 
 
 def _is_the_same(figure: Figure, other: Mention) -> bool:

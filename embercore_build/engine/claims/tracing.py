@@ -66,7 +66,7 @@ def findings_on(desk: Desk, step: ExpandedStep, failure: EmbercoreError | None =
         why = failure.findings[0].message if failure else "The next build that may call a model does that."
         if not can_be_read(desk, step):
             why = '"claims: local" reads only English. Name another model, or give this step "claims: off".'
-        message = f"{count} not been traced to the sources, starting here. {why}"
+        message = f"{count} not been traced to the sources. {why}"
         found.append(Finding("warning", UNCHECKED, message, file, min(each.line for each in left)))
     return found
 
