@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from embercore_build import limits
@@ -14,7 +15,7 @@ from embercore_build.campaign.readers import strict_yaml
 from embercore_build.campaign.readers.named_files import OFFICE_FILES
 from embercore_build.campaign.readers.office.kept import read_afresh
 from embercore_build.campaign.readers.office.reading import Reading, lines_of
-from embercore_build.checks.suggested_facts import suggested_facts
+from embercore_build.checks.suggested_facts import suggested_facts, with_types
 from embercore_build.disk import files
 from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.text.comments import without_comments
@@ -47,7 +48,7 @@ def brief_from(file: str) -> Imported:
     if file.casefold().endswith((".md", ".markdown")) and split_front_matter(prose, file):
         return Imported(file, prose, {}, {}, {}, findings)
     facts = suggested_facts(public, {})
-    typed: dict[str, dict[str, str]] = {}
+    typed = with_types(facts, date.today())
     places = {name: reading.place_of(value) for name, value in facts.items()}
     lines = "".join(f"  # {_suggestion(name, facts[name], typed.get(name), places[name])}\n" for name in facts)
     prose = re.sub(r"(?<!\\)\$\{", r"\\${", prose)

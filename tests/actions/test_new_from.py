@@ -30,7 +30,7 @@ def test_the_brief_is_the_files_text_and_the_suggestions_work_as_written(project
     assert project.run("check", "kiln", "--json").codes == []
     project.write("kiln/brief.md", re.sub(r"(?m)^  # ", "  ", project.read("kiln/brief.md")).encode())
     brief = load_campaign(locate(project.root / "kiln").one()).brief
-    assert facts.items() <= brief.facts_for(None).items()
+    assert facts.items() <= brief.facts_for(None).items() and "date.weekday" in brief.facts_for(None)
     assert brief.prose == text.replace("${", "\\${")
     assert project.run("check", "kiln", "--json").codes == ["fact-in-prose"] * 3
 
@@ -45,7 +45,7 @@ def test_the_brief_is_the_files_text_and_the_suggestions_work_as_written(project
 def test_a_suggestion_cites_its_page_or_cell(project, name, make, place):
     project.write(name, make())
     assert f"$29  ({place})" in project.run("new", "kiln", "--from", name).stdout
-    assert f"{place}\n" in project.read("kiln/brief.md")
+    assert f"{{price: 29 USD}}  # $29, {place}" in project.read("kiln/brief.md")
 
 
 def test_of_a_saved_page_the_content_is_taken(project):

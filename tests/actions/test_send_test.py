@@ -158,3 +158,11 @@ def test_a_subject_stays_one_header(launch, monkeypatch):
 def test_merge_tags_get_sample_values(tags, shown):
     samples = Samples(recipient="a@example.com", subject="Hello", company="R&D", address="", year=2027)
     assert samples.filled(tags, is_html=True) == shown
+
+
+def test_an_email_that_is_only_plain_text_is_sent_as_that(launch, inbox, monkeypatch):
+    launch.start(PLAN.partition("assets:")[0] + "format: plaintext}\n").finish()
+    send(launch, monkeypatch, inbox.url)
+    message = inbox.latest()
+    assert (message["Subject"], message["HTML"]) == ("[Test] Alex, Grüße for $29", "")
+    assert "Hi Alex, it is here." in message["Text"] and "Subject" not in message["Text"]

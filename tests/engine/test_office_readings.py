@@ -1,6 +1,8 @@
 """Saving an office file again, or upgrading its reader, costs no call."""
 
 import importlib.metadata
+import os
+import re
 
 import pytest
 
@@ -80,3 +82,8 @@ def test_a_claim_cites_the_page_or_the_cell(project):
         "prices.xlsx, Prices!A2:C2",
         "study.pdf, page 2",
     ]
+
+
+def test_a_kept_reading_loads_no_reader(built):
+    loaded = built.run_process("status", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "office.kept" in loaded and not re.search(r"\b(?:mammoth|markdownify|pypdf|openpyxl|mjml|smtplib)\b", loaded)

@@ -6,8 +6,13 @@ import io
 import logging
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
 
 from pypdf import PageObject, PdfReader
+from pypdf.errors import LimitReachedError
+from pypdf.generic import DictionaryObject, StreamObject
 
 from embercore_build import limits
 from embercore_build.campaign.readers.office.reading import Line, Reading, lines_of, listed, refuse_much_markup
@@ -34,11 +39,11 @@ def read(data: bytes, shown: str, locale: str) -> Reading:
     if len(pdf.pages) > limits.PDF_PAGES:
         message = f"This file has more than the limit of {limits.PDF_PAGES:,} pages. Save the pages that you need."
         raise CampaignError.at("too-large", message, shown)
-    size = 0
-    for page in pdf.pages:
-        contents = page.get_contents()
-        size += 0 if contents is None else len(contents.get_data())
-        refuse_much_markup(size, limits.OFFICE_MARKUP_BYTES, shown)
+    try:
+        for size in accumulate(_drawing_sizes(pdf)):
+            refuse_much_markup(size, limits.OFFICE_MARKUP_BYTES, shown)
+    except LimitReachedError:
+        refuse_much_markup(limits.OFFICE_MARKUP_BYTES + 1, limits.OFFICE_MARKUP_BYTES, shown)
     texts = [_text_of(page) for page in pdf.pages]
     pictures = [number for number, text in enumerate(texts, 1) if _is_picture(pdf.pages[number - 1], text)]
     if all(not text or number in pictures for number, text in enumerate(texts, 1)):
@@ -52,6 +57,24 @@ def read(data: bytes, shown: str, locale: str) -> Reading:
     if len(pictures) > 1:
         unread = f"Pages {listed(pictures)} are pictures, so their words are not read. If they matter, run OCR."
     return Reading(tuple(lines[:-1]), {"scanned-page": unread} if pictures else {})
+
+
+def _drawing_sizes(pdf: PdfReader) -> Iterator[int]:
+    """Of each page's commands, and of the forms that it draws."""
+    for page in pdf.pages:
+        contents = page.get_contents()
+        yield 0 if contents is None else len(contents.get_data())
+        holders: list[Any] = [page]
+        seen = set()
+        for holder in holders:
+            resources = holder.get("/Resources", DictionaryObject()).get_object()
+            for drawn in (
+                each.get_object() for each in resources.get("/XObject", DictionaryObject()).get_object().values()
+            ):
+                if isinstance(drawn, StreamObject) and drawn.get("/Subtype") == "/Form" and id(drawn) not in seen:
+                    seen.add(id(drawn))
+                    holders.append(drawn)
+                    yield len(drawn.get_data())
 
 
 def _text_of(page: PageObject) -> str:
