@@ -40,6 +40,12 @@ def test_a_removed_field_and_a_changed_link_are_marked(project):
     assert re.search("<ins>.*/new.*</ins>", page)
 
 
+def test_a_table_is_a_table_with_its_changes_marked(project):
+    waiting(project, draft="| Plan | Who |\n|---|---|\n| Solo | *|FNAME|* |\n").finish()
+    project.replace("drafts/copy.md", "Solo", "Team")
+    assert "<tr><td> <del>Solo</del><ins>Team</ins> </td><td> *|FNAME|* </td></tr>" in page_of(project)
+
+
 def test_a_price_change_in_54_pieces_is_one_item_on_two_phone_screens(project, browser):
     crowds = [f"crowd{letter}" for letter in "abcdefghijklmnopqrstuvwxyz0"]
     each = f"for_each: {{who: {crowds}, locale: [en-US, de-DE]}}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from embercore_build.actions.exchange.answers import Proposal
@@ -160,22 +160,29 @@ class _Editor:
         hidden = [pair for pair in passage.pairs if passage.source[pair[1][0]] != "]"]
         self._past_closing = dict(closing for _, closing in hidden)
         self._before_opening = {end: start for (start, end), _ in passage.pairs}
+        self._by_text = {line.text: line for line in passage.lines}
+        steps = [0] * (len(passage.source) + 1)
+        for opening, closing in passage.pairs:
+            steps[opening[1]] += 1
+            steps[closing[0]] -= 1
+        # How many marks are open at each character.
+        self._depths = list(accumulate(steps))
 
     def reading(self, wanted: Sequence[Typed]) -> str:
         lines = self._passage.lines
         matches = align([line.text for line in lines], [each.text for each in wanted])
         last: Line | None = None
-        gone = []
+        gone: list[range] = []
         for old, new in matches:
             if old and new:
                 self._change(lines[old.start : old.stop], wanted[new.start : new.stop])
             elif old:
-                gone += lines[old.start : old.stop]
+                gone.append(range(gone.pop().start, old.stop) if gone and gone[-1].stop == old.start else old)
             else:
                 self._add(wanted[new.start : new.stop], last)
             last = lines[old[-1]] if old and new else last
-        for line in gone:
-            self._remove(line)
+        for run in gone:
+            self._remove(lines[run[0]].whole[0], lines[run[-1]].whole[1])
         self._tidy_marks()
         source = "".join(self._cells)
         return source if self._passage.format == "field" else source.strip("\n")
@@ -201,7 +208,7 @@ class _Editor:
 
     def _add(self, paragraphs: Sequence[Typed], after: Line | None) -> None:
         for text, style in paragraphs:
-            moved = next((line for line in self._passage.lines if line.text == text), None)
+            moved = self._by_text.get(text)
             tag = "li" if style == BULLET and after and after.style == BULLET else "h2" if style == "h2" else "p"
             typed = (
                 f"<{tag}>{self._typed(text)}</{tag}>" if self._is_html else self._mark(style, after) + self._typed(text)
@@ -213,9 +220,8 @@ class _Editor:
     def _source_of(self, line: Line) -> str:
         return "".join(self._passage.source[at] for at in range(*line.whole) if at not in self._in_comments)
 
-    def _remove(self, line: Line) -> None:
+    def _remove(self, start: int, end: int) -> None:
         """With the smaller of the gaps around it, so that a list stays apart from what follows."""
-        start, end = line.whole
         self._delete(start, end)
         gaps = []
         for cells in (range(2 * start, -1, -1), range(2 * end, len(self._cells))):
@@ -239,7 +245,7 @@ class _Editor:
                 map(self._split, [lines[0]] * len(rest), rest)
             )
             if hunk.end > hunk.start:
-                at = min(places[hunk.start][0], places[hunk.end - 1][0], key=self._depth)
+                at = min(places[hunk.start][0], places[hunk.end - 1][0], key=self._depths.__getitem__)
             else:
                 at = self._after(places[hunk.start - 1][1]) if hunk.start else self._before(places[0][0])
             for place in places[hunk.start : hunk.end]:
@@ -261,9 +267,6 @@ class _Editor:
         while at in self._before_opening:
             at = self._before_opening[at]
         return at
-
-    def _depth(self, at: int) -> int:
-        return sum(opening[1] <= at < closing[0] for opening, closing in self._passage.pairs)
 
     def _tidy_marks(self) -> None:
         """Marks around nothing go, and emphasis does not start or end with a space."""

@@ -22,6 +22,7 @@ from docx.text.paragraph import Paragraph
 from embercore_build.actions.exchange import sent as sending
 from embercore_build.actions.exchange.sent import AUTHOR, DECISION, NAMESPACE, REFERENCE, Sent, SentItem, Slot, Text
 from embercore_build.checks.claims.model import Claim
+from embercore_build.render.locales import direction
 from embercore_build.report.pages.markup import count
 from embercore_build.report.pages.prose import label_of
 from embercore_build.report.review import claims
@@ -174,6 +175,9 @@ class _Writer:
     def _row(self, row: Row, style: str, label: str, part: Part | None = None, slot: Slot | None = None) -> Paragraph:
         paragraph, line, label = self._paragraph(style), row.line, writable(label)
         is_styled = not (part and part.step.copy_type.has_platform)
+        is_right_to_left = direction(part.step.locale if part else None, line.text) == "rtl"
+        if is_right_to_left:
+            paragraph._p.get_or_add_pPr().append(_element("bidi"))
         if label:
             paragraph.add_run(label)._r.style = self._style_ids["Label"]
         for change, text, styles in row.runs():
@@ -183,6 +187,7 @@ class _Writer:
             if claims.UNSOURCED in styles:
                 run.font.highlight_color = WD_COLOR_INDEX.YELLOW
             self.struck.update([text] * ("strike" in styles))
+            run.font.rtl = is_right_to_left or None
             if part and part.step.locale:
                 run._r.get_or_add_rPr().append(_element("lang", val=part.step.locale.replace("_", "-")))
             if change != "same":

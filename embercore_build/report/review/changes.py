@@ -11,6 +11,7 @@ from embercore_build.report.review.lines import BODY, Line
 from embercore_build.text.alignment import align
 from embercore_build.text.diff import Change, word_diff
 
+_CELL = re.compile(r"\|(?=.)((?:\*\|[^|\n]{1,200}+\|\*|[^|])*+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])[ ]++(?:(?![a-zß-ÿ])|(?=https?://))|(?<=[。！？])(?=.)|\n++")
 
 
@@ -35,6 +36,13 @@ class Row:
                 styles = frozenset(span.kind for span in spans if span.start <= start < span.end)
                 yield "added" if change == "added" else "same", line.text[start:stop], styles
             at = end
+
+    def cells(self) -> list[Row]:
+        """Of a table's row. If it gained or lost a column, it is one cell."""
+        old, new = (list(_CELL.finditer(text)) for text in (self.before, self.line.text))
+        if not new or (old and len(old) != len(new)):
+            return [self]
+        return [Row(self.line.part(*cell.span(1)), old[at][1] if old else "") for at, cell in enumerate(new)]
 
 
 def rows_of(before: Sequence[Line] | None, now: Sequence[Line]) -> list[Row]:

@@ -13,7 +13,7 @@ from embercore_build.report.pages.prose import label_of
 from embercore_build.report.review.changes import Row
 from embercore_build.report.review.claims import UNSOURCED, claims_html
 from embercore_build.report.review.left_out import some_of
-from embercore_build.report.review.lines import BODY, BULLET, NUMBER, QUOTE, RULE
+from embercore_build.report.review.lines import BODY, BULLET, NUMBER, QUOTE, RULE, TABLE_ROW
 from embercore_build.report.review.packet import Item, Part
 
 # With these, a changed fact fits two screens of a phone. The rest is one tap away, and is printed.
@@ -126,6 +126,9 @@ def _paragraphs(rows: Iterable[Row], is_styled: bool) -> Iterator[Child]:
     for style, alike in groupby(rows, key=lambda row: row.line.style):
         if style in _LISTS:
             yield el(_LISTS[style], (el("li", marked(row, is_styled=is_styled)) for row in alike))
+            continue
+        if style == TABLE_ROW:
+            yield el("table", (el("tr", (el("td", marked(cell)) for cell in row.cells())) for row in alike))
             continue
         # The copy's headings are not part of the page's outline.
         selector = f"p.heading.{style}" if style.startswith("h") else f"p.{style}" if style in (QUOTE, RULE) else "p"

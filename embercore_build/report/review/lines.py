@@ -19,7 +19,7 @@ from embercore_build.text.spans import blanked
 
 BODY = "body"
 # The style of a paragraph is one of these, "h1" to "h6", or "" for an ordinary one.
-BULLET, NUMBER, QUOTE, RULE = "bullet", "number", "quote", "rule"
+BULLET, NUMBER, QUOTE, RULE, TABLE_ROW = "bullet", "number", "quote", "rule", "row"
 Place = tuple[int, int]
 
 _BLOCK_MARK = re.compile(
@@ -162,6 +162,7 @@ class Passage:
                 block = row.start(), row.start(), row.end(), RULE
             else:
                 style = "" if not mark else f"h{len(mark['heading'])}" if mark["heading"] else mark.lastgroup or ""
+                style = TABLE_ROW if row[0].startswith("|") and not is_code else style
                 block = row.start(), row.start() + (mark.end() if mark else 0), row.end(), style
                 self._mask[block[0] : block[1]] = " " * (block[1] - block[0])
         if block:
