@@ -13,6 +13,7 @@ from embercore_build.render import tags, tree, urls
 from embercore_build.render.assets import AssetFile, Assets
 from embercore_build.render.mail.photos import image_size
 from embercore_build.render.tree import Element
+from embercore_build.text.merge_tags import TRACK_LINK
 
 Warn = Callable[[str, str], None]
 _COMMENT_OR_TAG = re.compile(rf"<!--.*?(?:-->|\Z)|{tags.START_TAG.pattern}", re.DOTALL)
@@ -37,7 +38,8 @@ class Links:
 
     def href(self, typed: str, link: Element | None = None) -> str:
         """Empty if there is nothing safe to link to."""
-        url = urls.safe_url(typed)
+        # Only listmonk takes its mark off an address.
+        url = urls.safe_url(typed if self.medium == "email" else typed.removesuffix(TRACK_LINK))
         if not typed.strip("# "):
             words = tree.text_of(link.children).strip()[:60] if link else ""
             self.warn("empty-link", f'The link "{words}" leads nowhere. Give it an address.'.replace(' ""', ""))

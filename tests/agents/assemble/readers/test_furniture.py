@@ -11,6 +11,7 @@ from PIL import Image
 
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.checks.lengths import post_length
+from tests.support import checking
 from tests.support.deliverables import AD, BRAND, THREAD, build, campaign_with, codes, email, piece, png, text_of
 
 TRACKED = replace(BRAND, domains=("example.com",), utm={"source": "newsletter", "medium": "email"})
@@ -68,6 +69,13 @@ def test_a_page_and_an_ad_do_not_say_that_their_visitors_came_by_mail():
     assert "utm_" not in text_of(ad, "out/google-ads.csv")
     spring = replace(TRACKED, utm={"campaign": "spring"})
     assert "utm_campaign=spring" in text_of(build("landing-page", piece(None, BUY), brand=spring))
+
+
+def test_listmonks_mark_is_no_part_of_an_address():
+    tracked = "[Buy](https://example.com/buy@TrackLink)"
+    made = build("blog-post", piece(None, tracked), outputs=("a.html", "a.md"))
+    assert "TrackLink" not in text_of(made, "a.html") + text_of(made, "a.md")
+    assert checking.codes(tracked, facts={"url": "https://example.com/buy"}) == []
 
 
 def test_utm_takes_facts():
