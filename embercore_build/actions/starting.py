@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,11 +15,12 @@ from embercore_build.campaign.plan.model import WORKFLOWS
 from embercore_build.campaign.readers import strict_yaml
 from embercore_build.disk import files, resources
 from embercore_build.errors import CampaignError, suggest
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import normalise
 
 FIRST_EDITION = "editions/001.md"
 _WITH_OWN_BRIEF = ("weekly-newsletter", "launch-sequence")
-_SCHEMA_COMMENT = re.compile(r"\A# yaml-language-server: .*\n")
+_SCHEMA_COMMENT = lazy_regex(r"\A# yaml-language-server: .*\n")
 
 
 @dataclass

@@ -12,11 +12,12 @@ from embercore_build.campaign.readers import strict_yaml
 from embercore_build.campaign.readers.strict_yaml import Data, Document
 from embercore_build.errors import CampaignError, Finding, has_errors
 from embercore_build.text import placeholders
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import normalise
 from embercore_build.text.spans import blanked
 
-_OPENING = re.compile(r"\s*?^---[^\S\n]*\n(?=(?:[^\S\n]*+(?:#.*)?\n)*+[^\S\n]*+(?:[\w\"'][^\n:]{0,60}:|---))", re.M)
-_CLOSING = re.compile(r"^---[^\S\n]*$\n?", re.MULTILINE)
+_OPENING = lazy_regex(r"\s*?^---[^\S\n]*\n(?=(?:[^\S\n]*+(?:#.*)?\n)*+[^\S\n]*+(?:[\w\"'][^\n:]{0,60}:|---))", re.M)
+_CLOSING = lazy_regex(r"^---[^\S\n]*$\n?", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,15 @@ from embercore_build.campaign.readers import strict_yaml
 from embercore_build.errors import CampaignError, has_errors
 from embercore_build.text import placeholders
 from embercore_build.text.merge_tags import HASHED_TAG, mended
+from embercore_build.text.patterns import lazy_regex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 _ODD_SPACES = str.maketrans("\u00a0\u202f\u2007", "   ")
-_BULLET = re.compile(r"^([ \t]*+)[-*+](?= )", re.MULTILINE)
-_HEADING = re.compile(r"^(#{1,6} .*+)\n++", re.MULTILINE)
+_BULLET = lazy_regex(r"^([ \t]*+)[-*+](?= )", re.MULTILINE)
+_HEADING = lazy_regex(r"^(#{1,6} .*+)\n++", re.MULTILINE)
 # A blank line can make or unmake these, and says nothing new by that.
 _LAYOUT = ("paragraph", "bullet_list", "ordered_list", "softbreak", "hardbreak", "thead", "tbody")
 

@@ -15,9 +15,10 @@ from embercore_build.campaign.readers.named_files import read_named_file
 from embercore_build.campaign.readers.shapes import MapOf, Text, read_document
 from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.errors import CampaignError, Finding, suggest
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import normalise
 
-_COMMENT = re.compile(r"(?:^|[ \t])(#(?: .*)?)$", re.MULTILINE)
+_COMMENT = lazy_regex(r"(?:^|[ \t])(#(?: .*)?)$", re.MULTILINE)
 
 
 def unfilled(name: str) -> str:

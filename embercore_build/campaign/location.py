@@ -15,14 +15,15 @@ from embercore_build.campaign.plan.names import slug
 from embercore_build.disk import files
 from embercore_build.disk.boundary import Boundary
 from embercore_build.errors import CampaignError, EmbercoreError, Finding, suggest
+from embercore_build.text.patterns import lazy_regex
 
 if TYPE_CHECKING:
     from embercore_build.campaign.readers.office.kept import Kept
 
 _NEVER_CAMPAIGNS = {"node_modules", "venv", "site-packages", "__pycache__"}
 _CAMPAIGN_PARTS = {"out", "drafts", "records", "checkpoints", "templates", "assets", "guides"}
-_STEPS_KEY = re.compile(r"^(?:steps|checkpoints)\s*:", re.MULTILINE)
-_NAME_KEY = re.compile(r"^name\s*:[ \t]*[\"']?([^\"'#\n]*)", re.MULTILINE)
+_STEPS_KEY = lazy_regex(r"^(?:steps|checkpoints)\s*:", re.MULTILINE)
+_NAME_KEY = lazy_regex(r"^name\s*:[ \t]*[\"']?([^\"'#\n]*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from embercore_build.errors import CampaignError
 from embercore_build.text.comments import without_comments
+from embercore_build.text.patterns import lazy_regex
 
 FILE = "memory.md"
 DIGEST_CHARACTERS = 2000
@@ -14,8 +15,8 @@ _HEADING = """# Standing preferences
 
 <!-- Each entry goes into later prompts. End one with "(supersedes 2)" to retire entry 2, or just delete it. -->
 """
-_ENTRY = re.compile(r"(?:(\d{1,6})[.)]|[-*+])\s+(.*)")
-_SUPERSEDES = re.compile(r"\(supersedes #?([\d, #]{1,60})\)\.?$", re.IGNORECASE)
+_ENTRY = lazy_regex(r"(?:(\d{1,6})[.)]|[-*+])\s+(.*)")
+_SUPERSEDES = lazy_regex(r"\(supersedes #?([\d, #]{1,60})\)\.?$", re.IGNORECASE)
 
 
 def _entries(text: str) -> list[tuple[int | None, str]]:

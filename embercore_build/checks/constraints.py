@@ -9,11 +9,12 @@ from embercore_build.campaign.catalog.platforms import NETWORK_FIELDS, ad_networ
 from embercore_build.campaign.catalog.types import Field
 from embercore_build.checks.passages import Copy
 from embercore_build.errors import Detail, Finding, suggest
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt, mentions, says
 from embercore_build.text.placeholders import fill
 from embercore_build.text.words import count_words
 
-_MARKDOWN = re.compile(r"\*\*[^*\n]{1,200}+\*\*|\[[^\[\]\n]{1,200}+\]\([^()\s]{1,2000}+\)")
+_MARKDOWN = lazy_regex(r"\*\*[^*\n]{1,200}+\*\*|\[[^\[\]\n]{1,200}+\]\([^()\s]{1,2000}+\)")
 
 
 def is_empty(copy: Copy) -> bool:

@@ -12,30 +12,31 @@ from embercore_build.campaign.facts.wording import split_form
 from embercore_build.text import markup
 from embercore_build.text.figures import Figure, Meaning, amount, find_figures
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import joins, stands_alone
 from embercore_build.text.placeholders import PLACEHOLDER
 from embercore_build.text.prose import trimmed, without_code
 from embercore_build.text.spans import blanked
 
-_ADDRESS = re.compile(
+_ADDRESS = lazy_regex(
     r"(?:https?://|(?<![A-Za-z0-9_.+@-])(?=[A-Za-z0-9_+-]++[.@][A-Za-z]{2})|(?<!\w)[@#](?=[^\W\d]))"
     r"[^\s<>\"“”«»\[\]\0\u3000-\u9fff\uff00-\uffef]++"
 )
-_IS_ADDRESS = re.compile(r"https?://\S+|[@#]\w+|[\w.+@-]+\.[A-Za-z]{2,}(?:/\S*)?")
-_NUMBER_GOES_ON = re.compile(r"[.,:/'’]\d")
-_NUMBER_BEGAN = re.compile(r"\d[.,:/'’–-]")
-_RANGE_BEGAN = re.compile(r"\d[.\w]{0,2}\s?(?:[-–—~&]|\w{1,7}|bis zum)\s?\Z")
+_IS_ADDRESS = lazy_regex(r"https?://\S+|[@#]\w+|[\w.+@-]+\.[A-Za-z]{2,}(?:/\S*)?")
+_NUMBER_GOES_ON = lazy_regex(r"[.,:/'’]\d")
+_NUMBER_BEGAN = lazy_regex(r"\d[.,:/'’–-]")
+_RANGE_BEGAN = lazy_regex(r"\d[.\w]{0,2}\s?(?:[-–—~&]|\w{1,7}|bis zum)\s?\Z")
 _PRICE_WORDS = frozenset({"price", "cost", "fee", "amount", "preis", "prix", "precio"})
 _PERCENT_WORDS = frozenset({"discount", "percent", "percentage", "pct", "off", "rate", "rabatt", "remise"})
 # Names of plans, months and days, which copy also uses as plain words.
-_EVERYDAY_WORD = re.compile(
+_EVERYDAY_WORD = lazy_regex(
     "free|basic|plus|teams?|starter|standard|premium|business|growth|personal|enterprise|launch|spring|summer|autumn"
     "|fall|winter|march|april|june|july|august|tomorrow|[a-z]+day"
 )
 _FORMS_BESIDE_A_DATE = (".weekday", ".time")
 # Between a weekday, a date and a time: a comma, a bracket, and a word such as "at", "den" or "à".
-_JOINT = re.compile(r"[\s,،、(（*_]{0,3}(?:(?:[^\W\d_]{1,4}|a las)[\s,*_]{1,3})?")
-_NEAR_MISS = re.compile(
+_JOINT = lazy_regex(r"[\s,،、(（*_]{0,3}(?:(?:[^\W\d_]{1,4}|a las)[\s,*_]{1,3})?")
+_NEAR_MISS = lazy_regex(
     r"(?<![\\\w])(?:\$ ?\\?\{(?P<braced>[^{}\n]{1,120}?)\\?\}|(?<!\{)\{(?P<no_dollar>[\w .-]{1,100}+)\}"
     r"|\$(?P<no_braces>[^\W\d]\w{0,99}+)|(?<!\])\[(?P<bracketed>[\w .-]{1,100}+)\](?![(\[:]))"
     r"|(?<=\]\()(?P<target>\w{1,100}+)(?=\))"

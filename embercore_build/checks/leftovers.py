@@ -9,11 +9,12 @@ from embercore_build.checks.facts import Spellings, outermost
 from embercore_build.checks.passages import Copy, Passage
 from embercore_build.errors import Finding, suggest
 from embercore_build.text.merge_tags import DAMAGED_TAG, mended
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.placeholders import PLACEHOLDER
 from embercore_build.text.prose import without_code
 
-_BRACKETED = re.compile(
+_BRACKETED = lazy_regex(
     r"\[([^\[\]\n]{1,80}+)\]|<([^<>\n]{1,60}+)>|[【［]([^【】［］\n]{1,20}+)[】］]|\{([^{}\n]{1,40}+)\}"
 )
 _SLOTS = (
@@ -23,7 +24,7 @@ _SLOTS = (
     "|adresse|nom|prénom|entreprise|société|lien|prix|nombre|empresa|fecha|enlace|nome"
 )
 # Subject lines carry tags such as [Webinar] and [Product update], so brackets alone prove nothing.
-_SLOT = re.compile(
+_SLOT = lazy_regex(
     rf"""
       (?:your|insert|enter|ihre?|deine?|votre|vos|insérer|insérez|inserta|insertar)[ _].+
     | (?:name[ ](?:of|des|der)|nom[ ]d[eu]|nombre[ ]del?|link[ ](?:to|zu[mr]?)|lien[ ]vers|placeholder)\b.+
@@ -36,15 +37,15 @@ _SLOT = re.compile(
     re.VERBOSE,
 )
 # Japanese uses 【】 for labels, as in 【価格】 and 【会社名】株式会社…: only one with nothing after it is a blank.
-_AFTER_BLANK = re.compile(r"[様のをはがにで、。]|さん|\Z")
-_DUMMY = re.compile(
+_AFTER_BLANK = lazy_regex(r"[様のをはがにで、。]|さん|\Z")
+_DUMMY = lazy_regex(
     r"(?i:lorem ipsum|\binsert \w{1,20}+ here\b|\b(?:name|text|copy|link|url|headline) goes here\b)"
     r"|\bYour (?:Company |Product )?(?:Name|Text|Link|URL) Here\b"
     r"|[$€£]X+\b|\bXX+ ?[%€]|\bX%|[〇○]{2,}+(?=様|さん|株式会社|円|%|％)|株式会社[〇○]{2,}+"
 )
-_MAY_BE_DUMMY = re.compile(r"lorem| here|\$x|€x|£x|xx|x%|〇|○")
-_UNDECIDED = re.compile(r"\b(?:TODO(?=:|[ \t]*+$)|FIXME\b|TBD\b|TKTK\b)", re.MULTILINE)
-_NO_TARGET = re.compile(r"#?|(?:(?:your|insert|cta)[ _-])?(?:link|url)(?:[ _-]here)?|\.\.\.|…|https?://", re.IGNORECASE)
+_MAY_BE_DUMMY = lazy_regex(r"lorem| here|\$x|€x|£x|xx|x%|〇|○")
+_UNDECIDED = lazy_regex(r"\b(?:TODO(?=:|[ \t]*+$)|FIXME\b|TBD\b|TKTK\b)", re.MULTILINE)
+_NO_TARGET = lazy_regex(r"#?|(?:(?:your|insert|cta)[ _-])?(?:link|url)(?:[ _-]here)?|\.\.\.|…|https?://", re.IGNORECASE)
 
 
 def unknown_placeholders(copy: Copy) -> Iterator[Finding]:

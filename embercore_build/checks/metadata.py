@@ -14,6 +14,7 @@ from embercore_build.checks.lengths import emoji_in
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.words import count_words
 
 
@@ -64,12 +65,12 @@ _TONE_PHRASES = {
 }  # fmt: skip
 _TONE_OF = {word: tone for tone, words in _TONE_WORDS.items() for word in words.split()}
 _LANGUAGE_OF = {word: language for language, words in _COMMON_WORDS.items() for word in words.split()}
-_WORD = re.compile(r"[^\W\d_]++(?:['-][^\W\d_]++)*+")
-_SENTENCE_END = re.compile(r"[.!?…][\"')»]?\s|[。！？\r]|\n(?=\s*?[\n#>|-])")
-_VOWELS = re.compile(r"[aeiouyà-æè-ïò-öù-üœ]+")
+_WORD = lazy_regex(r"[^\W\d_]++(?:['-][^\W\d_]++)*+")
+_SENTENCE_END = lazy_regex(r"[.!?…][\"')»]?\s|[。！？\r]|\n(?=\s*?[\n#>|-])")
+_VOWELS = lazy_regex(r"[aeiouyà-æè-ïò-öù-üœ]+")
 _SILENT_ENDING = {
-    "en": re.compile(r"(?:[^aeiouyl]e|[aeiou]le|[^aeiouytd]ed|[^aeiouyscxzgh]es)\Z"),
-    "fr": re.compile(r"[^aeiouyé]es?\Z"),
+    "en": lazy_regex(r"(?:[^aeiouyl]e|[aeiou]le|[^aeiouytd]ed|[^aeiouyscxzgh]es)\Z"),
+    "fr": lazy_regex(r"[^aeiouyé]es?\Z"),
 }
 _LONG_SENTENCE = 35
 _LONG_FIELDS = {"subject": (60, "inboxes"), "title": (60, "search results"), "description": (160, "search results")}

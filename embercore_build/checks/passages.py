@@ -13,12 +13,13 @@ from embercore_build.campaign.catalog.sections import SECTION_NAMES
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.checks.standard import Standard, platform_of
 from embercore_build.errors import CampaignError, Detail, Finding, Severity, with_detail
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import fold
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import Lines, Prose
 from embercore_build.text.words import count_words
 
-_LIST_MARK = re.compile(r"^[ \t]*+(?:[-*+•]|\d{1,3}[.)])[ \t]++", re.MULTILINE)
+_LIST_MARK = lazy_regex(r"^[ \t]*+(?:[-*+•]|\d{1,3}[.)])[ \t]++", re.MULTILINE)
 
 
 class Passage:

@@ -20,19 +20,20 @@ from embercore_build.checks.lengths import as_google_shows, emoji_in, post_lengt
 from embercore_build.checks.passages import Copy, Passage
 from embercore_build.checks.posts import plain_post, thread_parts
 from embercore_build.errors import Detail, Finding, suggest
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt, fold
 
 _ALSO_LIMITED = {"bluesky": "bluesky_bytes", "threads": "threads_links"}
 _UNITS = {"bluesky_bytes": "bytes", "threads_links": "links"}
-_HASHTAG = re.compile(r"(?<![\w&/])[#＃](?=\w*[^\W\d])\w++")
+_HASHTAG = lazy_regex(r"(?<![\w&/])[#＃](?=\w*[^\W\d])\w++")
 _REFUSED_BY_GOOGLE = (
-    (re.compile(r"[!?！？]{2,}+|([*$€£%])\1++|\.{4,}+"), "repeated marks"),
-    (re.compile(r"[•●▪►★☆✓→]|\A[*-][ ]|(?<!\w)\*\w[^*]*+\*"), "bullets and decorative marks"),
-    (re.compile(r"[\uff66-\uff9f]++"), "half-width katakana"),
-    (re.compile(r"\b(?:[^\W\d_][ .*_-]){3,}[^\W\d_]\b|\b(?:[A-Z][a-z]){3,}+[A-Z]?\b(?<=[A-Z])"), "gimmicky spelling"),
+    (lazy_regex(r"[!?！？]{2,}+|([*$€£%])\1++|\.{4,}+"), "repeated marks"),
+    (lazy_regex(r"[•●▪►★☆✓→]|\A[*-][ ]|(?<!\w)\*\w[^*]*+\*"), "bullets and decorative marks"),
+    (lazy_regex(r"[\uff66-\uff9f]++"), "half-width katakana"),
+    (lazy_regex(r"\b(?:[^\W\d_][ .*_-]){3,}[^\W\d_]\b|\b(?:[A-Z][a-z]){3,}+[A-Z]?\b(?<=[A-Z])"), "gimmicky spelling"),
 )
 # A short word in capitals is more often an abbreviation.
-_SHOUTED = re.compile(
+_SHOUTED = lazy_regex(
     r"\b(?:[A-ZÄÖÜ]{3,}+(?:[ ][A-ZÄÖÜ]{3,}+)++|[A-ZÄÖÜ]{6,}+|FREE|SALE|NOW|BUY|NEW|BEST|SAVE|TODAY)\b"
 )
 HEADLINE_LIMITS = {"google": "google_headline", "meta": "meta_headline", **{name: name for name in SOCIAL_PLATFORMS}}

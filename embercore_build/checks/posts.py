@@ -10,25 +10,26 @@ from embercore_build.campaign.catalog.platforms import NO_OVERRIDES, limit_of
 from embercore_build.checks.lengths import post_length
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG, TRACK_LINK
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import blank_code
 from embercore_build.text.reading import literal
 from embercore_build.text.reading.wrapping import flowing
 
-_SEPARATOR = re.compile(r"^[ \t]*+-{3,}+[ \t]*+$", re.MULTILINE)
-_HAS_MARKS = re.compile(r"[*_`~\[<>\\&]|^[ \t]*+[#+]", re.MULTILINE)
-_FENCED = re.compile(r"^[ ]{0,3}(?:`{3,}+|~{3,}+)[^`\n]*+$\n?", re.MULTILINE)
-_CODE = re.compile(r"(?<![`\\])(`{1,3}+)((?:[^`\n]|(?!\1)`){1,500}+)\1")
-_AS_TYPED = re.compile(r"(?:https?://|www\.|(?<=\w)\.[a-z]{2,20}+/)[^\s<>()\[\]*]++|[@#]\w++")
-_BLOCK_MARK = re.compile(r"^[ ]{0,3}(?:>(?:[ ]|$))++|^[ ]{0,3}#{1,6}[ ]++|\\$", re.MULTILINE)
-_BULLET = re.compile(r"^[ \t]*+([*+])(?=[ ])", re.MULTILINE)
-_TABLE_RULE = re.compile(r"^\|(?:[ ]?+:?-++:?[ ]?+\|)++[ ]*+\n", re.MULTILINE)
-_TABLE_ROW = re.compile(r"^\|[ ]*+(.*)\|$", re.MULTILINE)
+_SEPARATOR = lazy_regex(r"^[ \t]*+-{3,}+[ \t]*+$", re.MULTILINE)
+_HAS_MARKS = lazy_regex(r"[*_`~\[<>\\&]|^[ \t]*+[#+]", re.MULTILINE)
+_FENCED = lazy_regex(r"^[ ]{0,3}(?:`{3,}+|~{3,}+)[^`\n]*+$\n?", re.MULTILINE)
+_CODE = lazy_regex(r"(?<![`\\])(`{1,3}+)((?:[^`\n]|(?!\1)`){1,500}+)\1")
+_AS_TYPED = lazy_regex(r"(?:https?://|www\.|(?<=\w)\.[a-z]{2,20}+/)[^\s<>()\[\]*]++|[@#]\w++")
+_BLOCK_MARK = lazy_regex(r"^[ ]{0,3}(?:>(?:[ ]|$))++|^[ ]{0,3}#{1,6}[ ]++|\\$", re.MULTILINE)
+_BULLET = lazy_regex(r"^[ \t]*+([*+])(?=[ ])", re.MULTILINE)
+_TABLE_RULE = lazy_regex(r"^\|(?:[ ]?+:?-++:?[ ]?+\|)++[ ]*+\n", re.MULTILINE)
+_TABLE_ROW = lazy_regex(r"^\|[ ]*+(.*)\|$", re.MULTILINE)
 STROKE = "\u0336"
 # A stroke would break an address, a hashtag or a sender's tag.
-_STRUCK = re.compile(rf"(?P<whole>(?x:{MERGE_TAG.pattern})|{_AS_TYPED.pattern})|[^\n{STROKE}]")
-_PARAGRAPH = re.compile(r"^.++(?:\n.++)++", re.MULTILINE)
-_NOT_PROSE = re.compile(r"\s*+(?:[-*+>#|]|\d++[.)]|\[.*\]:|$)|.*(?:\\|[ ]{2})$")
-_HTML_POST = re.compile(r"\s*+<(?:p|div|h[1-6]|ul|ol)[\s>]", re.IGNORECASE)
+_STRUCK = lazy_regex(rf"(?P<whole>(?x:{MERGE_TAG.pattern})|{_AS_TYPED.pattern})|[^\n{STROKE}]")
+_PARAGRAPH = lazy_regex(r"^.++(?:\n.++)++", re.MULTILINE)
+_NOT_PROSE = lazy_regex(r"\s*+(?:[-*+>#|]|\d++[.)]|\[.*\]:|$)|.*(?:\\|[ ]{2})$")
+_HTML_POST = lazy_regex(r"\s*+<(?:p|div|h[1-6]|ul|ol)[\s>]", re.IGNORECASE)
 _HTML_BREAKS = {"br": "\n", "li": "\n", **dict.fromkeys(("p", "div", "ul", "ol", "h1", "h2", "h3", "h4"), "\n\n")}
 
 

@@ -13,12 +13,13 @@ from embercore_build.checks.claims.evidence import Evidence
 from embercore_build.checks.passages import Copy
 from embercore_build.errors import Detail, Finding, Severity
 from embercore_build.text.figures import amount, find_figures
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import URL
 
-_NUMBER = re.compile(r"\d{1,3}(?:[ \u00a0\u202f]\d{3})++(?!\d)|\d++(?:[.,'’]\d++)*+")
-_SENTENCE_END = re.compile(r"[.!?。]\s|\n\s*\n|\n[-*] ")
+_NUMBER = lazy_regex(r"\d{1,3}(?:[ \u00a0\u202f]\d{3})++(?!\d)|\d++(?:[.,'’]\d++)*+")
+_SENTENCE_END = lazy_regex(r"[.!?。]\s|\n\s*\n|\n[-*] ")
 # The keys of each section that only a source can give.
 _SOURCED = {"testimonials": ("quote", "name"), "stats": ("figure",), "plans": ("price",)}
 _CODES = {"quote": "unsourced-testimonial", "name": "unsourced-testimonial", "figure": "unsourced-figure"}

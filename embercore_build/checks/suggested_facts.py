@@ -9,10 +9,11 @@ from datetime import date
 
 from embercore_build.text.figures import find_figures
 from embercore_build.text.links import find_links
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.prose import URL, trimmed
 
 _NAMES = {"price": "price", "percentage": "percentage", "date": "date", "link": "url"}
-_FILE_NAME = re.compile(r"[^/]*\.(?:md|py|sh|rs|zip)")
+_FILE_NAME = lazy_regex(r"[^/]*\.(?:md|py|sh|rs|zip)")
 _CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "CHF": "CHF", "zł": "PLN"}
 _MOST_SUGGESTIONS = 30
 

@@ -6,10 +6,11 @@ import json
 import re
 
 from embercore_build.llm.model import UnusableReply
+from embercore_build.text.patterns import lazy_regex
 
-_THINKING = re.compile(r"\s*<(think|thinking)>", re.IGNORECASE)
-_LONE_THINKING_END = re.compile(r"^</think>$", re.MULTILINE)
-_FENCE = re.compile(r"(`{3,}|~{3,})(.*)")
+_THINKING = lazy_regex(r"\s*<(think|thinking)>", re.IGNORECASE)
+_LONE_THINKING_END = lazy_regex(r"^</think>$", re.MULTILINE)
+_FENCE = lazy_regex(r"(`{3,}|~{3,})(.*)")
 _WRAPPER_LANGUAGES = ("", "markdown", "md", "json", "html", "yaml", "yml", "text", "txt", "plaintext")
 
 

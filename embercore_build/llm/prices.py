@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import string
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from embercore_build.llm.choice import provider_of
 from embercore_build.llm.exchange import Reply
 from embercore_build.llm.model import Request
 from embercore_build.llm.price_list import price_list
+from embercore_build.text.patterns import lazy_regex
 
 # Those that a plan or a workspace gives. They outrank the list.
 Prices = Mapping[str, Price]
@@ -21,7 +21,7 @@ NO_PRICES: Prices = {}
 
 THINKING_TOKENS = 2000
 _FREE_PROVIDERS = ("local", "ollama")
-_LONG_PROMPT_PRICE = re.compile(r"input_cost_per_token_above_(\d+)k_tokens")
+_LONG_PROMPT_PRICE = lazy_regex(r"input_cost_per_token_above_(\d+)k_tokens")
 _PROSE_BYTES = (string.ascii_letters + " ").encode()
 
 

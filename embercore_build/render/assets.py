@@ -11,6 +11,7 @@ from embercore_build.campaign.plan.model import Asset
 from embercore_build.campaign.sources import Sources
 from embercore_build.errors import StepError
 from embercore_build.render.mail import photos
+from embercore_build.text.patterns import lazy_regex
 
 IMAGE_TYPES = {
     ".png": "image/png",
@@ -21,7 +22,7 @@ IMAGE_TYPES = {
     ".avif": "image/avif",
     ".svg": "image/svg+xml",
 }
-_IMAGE_START = re.compile(rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]", re.DOTALL)
+_IMAGE_START = lazy_regex(rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]", re.DOTALL)
 
 
 @dataclass(frozen=True)

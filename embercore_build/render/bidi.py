@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from html import unescape
 
 from embercore_build.render import tags, tree
+from embercore_build.text.patterns import lazy_regex
 
 MARK = "\u200e"
-_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_RIGHT_TO_LEFT = lazy_regex(r"[\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 # Seven digits or more in groups, which a right-to-left line would set from the last group to the first.
 _PHONE = r"(?:\+\d|\(?\d(?=(?:[ \u00a0().-]{0,2}\d){6})(?!\d*+(?![ \u00a0)-]{1,2}[\d(])))(?:[ \u00a0().-]{0,2}\d)++"
-_PHONE_IN_TEXT = re.compile(rf"(?<![!-'*-~\d{MARK}])(?<!\d[ \u00a0])(?!\d{{4}}-\d\d-\d\d\b){_PHONE}")
-_PIECE = re.compile(
+_PHONE_IN_TEXT = lazy_regex(rf"(?<![!-'*-~\d{MARK}])(?<!\d[ \u00a0])(?!\d{{4}}-\d\d-\d\d\b){_PHONE}")
+_PIECE = lazy_regex(
     r"(?P<opaque><!--.*?(?:-->|\Z)|<(?P<raw>head|title|style|script|textarea|pre|svg|select)\b.*?(?:</(?P=raw)>|\Z))"
     r"""|<(?P<end>/)?(?P<name>[a-z][^\s/<>]*+)(?P<rest>(?:"[^"]*+"|'[^']*+'|[^"'<>])*+)>"""
     rf"|(?P<tag>{tags.MASK.pattern})|&#?\w{{1,32}};|.",
@@ -24,14 +25,14 @@ _INLINE = {"a", "strong", "b", "em", "i", "s", "u", "code", "sub", "sup", "small
 _VOID = {"br", "hr", "img", "meta", "link", "input", "source", "wbr", "col"}
 # In a line, each piece of HTML is one character. These stand for an inline element's tag, and for a merge tag.
 _MARKUP, _VALUE = "\ue000", "\ue001"
-_ENDS_A_RUN = re.compile(
+_ENDS_A_RUN = lazy_regex(
     rf"{_RIGHT_TO_LEFT.pattern}++|(?:(?<![A-Z][a-z])(?<![A-Z])\.|[!?:;]){_MARKUP}*+\s|\s[|·•—]\s|\n\n"
 )
-_CORE = re.compile(
+_CORE = lazy_regex(
     rf"(?:(?<!\S)[-−.](?=\S)|[+@#(])?[$€£¥₪₹]?{_MARKUP}*+\w(?:.*[\w{_VALUE}])?(?:[/+#%™®°=]|\s?[$€£¥₪₹])*+", re.DOTALL
 )
-_NEEDS_IT = re.compile(rf"[^\W\d_]|[$€£¥₪₹]|^[-−]\d|{_PHONE}")
-_SHORT_FIGURE = re.compile(r"(?=.*[ -])[\W\d]{1,24}")
+_NEEDS_IT = lazy_regex(rf"[^\W\d_]|[$€£¥₪₹]|^[-−]\d|{_PHONE}")
+_SHORT_FIGURE = lazy_regex(r"(?=.*[ -])[\W\d]{1,24}")
 _PAIRS = {")": "(", "]": "[", "”": "“", "»": "«"}
 
 

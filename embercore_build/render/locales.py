@@ -9,10 +9,11 @@ from functools import cache
 
 from embercore_build.disk import resources
 from embercore_build.render import tags
+from embercore_build.text.patterns import lazy_regex
 
-_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,4}", re.IGNORECASE)
+_TAG = lazy_regex(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,4}", re.IGNORECASE)
 _RIGHT_TO_LEFT = {"ar", "he", "iw", "fa", "ur", "ps", "sd", "yi", "dv", "ug", "ckb", "arab", "hebr"}
-_NO_LANGUAGE = re.compile(rf"{tags.MASK.pattern}|(?:https?://|www\.|[@#])[!-~]++")
+_NO_LANGUAGE = lazy_regex(rf"{tags.MASK.pattern}|(?:https?://|www\.|[@#])[!-~]++")
 _SAME_WORDS = {"no": "nb", "nn": "nb", "iw": "he", "zh-tw": "zh-hant", "zh-hk": "zh-hant"}
 
 

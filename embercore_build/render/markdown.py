@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from embercore_build.render import tags, tree
 from embercore_build.render.tree import Element, Node
 from embercore_build.text import markup, spans
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import blank_code
 from embercore_build.text.reading import literal
 from embercore_build.text.reading.wrapping import flowing
@@ -21,9 +22,9 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-_BOLD = re.compile(r"(?<!\*)\*\*([^\s*`][^*`]{0,300}+)(?<![\s\\])\*\*(?!\*)")
+_BOLD = lazy_regex(r"(?<!\*)\*\*([^\s*`][^*`]{0,300}+)(?<![\s\\])\*\*(?!\*)")
 _NEARBY = 40
-_EAST_ASIAN = re.compile(r"[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
+_EAST_ASIAN = lazy_regex(r"[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
 
 
 @dataclass(frozen=True)

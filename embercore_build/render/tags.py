@@ -9,21 +9,22 @@ from __future__ import annotations
 import re
 
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 
-MASK = re.compile(r"zqtag([0-9a-f]{8,3300}+)qz", re.IGNORECASE)
-START_TAG = re.compile(r"""<([a-zA-Z][^\s/<>]*+)((?:"[^"<]*+"|'[^'<]*+'|[^"'<>])*+)>""")
-ATTRIBUTE = re.compile(r"""([^\s"'=/<>]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s"']*+))?""")
+MASK = lazy_regex(r"zqtag([0-9a-f]{8,3300}+)qz", re.IGNORECASE)
+START_TAG = lazy_regex(r"""<([a-zA-Z][^\s/<>]*+)((?:"[^"<]*+"|'[^'<]*+'|[^"'<>])*+)>""")
+ATTRIBUTE = lazy_regex(r"""([^\s"'=/<>]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s"']*+))?""")
 
 # In finished HTML a quoted value may hold "<", and what looks like a start tag in a title is none.
-_RAW_TEXT_OR_TAG = re.compile(
+_RAW_TEXT_OR_TAG = lazy_regex(
     r"""<(title|style|script|textarea)\b.*?(?:</\1|\Z)|<([a-z][^\s/<>]*+)((?:"[^"]*+"|'[^']*+'|[^"'<>])*+)>""",
     re.IGNORECASE | re.DOTALL,
 )
-_HARMFUL = re.compile(r"<[a-z/!?]|--!?>|(?:java|vb)script\s*:|data:\w+/|zqtag", re.IGNORECASE)
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
-_OPENS = re.compile(r"(?:\{%-?|\{\{-?)\s*(?:if|unless|for|case|range|with)\s|\{\{~?\s*#|\*\|(?:IF|IFNOT|INTERESTED):")
-_CONTINUES = re.compile(r"(?:\{%-?|\{\{-?)\s*(?:else|elif|elsif|when|empty)\b|\*\|ELSE(?:IF)?:")
-_CLOSES = re.compile(r"\{%-?\s*end|\{\{-?\s*end\s*-?\}\}|\{\{~?\s*/|\*\|END:")
+_HARMFUL = lazy_regex(r"<[a-z/!?]|--!?>|(?:java|vb)script\s*:|data:\w+/|zqtag", re.IGNORECASE)
+_UNPRINTABLE = lazy_regex("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_OPENS = lazy_regex(r"(?:\{%-?|\{\{-?)\s*(?:if|unless|for|case|range|with)\s|\{\{~?\s*#|\*\|(?:IF|IFNOT|INTERESTED):")
+_CONTINUES = lazy_regex(r"(?:\{%-?|\{\{-?)\s*(?:else|elif|elsif|when|empty)\b|\*\|ELSE(?:IF)?:")
+_CLOSES = lazy_regex(r"\{%-?\s*end|\{\{-?\s*end\s*-?\}\}|\{\{~?\s*/|\*\|END:")
 
 
 def mask(text: str) -> str:

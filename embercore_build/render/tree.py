@@ -10,6 +10,7 @@ from html import escape, unescape
 from embercore_build.render import tags
 from embercore_build.render.urls import safe_url
 from embercore_build.text.merge_tags import TRACK_LINK
+from embercore_build.text.patterns import lazy_regex
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCKS = {
@@ -44,10 +45,10 @@ _PARENTS = {"td": {"tr"}, "th": {"tr"}, "tr": {"table", "thead", "tbody"}, "thea
 _PARENTS["li"] = {"ul", "ol"}
 _MAX_DEPTH = 60
 
-_MARKUP = re.compile(rf"<!--.*?(?:-->|\Z)|<[!?][^<>]*+>|{tags.START_TAG.pattern}|</([a-zA-Z][^\s<>]*+)\s*+>", re.DOTALL)
-_ALIGNMENT = re.compile(r"text-align:\s*(left|center|right)")
-_HIDDEN = re.compile(r"display:\s*none")
-_BARE_URL = re.compile(
+_MARKUP = lazy_regex(rf"<!--.*?(?:-->|\Z)|<[!?][^<>]*+>|{tags.START_TAG.pattern}|</([a-zA-Z][^\s<>]*+)\s*+>", re.DOTALL)
+_ALIGNMENT = lazy_regex(r"text-align:\s*(left|center|right)")
+_HIDDEN = lazy_regex(r"display:\s*none")
+_BARE_URL = lazy_regex(
     # Chinese, Japanese and Korean go on after an address with no space.
     r"(?:https?://|(?<![A-Za-z0-9_./@-])www\.(?=[\w-]++\.\w))[^\s<>\"\u060c\u061b\u061f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]++"
     # Not icon@2x.png, @name@mastodon.social or git@example.com:repository.

@@ -8,11 +8,12 @@ from urllib.parse import quote, urlsplit
 
 from embercore_build.render import tags
 from embercore_build.text.merge_tags import TRACK_LINK
+from embercore_build.text.patterns import lazy_regex
 
 _SCHEMES = ("http", "https", "mailto", "tel", "sms")
-_SCHEME = re.compile(r"([^/?#:]++):")
-_BARE_DOMAIN = re.compile(r"(?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24})(?:[/?#]|$)", re.IGNORECASE)
-_FILE_EXTENSION = re.compile(r"html?|md|txt|pdf|zip|csv|json|php|eml|ics|png|jpe?g|gif|webp|avif|svg|mp4|\w{3}x", re.I)
+_SCHEME = lazy_regex(r"([^/?#:]++):")
+_BARE_DOMAIN = lazy_regex(r"(?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24})(?:[/?#]|$)", re.IGNORECASE)
+_FILE_EXTENSION = lazy_regex(r"html?|md|txt|pdf|zip|csv|json|php|eml|ics|png|jpe?g|gif|webp|avif|svg|mp4|\w{3}x", re.I)
 
 
 def safe_url(url: str) -> str:

@@ -11,13 +11,14 @@ from embercore_build.render.links import Links
 from embercore_build.render.markdown import Passage
 from embercore_build.render.tree import Element, Node
 from embercore_build.render.urls import is_remote, safe_url
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import blank_code
 
-_SPACES = re.compile(r"[ \t\n]+")
-_HTML_START = re.compile(r"<(?=[A-Za-z/!?])")
-_MARKS = re.compile(r"[\\`*\[\]|]|(?<!\w)_|_(?!\w)|~(?=~)|~(?=[^\s~][^~]{0,200}(?<=\S)~)|&(?=#?\w{1,32};)")
-_READ_OTHERWISE = re.compile(r"(?<!\\)\||(?<![~\\])~[^\s~][^~]{0,200}(?<=\S)~(?!~)")
-_BLOCK_START = re.compile(r"^(?:(?=#{1,6} |[-+:] |>|[-=]+ *$)|\d{1,9}(?=[.)] ))", re.MULTILINE)
+_SPACES = lazy_regex(r"[ \t\n]+")
+_HTML_START = lazy_regex(r"<(?=[A-Za-z/!?])")
+_MARKS = lazy_regex(r"[\\`*\[\]|]|(?<!\w)_|_(?!\w)|~(?=~)|~(?=[^\s~][^~]{0,200}(?<=\S)~)|&(?=#?\w{1,32};)")
+_READ_OTHERWISE = lazy_regex(r"(?<!\\)\||(?<![~\\])~[^\s~][^~]{0,200}(?<=\S)~(?!~)")
+_BLOCK_START = lazy_regex(r"^(?:(?=#{1,6} |[-+:] |>|[-=]+ *$)|\d{1,9}(?=[.)] ))", re.MULTILINE)
 
 
 def without_html(text: str) -> str:

@@ -29,17 +29,18 @@ from embercore_build.disk.resources import bundled_text
 from embercore_build.errors import CampaignError, EmbercoreError
 from embercore_build.report.pages.images import extension, is_image
 from embercore_build.report.pages.markup import el
+from embercore_build.text.patterns import lazy_regex
 
 USUAL_PORT = 7341
 _ADDRESS = "127.0.0.1"
 # Any other name is a web site that has pointed itself at this machine. The port may be a forwarded one.
-_OWN_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
+_OWN_HOST = lazy_regex(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
 _CHANGES, _ACTIONS = "/.changes", "/.actions"
 _LARGEST_ACTION = 2 * limits.TEXT_FILE_BYTES
 _LONGEST_POLL_SECONDS = 25
 _TEXT_FILES = ("md", "markdown", "txt", "csv", "json", "eml")
 _HTML, _TEXT = "text/html; charset=utf-8", "text/plain; charset=utf-8"
-_BODY = re.compile(r"<body\b[^<>]*+>", re.IGNORECASE)
+_BODY = lazy_regex(r"<body\b[^<>]*+>", re.IGNORECASE)
 _BANNER = (
     "display:block;position:sticky;top:0;z-index:2147483647;margin:0;padding:10px 16px;background:#ffd84d;"
     "color:#1a1a1a;font:600 15px/1.4 system-ui,sans-serif;text-align:center"

@@ -14,17 +14,18 @@ from embercore_build.campaign.readers import strict_yaml
 from embercore_build.campaign.readers.shapes import FORMAT_VERSION, Fields, read_document
 from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.errors import CampaignError, has_errors
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
 
 # The instructions that engine/gates.py puts at the top, in this release or an earlier one.
-_OUR_COMMENT = re.compile(
+_OUR_COMMENT = lazy_regex(
     r"# (?:Read .* \(with facts filled in: .*\)\.|Read what .* has in .*/pending/\.|Read .*, which Athena wrote, .*"
     r"|Set status to approved.*|If you edit the draft first, approve it with: .*|Each role under approvers .*)"
 )
-_TYPED_FEEDBACK = re.compile(r"^feedback:[^\S\n]*(\S.*)$(?!\n[ \t]+\S)", re.MULTILINE | re.IGNORECASE)
-_VALID_FEEDBACK = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[|>][-+]?|)\s*(?:#\s.*)?""")
-_MARK = re.compile(r"#\s*text\s+([0-9a-f]{6,64})\b", re.IGNORECASE)
-_MARKED_LINES = re.compile(r"^status: .*|^approvers:(?:\n  .*)*", re.MULTILINE)
+_TYPED_FEEDBACK = lazy_regex(r"^feedback:[^\S\n]*(\S.*)$(?!\n[ \t]+\S)", re.MULTILINE | re.IGNORECASE)
+_VALID_FEEDBACK = lazy_regex(r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[|>][-+]?|)\s*(?:#\s.*)?""")
+_MARK = lazy_regex(r"#\s*text\s+([0-9a-f]{6,64})\b", re.IGNORECASE)
+_MARKED_LINES = lazy_regex(r"^status: .*|^approvers:(?:\n  .*)*", re.MULTILINE)
 _IN_ONE_RUN: tuple[str, ...] = ("status", "content", "approvers")
 _MERGED = "a decision in the checkpoint was for another text, as happens in a merge, so it does not count"
 

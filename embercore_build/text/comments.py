@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 
 from embercore_build.errors import CampaignError
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import line_of
 
 _GAP = "\0"
 # Word processors turn "--" into a dash. The writer still meant the note to be private.
-_COMMENT_START = re.compile(r"<!(?:--|-?[–—])")
-_COMMENT_END = re.compile(r"-->")
-_DASHED_END = re.compile(r"(?:--|[–—]-?)>")
+_COMMENT_START = lazy_regex(r"<!(?:--|-?[–—])")
+_COMMENT_END = lazy_regex(r"-->")
+_DASHED_END = lazy_regex(r"(?:--|[–—]-?)>")
 
 
 def comments_of(text: str, file: str) -> Iterator[tuple[int, int]]:

@@ -6,13 +6,14 @@ and difflib only ever sees a small window of what lies between.
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal
+
+from embercore_build.text.patterns import lazy_regex
 
 Change = Literal["same", "removed", "added"]
 
@@ -22,7 +23,7 @@ _MARKS = r"\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _LETTERS = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])++"
 _JOINED = r"(?:[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u3099\u309a\ufe0f\U0001f3fb-\U0001f3ff]|\u200d\S)*+"
 # A word carries the space before it. "$1,299.50", "15%" and "don't" are one word each.
-_WORD = re.compile(rf"\s*+(?:[$€£¥]?{_LETTERS}(?:['’.,]{_LETTERS})*+%?|[\U0001f1e6-\U0001f1ff]{{2}}|\S{_JOINED})|\s++")
+_WORD = lazy_regex(rf"\s*+(?:[$€£¥]?{_LETTERS}(?:['’.,]{_LETTERS})*+%?|[\U0001f1e6-\U0001f1ff]{{2}}|\S{_JOINED})|\s++")
 _RUN = 3
 _WINDOW = 100
 # Words, and pairs of equal words, that difflib may see in all. Past that, what lies between pins is replaced whole.

@@ -6,22 +6,24 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from embercore_build.text.patterns import lazy_regex
+
 _LATIN = r"A-Za-z0-9À-ÖØ-öø-ɏ\u0300-\u036f\u1e00-\u1eff"
-_START = re.compile(
+_START = lazy_regex(
     rf"""
       (?<![A-Za-z0-9@$\#＠＃]) (?P<scheme>[Hh][Tt][Tt][Pp][Ss]?://)
     | (?<![{_LATIN}@$\#＠＃_./-]) (?=[{_LATIN}_-]++\.\w)
     """,
     re.VERBOSE,
 )
-_HOST = re.compile(r"[^\s!-,/:-@\[-^`{-~\u2000-\u206f\u3000-\u3003]{1,600}+")
-_BARE_HOST = re.compile(rf"[{_LATIN}_.-]++")
-_ASCII_LABEL = re.compile(r"[A-Za-z0-9-]++")
-_PORT = re.compile(r":[0-9]{1,5}+")
+_HOST = lazy_regex(r"[^\s!-,/:-@\[-^`{-~\u2000-\u206f\u3000-\u3003]{1,600}+")
+_BARE_HOST = lazy_regex(rf"[{_LATIN}_.-]++")
+_ASCII_LABEL = lazy_regex(r"[A-Za-z0-9-]++")
+_PORT = lazy_regex(r":[0-9]{1,5}+")
 _PATH_CHARACTER = rf"[{_LATIN}\u0400-\u04ff!$%&'*+,./:;=@\[\]_|~#–-]"
-_PATH = re.compile(rf"/(?:{_PATH_CHARACTER}++|\({_PATH_CHARACTER}++\))*+")
-_QUERY = re.compile(r"\?[A-Za-z0-9!$%&'()*+,./:;=?@\[\]_|~#-]*+")
-_SHORT_PATH = re.compile(r"/[A-Za-z0-9]++")
+_PATH = lazy_regex(rf"/(?:{_PATH_CHARACTER}++|\({_PATH_CHARACTER}++\))*+")
+_QUERY = lazy_regex(r"\?[A-Za-z0-9!$%&'()*+,./:;=?@\[\]_|~#-]*+")
+_SHORT_PATH = lazy_regex(r"/[A-Za-z0-9]++")
 _SENTENCE_MARKS = "!$%&'*,.:;@[]|~–"
 _LONGEST_LABEL = 63
 _LONGEST_SHORT_PATH = 41

@@ -6,25 +6,26 @@ import html
 import re
 from collections.abc import Iterator
 
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.spans import removed
 
 # One level of brackets may nest in a link's text, and one of parentheses in its target.
-LINK = re.compile(
+LINK = lazy_regex(
     r"""
     (?P<open>!?\[) (?P<text>(?:[^\[\]]|\[[^\[\]]{0,200}+\]){0,1000}+)
     \]\( [ ]?+ (?P<target>(?:[^()\n"]|\([^()\n]{0,200}+\)){0,2000}+) (?:"[^"\n]{0,300}+")?+ \)
     """,
     re.VERBOSE,
 )
-TAG = re.compile(r"</?(?P<name>[A-Za-z][A-Za-z0-9]{0,15}+)(?:\s[^<>]{0,4000}+)?+/?>")
-ADDRESS = re.compile(r"""\b(?:href|src)\s?=\s?(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""", re.IGNORECASE)
-ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}+|#[0-9]{1,7}+|#[xX][0-9A-Fa-f]{1,6}+);")
-ESCAPE = re.compile(r"\\[!-/:-@\[-`{-~]")
-AUTOLINK = re.compile(r"<(?:(?:https?://|mailto:|tel:)[^\s<>]++|[\w.+-]++@[\w.-]++)>")
-LIST_MARK = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
+TAG = lazy_regex(r"</?(?P<name>[A-Za-z][A-Za-z0-9]{0,15}+)(?:\s[^<>]{0,4000}+)?+/?>")
+ADDRESS = lazy_regex(r"""\b(?:href|src)\s?=\s?(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""", re.IGNORECASE)
+ENTITY = lazy_regex(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}+|#[0-9]{1,7}+|#[xX][0-9A-Fa-f]{1,6}+);")
+ESCAPE = lazy_regex(r"\\[!-/:-@\[-`{-~]")
+AUTOLINK = lazy_regex(r"<(?:(?:https?://|mailto:|tel:)[^\s<>]++|[\w.+-]++@[\w.-]++)>")
+LIST_MARK = lazy_regex(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
 # As in *Kiln*s, where the second star does end the emphasis.
-SUFFIXED = re.compile(r"\*\w{1,60}+\*(?!in|[nr]\b)\w{1,60}+(?!\*)")
-_EMPHASIS_OR_BREAK = re.compile(r"\*++|_++|~~++|\n[ \t]*+\n")
+SUFFIXED = lazy_regex(r"\*\w{1,60}+\*(?!in|[nr]\b)\w{1,60}+(?!\*)")
+_EMPHASIS_OR_BREAK = lazy_regex(r"\*++|_++|~~++|\n[ \t]*+\n")
 
 
 def comments(text: str) -> Iterator[tuple[int, int]]:

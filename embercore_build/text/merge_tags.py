@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from embercore_build.text.patterns import lazy_regex
+
 # Lengths are bounded and no form runs past its own opener, so a scan stays linear on any line.
 _FIRST_FORMS = r"""
       \{\{\{ [^{}\n]{0,400}+ \}\}\}
@@ -19,9 +21,9 @@ _MAUTIC_AND_MAILJET = r"""
     | (?<![${]) \{ (?: (?:unsubscribe|resubscribe|webview|dnc)_(?:url|text) | tracking_pixel ) \}
     | \[\[ (?: (?:data|var): [^\[\]\n]{1,200}+ | (?:UNSUB_LINK|PERMALINK|EMAIL_TO|SHARE_)[A-Z_]{0,20}+ ) \]\]
     """
-MERGE_TAG = re.compile(f"{_FIRST_FORMS}|{_MAUTIC_AND_MAILJET}", re.VERBOSE)
+MERGE_TAG = lazy_regex(f"{_FIRST_FORMS}|{_MAUTIC_AND_MAILJET}", re.VERBOSE)
 # Recipes hash what a text means, and that knew these forms alone.
-HASHED_TAG = re.compile(_FIRST_FORMS, re.VERBOSE)
+HASHED_TAG = lazy_regex(_FIRST_FORMS, re.VERBOSE)
 # listmonk counts the clicks on an address that ends so.
 TRACK_LINK = "@TrackLink"
 
@@ -43,7 +45,7 @@ HUBSPOT_ADDRESS = ", ".join(HUBSPOT_TAGS) + " {{ site_settings.company_zip }}"
 
 
 # A Markdown formatter takes a tag's stars for emphasis, its bars for a table's, and its underscores for either.
-DAMAGED_TAG = re.compile(
+DAMAGED_TAG = lazy_regex(
     r"""
       (?:(?<!\w)_|\\\*) \| (?P<name>[A-Z][^|\n]{0,200}+) \| \\?[*_]
     | \* \| (?P<closed>[A-Z][^|\n]{0,200}+) \| (?:_|\\[*_])

@@ -7,11 +7,12 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.words import UNSPACED
 
 # Korean has spaces, but joins its particles to the word before them.
-_JOINING = re.compile(rf"[{UNSPACED}\uac00-\ud7af]")
-_SEPARATORS = re.compile(r"[\s-]+")
+_JOINING = lazy_regex(rf"[{UNSPACED}\uac00-\ud7af]")
+_SEPARATORS = lazy_regex(r"[\s-]+")
 _LOOK_ALIKES = (
     *((mark, "'") for mark in "’‘ʼ"),
     *((mark, '"') for mark in "“”„"),

@@ -8,12 +8,13 @@ from collections.abc import Container, Iterator, Mapping
 
 from embercore_build import limits
 from embercore_build.errors import CampaignError
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.spans import blanked
 
 NAME = r"[^\W\d][\w.-]{0,99}"
-PLACEHOLDER = re.compile(r"\\\$\{|\$\{(?!\{)(?P<name>[^{}\n]{0,120})\}")
-_FENCE = re.compile(r"^ {0,8}(`{3,}|~{3,})(.*)$", re.MULTILINE)
-_BACKTICKS_OR_BREAK = re.compile(r"`+|\n[ \t]*\n")
+PLACEHOLDER = lazy_regex(r"\\\$\{|\$\{(?!\{)(?P<name>[^{}\n]{0,120})\}")
+_FENCE = lazy_regex(r"^ {0,8}(`{3,}|~{3,})(.*)$", re.MULTILINE)
+_BACKTICKS_OR_BREAK = lazy_regex(r"`+|\n[ \t]*\n")
 
 
 def why_not_a_placeholder(name: str) -> str:

@@ -6,11 +6,12 @@ import hashlib
 import re
 
 from embercore_build.errors import CampaignError
+from embercore_build.text.patterns import lazy_regex
 
-_CONFLICT_START = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
-_CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
+_CONFLICT_START = lazy_regex(r"^<{7}(?: |$)", re.MULTILINE)
+_CONFLICT_END = lazy_regex(r"^>{7}(?: |$)", re.MULTILINE)
 # A Markdown formatter indents the markers, quotes them, escapes them or puts them in a table. In code they are meant.
-_CODE_OR_MOVED_MARKER = re.compile(
+_CODE_OR_MOVED_MARKER = lazy_regex(
     r"^[ >]*+(?P<fence>```|~~~)(?:.*+\n)+?[ >]*+(?P=fence)"
     r"|(?P<marker>^[ \t>|#*+-]*+<{7} \S|^[ \t|]*+(?:(?:> )*>{7}|(?:> ){6,}>) \S|^[ \t>]*+\\={7}$)",
     re.MULTILINE,

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
+
+from embercore_build.text.patterns import lazy_regex
 
 # Text from a model or a file must not be able to move the cursor or recolour the terminal.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = lazy_regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def safe(text: str) -> str:

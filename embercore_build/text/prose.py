@@ -8,21 +8,22 @@ from collections.abc import Iterator
 
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG, TRACK_LINK
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import blank_code
 from embercore_build.text.spans import blanked, removed, replaced
 
 # Stands where something was taken out, so that the words on either side do not join into a phrase.
 GAP = "\ufffc"
-URL = re.compile(r"(?:https?://|www\.)[^\s<>\"“”«»\]\u3000-\u303f\u3040-\u9fff\uac00-\ud7af\uff00-\ufffc]++")
+URL = lazy_regex(r"(?:https?://|www\.)[^\s<>\"“”«»\]\u3000-\u303f\u3040-\u9fff\uac00-\ud7af\uff00-\ufffc]++")
 
-_HIDDEN_ELEMENT = re.compile(r"<(?P<closes>/?)(?P<name>code|pre|style|script)(?:\s[^<>]{0,1000}+)?>", re.IGNORECASE)
-_INLINE = re.compile("a|abbr|b|del|em|font|i|mark|s|small|span|strong|sub|sup|u")
-_BLOCK = re.compile(
+_HIDDEN_ELEMENT = lazy_regex(r"<(?P<closes>/?)(?P<name>code|pre|style|script)(?:\s[^<>]{0,1000}+)?>", re.IGNORECASE)
+_INLINE = lazy_regex("a|abbr|b|del|em|font|i|mark|s|small|span|strong|sub|sup|u")
+_BLOCK = lazy_regex(
     "article|aside|blockquote|body|br|button|center|cite|d[dlt]|details|div|figcaption|figure|footer|h[1-6r]|head"
     "|header|html|img|li|main|meta|nav|[ou]l|p|q|section|summary|table|tbody|t[dhr]|tfoot|thead"
 )
-_DEFINITION = re.compile(r"^[ ]{0,3}\[(?!\^)(?P<label>[^\[\]\n]{1,200}+)\]:[ \t]*+(?P<target>\S++)(?: [\"(].*)?$", re.M)
-_BRACKETED = re.compile(r"\[([^\[\]\n]{1,200}+)\](?:\[([^\[\]\n]{0,200}+)\])?")
+_DEFINITION = lazy_regex(r"^[ ]{0,3}\[(?!\^)(?P<label>[^\[\]\n]{1,200}+)\]:[ \t]*+(?P<target>\S++)(?: [\"(].*)?$", re.M)
+_BRACKETED = lazy_regex(r"\[([^\[\]\n]{1,200}+)\](?:\[([^\[\]\n]{0,200}+)\])?")
 
 
 def without_code(text: str, format: str | None = None) -> str:

@@ -5,27 +5,28 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.words import count_words
 
 _MARKS = '"“„«»「'
 _INSIDE = r"(?:[^\n\"“”„«»「」]|\n(?![ \t]*+\n)){1,1500}+"
-_QUOTED = re.compile(
+_QUOTED = lazy_regex(
     rf'(?<![A-Za-z0-9])"(?!\s){_INSIDE}"|“{_INSIDE}”|„{_INSIDE}[“”"]|«{_INSIDE}»|»{_INSIDE}«|「{_INSIDE}」'
 )
-_BLOCK_QUOTE = re.compile(r"^(?:>.*+\n?)++", re.MULTILINE)
-_SIGNATURE = re.compile(r"(?:\n>?|[.!?])[ ]?(?:[—–―]|--?)[ ]?[A-ZÀ-Þ][^\n]{1,80}+\s*+\Z")
+_BLOCK_QUOTE = lazy_regex(r"^(?:>.*+\n?)++", re.MULTILINE)
+_SIGNATURE = lazy_regex(r"(?:\n>?|[.!?])[ ]?(?:[—–―]|--?)[ ]?[A-ZÀ-Þ][^\n]{1,80}+\s*+\Z")
 _SAYS = (
     r"\b(?:says?|said|writes|wrote|told us|tells us|explains|explained|adds|puts? it|according to|raves|calls? it"
     r"|sagte?|sagen|meinte?|schreibt|schrieb|erklärte?|berichtet|dit|disent|déclare|explique|confie|selon|témoigne"
     r"|dice|dijo|afirma)\b"
 )
-_SPEAKER_BEFORE = re.compile(rf"{_SAYS}[^.!?\n]{{0,30}}\Z|の声[:：]?\s*\Z", re.IGNORECASE)
-_SPEAKER_AFTER = re.compile(
+_SPEAKER_BEFORE = lazy_regex(rf"{_SAYS}[^.!?\n]{{0,30}}\Z|の声[:：]?\s*\Z", re.IGNORECASE)
+_SPEAKER_AFTER = lazy_regex(
     rf"[\s>,]{{0,6}}+(?:(?:[—–―]++|--?|~)\s?[A-ZÀ-Þ\u3040-\u9fff]|(?:[^\s.!?]++ ){{0,3}}{_SAYS}|so [A-ZÄÖÜ])"
     r"|と[^。\n]{0,20}(?:語|話し|話す|述べ|コメント|の声|いう声)|（[^）\n]{0,30}(?:様|さん|氏)）"
 )
 # "Say goodbye to ..." and "you say ..." put words in nobody's mouth but the reader's.
-_READER_SPEAKS = re.compile(
+_READER_SPEAKS = lazy_regex(
     r"(?:\A|[.!?:][\"”]?\s|\n|[#>-] |\b(?:you|you've|just|to|never|ever) )sa(?:y|id)\b[^.!?\n]*\Z", re.I
 )
 _FEWEST_WITH_SPEAKER = 2

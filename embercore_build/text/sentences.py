@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import fold
 from embercore_build.text.words import UNSPACED
 
 _MARK = r"(?:(?P<heading>\#{1,6})|(?P<item>[-*+•✓✔✅]|\d{1,3}[.)]))[ \t]++"
 # A line break alone ends nothing, because formatters move those.
-_BLOCK = re.compile(
+_BLOCK = lazy_regex(
     rf"""
     [ \t>]*+ (?:{_MARK})?
     (?P<text>
@@ -22,15 +23,15 @@ _BLOCK = re.compile(
     """,
     re.VERBOSE,
 )
-_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’»)]*+(?:[\s>]++|\Z)|[。！？][」）]?")
+_END = lazy_regex(r"(?<![.!?…])[.!?…]++[\"'”’»)]*+(?:[\s>]++|\Z)|[。！？][」）]?")
 # Their full stop ends no sentence. A short number before one is a day in German.
-_SHORTENED = re.compile(
+_SHORTENED = lazy_regex(
     r"(?:\b(?:mrs?|ms|dr|st|vs|nr|approx|incl|excl|inkl|zzgl|ca|bzw|mio|mrd|rs|fr|kr|e\.g|i\.e|z\.\s?b"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|o[ck]t|nov|de[cz])|(?<!\S)(?-i:[A-Z]))\Z",
     re.IGNORECASE,
 )
-_DAY = re.compile(r"(?<![^\s(])\d\d?\Z")
-_AFTER_A_DAY = re.compile(r"\d|(?:J[aä]n|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez)")
+_DAY = lazy_regex(r"(?<![^\s(])\d\d?\Z")
+_AFTER_A_DAY = lazy_regex(r"\d|(?:J[aä]n|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez)")
 _LETTER = r"[^\W\d_]"
 # Compiled on first use: most builds compare no wording.
 _WORD = rf"[{UNSPACED}]|\d++(?:[.,]\d++)*+|(?:(?![{UNSPACED}]){_LETTER}[\u0300-\u036f\u00ad]*+)++|[$€£¥%]"

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import re
 
+from embercore_build.text.patterns import lazy_regex
+
 HAN = r"\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 KANA = r"\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 SOUTHEAST_ASIAN = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
@@ -12,8 +14,8 @@ UNSPACED = HAN + KANA + SOUTHEAST_ASIAN
 
 # Translators' rules of thumb for how many characters do the work of one English word.
 _CHARACTERS_A_WORD = {"chinese": 1.5, "japanese": 2.0, "southeast_asian": 5.0}
-_WORD = re.compile(r"[^\W_][^\s—]*+")
-_BEYOND_EUROPE = re.compile(r"[^\x00-\u0dff\u2000-\u2bff]")
+_WORD = lazy_regex(r"[^\W_][^\s—]*+")
+_BEYOND_EUROPE = lazy_regex(r"[^\x00-\u0dff\u2000-\u2bff]")
 
 
 def count_words(text: str) -> int:

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from embercore_build.errors import EmbercoreError
+from embercore_build.text.patterns import lazy_regex
 
 Verdict = Literal["approved", "rejected", ""]
 
-_YES = re.compile(r"""["'“”„‘’\s]*+approved?["'“”‘’.!\s]*+""", re.IGNORECASE)
-_NO = re.compile(r"""["'“”„‘’\s]*+reject(?:ed)?\b["'“”‘’.!:,;\s–—-]*+""", re.IGNORECASE)
-_CONDITION = re.compile(
+_YES = lazy_regex(r"""["'“”„‘’\s]*+approved?["'“”‘’.!\s]*+""", re.IGNORECASE)
+_NO = lazy_regex(r"""["'“”„‘’\s]*+reject(?:ed)?\b["'“”‘’.!:,;\s–—-]*+""", re.IGNORECASE)
+_CONDITION = lazy_regex(
     r"\b(?:if|unless|provid(?:ed|ing)|subject to|as long as|condition\w*|assuming|pending|once|until|but|except|"
     r"apart from|other than|however|not|don['’]t|wait|hold|wenn|falls|sofern|aber|außer|vorbehaltlich|nicht|"
     r"si|sauf|mais|sous réserve|pero|salvo)\b",

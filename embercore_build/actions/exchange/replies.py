@@ -12,32 +12,33 @@ from itertools import takewhile
 from embercore_build.actions.exchange.answers import Answer, Returned, sounds_conditional, unreadable
 from embercore_build.disk import files
 from embercore_build.report.pages.wording import wording_of
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import normalise
 
-_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)++\n")
-_FROM = re.compile(r"^(?:from|von|de):(.*)", re.IGNORECASE | re.MULTILINE)
-_MIME = re.compile(r"^(?:mime-version|content-type|content-transfer-encoding):", re.IGNORECASE | re.MULTILINE)
+_HEADERS = lazy_regex(r"(?:From .*\n)?(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)++\n")
+_FROM = lazy_regex(r"^(?:from|von|de):(.*)", re.IGNORECASE | re.MULTILINE)
+_MIME = lazy_regex(r"^(?:mime-version|content-type|content-transfer-encoding):", re.IGNORECASE | re.MULTILINE)
 # A mail program may have wrapped the line before the code.
-_DECISION = re.compile(
+_DECISION = lazy_regex(
     r"^[ \t]*+(?P<verb>approved?|reject(?:ed)?):?[ \t]++(?P<step>\S.{0,300}?)"
     r"\s++(?P<code>[0-9a-f]{12,64})\b(?P<rest>.*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_CAMPAIGN = re.compile(r"^[ \t]*+Campaign ([0-9a-f]{8})[ \t]*+$", re.IGNORECASE | re.MULTILINE)
-_PROMPT = re.compile(r"^[ \t]*+What should change:", re.IGNORECASE | re.MULTILINE)
+_CAMPAIGN = lazy_regex(r"^[ \t]*+Campaign ([0-9a-f]{8})[ \t]*+$", re.IGNORECASE | re.MULTILINE)
+_PROMPT = lazy_regex(r"^[ \t]*+What should change:", re.IGNORECASE | re.MULTILINE)
 # Outlook marks no quoted line. It puts the earlier mail below a rule or below its headers.
-_EARLIER_MAIL = re.compile(
+_EARLIER_MAIL = lazy_regex(
     r"^(?:-{2,}+ ?[^\W\d_][^\n-]{3,40}-{2,}+|_{10,}+|Begin forwarded message:)[ \t]*+$"
     r"|^\*?(?:From|Von|De|Van|Da) ?:.*+\n\*?[^\W\d_]{1,12} ?:",
     re.MULTILINE,
 )
-_QUOTED = re.compile(r"^(?:.*(?:wrote|schrieb.*|a écrit ?|escribió):[ \t]*+\n++(?=[ \t]*+>))|^[ \t]*+>.*+$", re.M)
-_SIGN_OFF = re.compile(
+_QUOTED = lazy_regex(r"^(?:.*(?:wrote|schrieb.*|a écrit ?|escribió):[ \t]*+\n++(?=[ \t]*+>))|^[ \t]*+>.*+$", re.M)
+_SIGN_OFF = lazy_regex(
     r"--|(?:sent from my|get outlook for) [\w ]{1,30}"
     r"|(?:(?:best|kind|warm) )?(?:regards|wishes|best|(?:many )?thanks|thank you|cheers|sincerely)[,.!]?",
     re.IGNORECASE,
 )
-_SMALL_PRINT = re.compile(
+_SMALL_PRINT = lazy_regex(
     r"intended (?:recipient|addressee)|received? this \w[\w-]* (?:in error|by mistake)"
     r"|richtige Adressat|irrtümlich erhalten",
     re.IGNORECASE,

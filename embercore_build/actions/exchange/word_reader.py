@@ -38,10 +38,11 @@ from embercore_build.disk import zips
 from embercore_build.report.model import Report
 from embercore_build.report.review.lines import BODY, lines_of
 from embercore_build.text.alignment import align
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 
-_REFERENCE = re.compile(REFERENCE + "([0-9a-f]{12})")
-_DECISION = re.compile(rf"\s*+{DECISION[:-1]}\s?:", re.IGNORECASE)
+_REFERENCE = lazy_regex(REFERENCE + "([0-9a-f]{12})")
+_DECISION = lazy_regex(rf"\s*+{DECISION[:-1]}\s?:", re.IGNORECASE)
 _LONGEST_QUOTATION = 200
 
 

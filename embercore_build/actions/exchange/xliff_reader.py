@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -17,10 +16,11 @@ from embercore_build.engine.drafts.facts import finished_or_as_is
 from embercore_build.report.review.codes import code_of
 from embercore_build.report.review.lines import BODY, Passage
 from embercore_build.text import markup, placeholders
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.plain import digest, normalise
 
-_HASHES = re.compile(r"([0-9a-f]{12})\.([0-9a-f]{12})\.([0-9a-f]{12})")
+_HASHES = lazy_regex(r"([0-9a-f]{12})\.([0-9a-f]{12})\.([0-9a-f]{12})")
 
 
 def read_xliff(data: bytes, file: str, desk: Desk) -> Returned:

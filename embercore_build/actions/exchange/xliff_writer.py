@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -27,11 +26,12 @@ from embercore_build.report.review.codes import campaign_code, code_of
 from embercore_build.report.review.lines import BODY, writable
 from embercore_build.text import markup, placeholders
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
 
 _E = ElementMaker(namespace=NAMESPACE, nsmap={None: NAMESPACE})
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
-_PROTECTED = re.compile(
+_PROTECTED = lazy_regex(
     rf"(?x:{MERGE_TAG.pattern}\n)|{placeholders.PLACEHOLDER.pattern}|(?<=\]\()[^()\s]{{1,2000}}+(?=\))"
     rf"|https?://[^\s<>()]{{0,2000}}[\w/]|{markup.TAG.pattern.replace('?P<name>', '?:')}"
 )

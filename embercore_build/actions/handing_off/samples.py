@@ -9,17 +9,18 @@ from dataclasses import dataclass
 from html import escape
 
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 
-_OPENS = re.compile(r"#?(?:if|unless|for|each|case|range|with|comment)\b[ :]?|(?:ifnot|interested):|#", re.IGNORECASE)
-_CONTINUES = re.compile(r"(?:else|elif|elsif|elseif|when|empty)\b", re.IGNORECASE)
-_CLOSES = re.compile(r"end(?:$|:|if|unless|for|case|with|comment)|/", re.IGNORECASE)
-_NEGATES = re.compile(r"#?(?:unless|ifnot|if not|comment)\b|.*(?:==?\s*(?:blank|nil|\"\"|'')$)", re.IGNORECASE)
-_SHOWS_NOTHING = re.compile(
+_OPENS = lazy_regex(r"#?(?:if|unless|for|each|case|range|with|comment)\b[ :]?|(?:ifnot|interested):|#", re.IGNORECASE)
+_CONTINUES = lazy_regex(r"(?:else|elif|elsif|elseif|when|empty)\b", re.IGNORECASE)
+_CLOSES = lazy_regex(r"end(?:$|:|if|unless|for|case|with|comment)|/", re.IGNORECASE)
+_NEGATES = lazy_regex(r"#?(?:unless|ifnot|if not|comment)\b|.*(?:==?\s*(?:blank|nil|\"\"|'')$)", re.IGNORECASE)
+_SHOWS_NOTHING = lazy_regex(
     r"(?:end)?raw|assign |rewards|html:rewards|trackview|tracking_pixel|mc:toc|!", re.IGNORECASE
 )
-_LINK = re.compile(r"unsub|opt_?out|archive|forward|profile|preferences|web_?(?:view|version)|mirror|url|link")
-_LITERAL = re.compile(r"""(?:Safe|TrackLink)\s+("(?:[^"\\]|\\.)*+"|`[^`]*+`)""")
-_DEFAULT = re.compile(r"""default\s*[:(]\s*(?:"([^"]*)"|'([^']*)')""")
+_LINK = lazy_regex(r"unsub|opt_?out|archive|forward|profile|preferences|web_?(?:view|version)|mirror|url|link")
+_LITERAL = lazy_regex(r"""(?:Safe|TrackLink)\s+("(?:[^"\\]|\\.)*+"|`[^`]*+`)""")
+_DEFAULT = lazy_regex(r"""default\s*[:(]\s*(?:"([^"]*)"|'([^']*)')""")
 
 
 @dataclass(frozen=True, kw_only=True)

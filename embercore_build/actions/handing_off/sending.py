@@ -28,8 +28,9 @@ from embercore_build.errors import CampaignError, Finding, StepError, fails_a_st
 from embercore_build.report.commands import command_for
 from embercore_build.report.model import Report, StepReport
 from embercore_build.store.out import PENDING
+from embercore_build.text.patterns import lazy_regex
 
-_MAILBOX = re.compile(r"(?:(?P<name>[^<>\r\n]*?)\s*<)?(?P<user>[\w.!#$%&'*+/=?^`{|}~-]+)@(?P<host>[\w.-]+)(?(name)>)")
+_MAILBOX = lazy_regex(r"(?:(?P<name>[^<>\r\n]*?)\s*<)?(?P<user>[\w.!#$%&'*+/=?^`{|}~-]+)@(?P<host>[\w.-]+)(?(name)>)")
 
 
 @dataclass(frozen=True)

@@ -21,11 +21,12 @@ from embercore_build.errors import CampaignError
 from embercore_build.store.checkpoints import Checkpoint, Decision
 from embercore_build.store.hestia import PLAN_SLUG, Hestia
 from embercore_build.store.records import Record
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
 
-_BESIDE = re.compile(r"(.+?)(?:\.\d+)?\.new(\.ya?ml)")
+_BESIDE = lazy_regex(r"(.+?)(?:\.\d+)?\.new(\.ya?ml)")
 # These lines say where the file is, not what the plan is, so no hash counts them.
-_PLACE_LINES = re.compile(r"^# (?:yaml-language-server: |Beside \S.*?: ).*\n", re.MULTILINE)
+_PLACE_LINES = lazy_regex(r"^# (?:yaml-language-server: |Beside \S.*?: ).*\n", re.MULTILINE)
 _HEADING = "Athena planned this from brief.md. Edit it freely. Nothing runs until the plan is approved."
 
 

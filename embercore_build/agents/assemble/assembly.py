@@ -13,8 +13,9 @@ from embercore_build.campaign.plan.calendar import Event
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.campaign.sources import Sources
 from embercore_build.errors import Finding
+from embercore_build.text.patterns import lazy_regex
 
-_SETTING = re.compile(
+_SETTING = lazy_regex(
     r"\w*(?:url|link|color|image)|date|posting_time|slug|platform|campaign|ad_group|company_name|address"
 )
 

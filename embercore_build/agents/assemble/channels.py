@@ -24,9 +24,10 @@ from embercore_build.checks.lengths import post_length
 from embercore_build.checks.posts import plain_post, split_thread, thread_posts
 from embercore_build.errors import StepError, suggest
 from embercore_build.render import tags, utm
+from embercore_build.text.patterns import lazy_regex
 
 _THREADED = ("x", "bluesky", "mastodon", "threads")
-PLATFORM_HEADING = re.compile(
+PLATFORM_HEADING = lazy_regex(
     rf"^#{{1,3}}[ ]++({'|'.join(SOCIAL_PLATFORMS)}|twitter)(?:[ ]\(twitter\))?[ ]*+$", re.I | re.M
 )
 _BREAKS = (r"(?<=\n\n)", r"(?<=[.!?…]\s)|(?<=[。！？\n])", r"(?<=\s)", rf"({tags.MASK.pattern.replace('(', '(?:')}|.)")

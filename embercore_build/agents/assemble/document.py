@@ -16,11 +16,12 @@ from embercore_build.render import markdown, tags, tree
 from embercore_build.render.markdown import Passage
 from embercore_build.render.tree import Element
 from embercore_build.text.markup import with_characters, without_stars
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.reading.literal import has_footnote_star, masked
 
 PROSE_KINDS = ("text", "lead", "callout", "card")
-SUBJECT_LINE = re.compile(r"\A\s*+\**(subject|preheader)(?: line)?\**:\**[ \t]*+(.++)\n", re.IGNORECASE)
-_SIGN_OFF = re.compile(r"[—–~-]|P\.? ?P?\.?S\b")
+SUBJECT_LINE = lazy_regex(r"\A\s*+\**(subject|preheader)(?: line)?\**:\**[ \t]*+(.++)\n", re.IGNORECASE)
+_SIGN_OFF = lazy_regex(r"[—–~-]|P\.? ?P?\.?S\b")
 _SHORT_SECTION = 340
 _DISPLAYED = ("title", "description", "eyebrow", "headline", "subheadline", "cta_text", "question")
 

@@ -18,9 +18,10 @@ from embercore_build.disk import resources
 from embercore_build.errors import ModelError, suggest
 from embercore_build.llm.model import Model, Request, UnusableReply
 from embercore_build.render import tags
+from embercore_build.text.patterns import lazy_regex
 
-_LINE = re.compile(r"\s*+(?:[-*+]|\d++[.)])?\s*+([\w-]++)\s*+(?::\s*+([\w-]*+))?\s*+(?:#.*)?")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_LINE = lazy_regex(r"\s*+(?:[-*+]|\d++[.)])?\s*+([\w-]++)\s*+(?::\s*+([\w-]*+))?\s*+(?:#.*)?")
+_COMMENT = lazy_regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _UNUSABLE_ANSWERS = ("unusable-reply", "refused-reply", "cut-off-reply", "too-large")
 _EXCERPT = 200
 _HELP = """<!--

@@ -22,10 +22,11 @@ from embercore_build.render.mail import email, senders
 from embercore_build.render.mail.eml import eml_bytes
 from embercore_build.render.templating.templates import MARKUP_FORMATS
 from embercore_build.render.writers import TextWriter
+from embercore_build.text.patterns import lazy_regex
 
 _GMAIL_CLIP_BYTES = 100_000
 _HEAVY_BYTES = 10_000_000
-_ADDRESS_TAG = re.compile(r"LIST[:_]ADDRESS|(?:full|company|street|sender|postal)_?address|\{\{\s*address", re.I)
+_ADDRESS_TAG = lazy_regex(r"LIST[:_]ADDRESS|(?:full|company|street|sender|postal)_?address|\{\{\s*address", re.I)
 # Printing the first of these shows the others.
 _SHOWN_WITH = {
     "blocks": ("body", "image", "image_alt"),

@@ -23,6 +23,7 @@ from embercore_build.errors import StepError
 from embercore_build.render import locales, tags
 from embercore_build.render.links import Links
 from embercore_build.render.writers import MarkdownWriter
+from embercore_build.text.patterns import lazy_regex
 
 _NAMES = {"x": "X", "linkedin": "LinkedIn", "google": "Google Ads", "meta": "Meta Ads"}
 _GOOGLE_COLUMNS = {
@@ -31,7 +32,7 @@ _GOOGLE_COLUMNS = {
     "google_path": ("Path", 2),
 }
 _IMPORT_KEYS = ("image", "image_alt", "tags", "posting_time", "campaign", "ad_group", "cta_url")
-_FORMULA = re.compile(r"\s*+[=+\-@＝＋－＠]|[\t\r]")
+_FORMULA = lazy_regex(r"\s*+[=+\-@＝＋－＠]|[\t\r]")
 
 
 def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:

@@ -20,6 +20,7 @@ from embercore_build.checks.suggested_facts import links_in
 from embercore_build.llm.model import Request, UnusableReply
 from embercore_build.text import placeholders
 from embercore_build.text.figures import find_figures
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.prose import URL
 
 
@@ -65,7 +66,7 @@ PIECES = {
     ),
 }  # fmt: skip
 _CUES = "|".join(piece.cue for piece in PIECES.values())
-_WORDS_OF_CHANGE = re.compile(
+_WORDS_OF_CHANGE = lazy_regex(
     rf"""\b(?: {_CUES}
       | (?P<removing> no | not | drop | remove | without | skip | delete | replace | instead\ of | \w{{2,4}}n['’]t )
       | (?P<only> only | just ) (?= \ (?:(?:an?|the|one)\ )? (?:{_CUES}) )

@@ -16,12 +16,13 @@ from embercore_build.campaign.plan.reader import read_plan
 from embercore_build.campaign.readers import strict_yaml
 from embercore_build.errors import CampaignError, Finding
 from embercore_build.llm.model import UnusableReply
+from embercore_build.text.patterns import lazy_regex
 
-_FENCE = re.compile(r"^([ \t]*+)(?:```|~~~)[\w `~-]*+$")
-_TOP_KEY = re.compile(rf"(?:plan|input|{'|'.join(PLAN.keys)}):(?: |$)")
-_ANY_KEY = re.compile(r"[a-z_]++:(?: |$)")
-_LIST_OF_STEPS = re.compile(r"""(?:steps|checkpoints)["']?:""")
-_JSON_START = re.compile(r'\{\s*+"|^\[\s*+\{', re.MULTILINE)
+_FENCE = lazy_regex(r"^([ \t]*+)(?:```|~~~)[\w `~-]*+$")
+_TOP_KEY = lazy_regex(rf"(?:plan|input|{'|'.join(PLAN.keys)}):(?: |$)")
+_ANY_KEY = lazy_regex(r"[a-z_]++:(?: |$)")
+_LIST_OF_STEPS = lazy_regex(r"""(?:steps|checkpoints)["']?:""")
+_JSON_START = lazy_regex(r'\{\s*+"|^\[\s*+\{', re.MULTILINE)
 # Each try may read the whole reply.
 _MOST_TRIES = 12
 # A strict schema makes a model fill in every key, so these stand for a key that it would have left out.

@@ -16,6 +16,7 @@ from embercore_build.campaign.plan.filling import names_used
 from embercore_build.campaign.plan.kinds import ASSEMBLY, kind_of
 from embercore_build.campaign.plan.model import Step
 from embercore_build.checks.facts import to_placeholders
+from embercore_build.text.patterns import lazy_regex
 
 _TEXT = {"type": "string"}
 _ROW = {"key": _TEXT, "when": _TEXT, "angle": _TEXT, "platform": {"enum": ["none", *SOCIAL_PLATFORMS]}}
@@ -33,8 +34,8 @@ time, angle is what it alone says, and platform is for a post. One deliverable s
 - previous: how many earlier rows each piece is shown, so that it does not repeat them. 2 suits a series of mails.
 - translate: codes such as de-DE, for each further language that the brief asks for. Only on Apollo's steps.
 - approvers: one lower-case word for each role that the brief says must approve this copy, such as legal."""
-_ROLES = re.compile(r"\b(?:legal|compliance|brand|security|finance|product|ceo|founder|client)\b", re.IGNORECASE)
-_APPROVING = re.compile(r"\b(?:approv|sign(?:s|ed)?[ -]off|must review|reviewe[dr])", re.IGNORECASE)
+_ROLES = lazy_regex(r"\b(?:legal|compliance|brand|security|finance|product|ceo|founder|client)\b", re.IGNORECASE)
+_APPROVING = lazy_regex(r"\b(?:approv|sign(?:s|ed)?[ -]off|must review|reviewe[dr])", re.IGNORECASE)
 
 
 def guidance(request: PlanRequest) -> str:

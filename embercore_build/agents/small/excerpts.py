@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import fold
 from embercore_build.text.words import UNSPACED
 
@@ -17,13 +18,13 @@ _LONGEST_PASSAGE = 600
 _OPENING_SHARE = 0.2
 # Words that agree this far count as one: "invoice" and "invoicing".
 _STEM = 5
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.+)")
-_BLOCK = re.compile(r"^#{1,6}[ \t].*|^[ \t]*+\S.*(?:\n(?!#{1,6}[ \t])[ \t]*+\S.*)*+", re.MULTILINE)
+_HEADING = lazy_regex(r"(#{1,6})[ \t]+(.+)")
+_BLOCK = lazy_regex(r"^#{1,6}[ \t].*|^[ \t]*+\S.*(?:\n(?!#{1,6}[ \t])[ \t]*+\S.*)*+", re.MULTILINE)
 # Lines that open a table or a list. "Never promise:" must not be parted from what follows it.
-_LEAD = re.compile(r"\|.*\n[ \t|:-]++\n|.{1,200}[:：][*_ ]*+\n")
+_LEAD = lazy_regex(r"\|.*\n[ \t|:-]++\n|.{1,200}[:：][*_ ]*+\n")
 # The best places to end a passage come first: before an item or a row, after a sentence, after a word.
 _BREAKS = tuple(map(re.compile, (r"\n(?=[-*+|]|\d+[.)] )", r"[.!?][\"')»”]?\s|[。！？]", r"\s")))
-_TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]{{2,}})")
+_TERM = lazy_regex(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]{{2,}})")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,10 +12,11 @@ from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks.standard import Standard
 from embercore_build.text.alignment import align, origins
+from embercore_build.text.patterns import lazy_regex
 
-_FENCE = re.compile(r" {0,8}(`{3,}+(?!.*`)|~{3,})")
-_AFTER_HTML_BLOCK = re.compile(r"(?:(?<=</p>)|(?<=</h\d>)|(?<=</[ou]l>))\n+")
-_SETTING = re.compile(r"platform|slug|date|author|image|layout|locale|lang|draft|featured|(?:.*_)?(?:url|id|at)")
+_FENCE = lazy_regex(r" {0,8}(`{3,}+(?!.*`)|~{3,})")
+_AFTER_HTML_BLOCK = lazy_regex(r"(?:(?<=</p>)|(?<=</h\d>)|(?<=</[ou]l>))\n+")
+_SETTING = lazy_regex(r"platform|slug|date|author|image|layout|locale|lang|draft|featured|(?:.*_)?(?:url|id|at)")
 
 
 @dataclass(frozen=True, eq=False)

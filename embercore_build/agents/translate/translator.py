@@ -34,11 +34,12 @@ from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError, Finding, ModelError
 from embercore_build.llm.model import Model, Request, UnusableReply
 from embercore_build.text import placeholders
+from embercore_build.text.patterns import lazy_regex
 
 _BATCH_PIECES = 60
 _BATCH_CHARACTERS = 12_000
 _SAMPLE_CHARACTERS = 1200
-_LEADING_MARK = re.compile(r"(?:#{1,6}|[-*>]) +")
+_LEADING_MARK = lazy_regex(r"(?:#{1,6}|[-*>]) +")
 # These hold for the source's wording. A translation is not stretched or reworded to meet them.
 _NOT_REPAIRED = (
     "too-few-words",

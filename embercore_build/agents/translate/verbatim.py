@@ -8,13 +8,14 @@ from collections.abc import Iterable
 from embercore_build.checks.standard import Standard
 from embercore_build.text.links import find_links
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import PLACEHOLDER, blank_code
 from embercore_build.text.spans import blanked
 
-_TARGET = re.compile(r"""\]\(([^()\s]{1,2000}+)|\b(?:href|src)=["']([^"'\n]{1,2000}+)["']""")
-_CODE = re.compile(r"`[^`\n]{1,500}+`")
-_HTML_TAG = re.compile(r"<(/?[a-zA-Z][a-zA-Z0-9]{0,15})(?:\s[^<>]{0,2000}+)?/?>")
-_LETTER = re.compile(r"[^\W\d_]")
+_TARGET = lazy_regex(r"""\]\(([^()\s]{1,2000}+)|\b(?:href|src)=["']([^"'\n]{1,2000}+)["']""")
+_CODE = lazy_regex(r"`[^`\n]{1,500}+`")
+_HTML_TAG = lazy_regex(r"<(/?[a-zA-Z][a-zA-Z0-9]{0,15})(?:\s[^<>]{0,2000}+)?/?>")
+_LETTER = lazy_regex(r"[^\W\d_]")
 
 
 def has_words(text: str) -> bool:

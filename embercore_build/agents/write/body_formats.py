@@ -6,12 +6,13 @@ import re
 
 from embercore_build.checks.standard import Standard
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import PLACEHOLDER
 
-_BLOCK_TAG = re.compile(r"<(?:p|h[1-6]|ul|ol|div|section|article|table|blockquote)[\s>]", re.IGNORECASE)
-_HEADING = re.compile(r"^#{1,6} +", re.MULTILINE)
-_EMPHASIS = re.compile(r"(?<![\w*/])(\*\*|\*|`)(?=[^\s*])([^*`\n]{1,500}+)(?<=\S)\1(?![\w*])")
-_LINK = re.compile(r"!?\[([^\[\]\n]{1,300}+)\]\(([^()\s]{1,2000}+)\)")
+_BLOCK_TAG = lazy_regex(r"<(?:p|h[1-6]|ul|ol|div|section|article|table|blockquote)[\s>]", re.IGNORECASE)
+_HEADING = lazy_regex(r"^#{1,6} +", re.MULTILINE)
+_EMPHASIS = lazy_regex(r"(?<![\w*/])(\*\*|\*|`)(?=[^\s*])([^*`\n]{1,500}+)(?<=\S)\1(?![\w*])")
+_LINK = lazy_regex(r"!?\[([^\[\]\n]{1,300}+)\]\(([^()\s]{1,2000}+)\)")
 
 
 def format_of(standard: Standard) -> str:

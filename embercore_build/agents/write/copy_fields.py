@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,13 +17,14 @@ from embercore_build.campaign.catalog.platforms import (
 from embercore_build.campaign.catalog.sections import QUESTIONS, section_named
 from embercore_build.campaign.catalog.types import Ask, Field
 from embercore_build.checks.standard import Standard, platform_of
+from embercore_build.text.patterns import lazy_regex
 
 # A small model writes the body in parts.
 BODY_PARTS = ("body", "sections", "what_it_costs")
 # A small model is asked for variants under these fixed labels, as it cannot think of its own.
 VARIANT_LABELS = ("shorter", "question")
 _WORDS_IN_A_SMALL_PARAGRAPH = 35
-_MONEY = re.compile(r"[$€£¥₹] ?\d|\d ?[€円]")
+_MONEY = lazy_regex(r"[$€£¥₹] ?\d|\d ?[€円]")
 _BUTTON = ("cta_text", "cta_url")
 _LONG_POST = 1000
 _MOST_PARAGRAPHS = 10

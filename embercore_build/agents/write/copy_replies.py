@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -20,12 +19,13 @@ from embercore_build.checks.facts import to_placeholders
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError
 from embercore_build.llm.model import UnusableReply
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.plain import normalise, refuse_conflict_markers
 
-_LIST_MARK = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+|^</?(?:[ou]l|li)>")
-_ADDRESS = re.compile(r"https?://\S|mailto:|tel:|\$\{|\{[{%]|\*\|")
-_LONE_SURROGATE_OR_CONTROL = re.compile("[\ud800-\udfff\x00-\x08\x0b\x0c\x0e-\x1f]")
+_LIST_MARK = lazy_regex(r"^(?:[-*•]|\d{1,2}[.)])\s+|^</?(?:[ou]l|li)>")
+_ADDRESS = lazy_regex(r"https?://\S|mailto:|tel:|\$\{|\{[{%]|\*\|")
+_LONE_SURROGATE_OR_CONTROL = lazy_regex("[\ud800-\udfff\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def read_object(reply: str) -> dict[str, Any]:

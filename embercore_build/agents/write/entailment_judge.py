@@ -15,6 +15,7 @@ from embercore_build.agents.write.claim_judge import Judgements
 from embercore_build.checks.claims.quoting import Quotable
 from embercore_build.checks.claims.statements import Statement, as_one_line
 from embercore_build.text.figures.counts import FUNCTION_WORDS
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.prose import Prose
 from embercore_build.text.sentences import sentences_in, words_in
 
@@ -39,17 +40,17 @@ stay still stop stress sure take team tedious thank thanks them there thing thin
 top track try us use ve very visit want way welcome well what whether while why wish without work world worry would
 announce dear sincerely cheers order book s t don
 """
-_BENEFIT = re.compile(
+_BENEFIT = lazy_regex(
     r"(?:,\s(?:so|making|ensuring|helping|reducing|giving|allowing you|leaving|saving)|\sso\s(?:that\s)?you"
     r"|\s(?:to|that) helps? you|\sto ensure|\s?[—–]\s?so)\b.*",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(r"(?:plus|also|and|best of all|that's why|introducing|whether [^,]{1,80})[,:]?\s", re.IGNORECASE)
-_COURTESY = re.compile(
+_LEAD_IN = lazy_regex(r"(?:plus|also|and|best of all|that's why|introducing|whether [^,]{1,80})[,:]?\s", re.IGNORECASE)
+_COURTESY = lazy_regex(
     r"(?:dear|hi|hello|hey|best|kind regards|warm regards|sincerely|cheers|yours)\b[^.!]{0,40}[,!]?\Z|thanks?\b\D*\Z",
     re.IGNORECASE,
 )
-_IS = re.compile(r"\b(?:is|are) an?\b")
+_IS = lazy_regex(r"\b(?:is|are) an?\b")
 _BATCH = 8
 _SURE_ENOUGH = 0.5
 _PREMISE_WORDS = 110
@@ -66,7 +67,7 @@ def _stems(text: str) -> set[str]:
 
 
 _EMPTY = _stems(f"{_PRAISE} {_VAGUE}")
-_PRAISES = re.compile(rf"\b(?:(?:{'|'.join(_PRAISE.split())})(?:,| and)?\s)+(?=\w)(?!to\b|for\b)", re.IGNORECASE)
+_PRAISES = lazy_regex(rf"\b(?:(?:{'|'.join(_PRAISE.split())})(?:,| and)?\s)+(?=\w)(?!to\b|for\b)", re.IGNORECASE)
 
 
 def judge(weigh: Weigh, statements: Sequence[Statement], sources: Quotable) -> Judgements:

@@ -32,6 +32,7 @@ from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import BudgetReached, Detail, Finding, ModelError, ModelUnavailable, detail_of
 from embercore_build.llm.model import Model, Request, UnusableReply
+from embercore_build.text.patterns import lazy_regex
 
 REPAIRS = 2
 OVER_LIMIT = ("over-limit", "over-advised-length")
@@ -39,7 +40,7 @@ _TOO_LONG = (*OVER_LIMIT, "too-many-words")
 # Rewording a text that is there cannot clear these.
 _FOR_A_PERSON = ("unknown-platform", "bad-field", "missing-field", "missing-section", "empty-value")
 _OF_CLAIMS = ("unsourced-", "wrong-", "model-remark")
-_SECTION = re.compile(r"^## |<h2", re.MULTILINE)
+_SECTION = lazy_regex(r"^## |<h2", re.MULTILINE)
 # The path of a text or a list, and what would take its place.
 _Fix = tuple[str, str | list[str]]
 

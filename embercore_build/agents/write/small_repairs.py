@@ -14,10 +14,11 @@ from embercore_build.agents.write.copy_replies import as_text, one_line, read_ob
 from embercore_build.checks.standard import Standard
 from embercore_build.llm.model import Model, Request, UnusableReply
 from embercore_build.text import placeholders
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import fold, occurs
 
 # Splits a text so that the marks of headings and lists stay out of its sentences.
-_BETWEEN_SENTENCES = re.compile(r"(^(?:#{1,6}|[-*>]|\d{1,2}\.) |\n|(?<=[.!?]) )", re.MULTILINE)
+_BETWEEN_SENTENCES = lazy_regex(r"(^(?:#{1,6}|[-*>]|\d{1,2}\.) |\n|(?<=[.!?]) )", re.MULTILINE)
 _MOST_SENTENCES = 3
 
 

@@ -18,10 +18,11 @@ from embercore_build.campaign.readers.shapes import Fields, read_document
 from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.disk import files
 from embercore_build.errors import CampaignError, Finding, suggest
+from embercore_build.text.patterns import lazy_regex
 
 _KIT_KEYS = {field.name for field in dataclasses.fields(BrandKit)}
 
-_UNREADABLE_FILE = re.compile(
+_UNREADABLE_FILE = lazy_regex(
     r"^(?:\S++[ ]){0,3}\S+\.(?:rtf|od[tsp]|pages|key|numbers|pptx?|gdoc|epub|htm|rst|csv|json|ya?ml|eml|png|jpe?g)$",
     re.IGNORECASE | re.MULTILINE,
 )

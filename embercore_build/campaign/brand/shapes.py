@@ -20,12 +20,13 @@ from embercore_build.campaign.readers.shapes import (
     report_wrong,
 )
 from embercore_build.campaign.readers.strict_yaml import Document, is_empty, pairs
+from embercore_build.text.patterns import lazy_regex
 
 _HEX = r"#?(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6})"
 _RGB = r"rgb\( *(\d{1,3})[, ]+(\d{1,3})[, ]+(\d{1,3}) *\)"
-_SAMPLE_FILE = re.compile(r"[^\n]{1,200}\.(?:md|markdown|txt|html|docx?|pdf|xlsx?)", re.IGNORECASE)
+_SAMPLE_FILE = lazy_regex(r"[^\n]{1,200}\.(?:md|markdown|txt|html|docx?|pdf|xlsx?)", re.IGNORECASE)
 _TEXTS = ListOf(Text())
-_IN_CURLY_QUOTES = re.compile(r"[“„«]([^“”„«»]+)[”“»]|[‘‚](.+)[’‘]")
+_IN_CURLY_QUOTES = lazy_regex(r"[“„«]([^“”„«»]+)[”“»]|[‘‚](.+)[’‘]")
 
 
 class _Phrase(Text):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections.abc import Collection
 
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import NAME
 
-_NAME = re.compile(NAME)
-_AS_PLACEHOLDER = re.compile(r"\$\{\s*([^{}]*?)(?:\.iso)?\s*\}")
+_NAME = lazy_regex(NAME)
+_AS_PLACEHOLDER = lazy_regex(r"\$\{\s*([^{}]*?)(?:\.iso)?\s*\}")
 _MARKS = str.maketrans("−–—‑×÷", "----*/")
 _LONGEST = 200
 

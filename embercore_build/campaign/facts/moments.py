@@ -10,14 +10,15 @@ from functools import cache, cached_property
 
 from embercore_build.campaign.facts.expressions import BadExpression, cleaned, name_at
 from embercore_build.errors import suggest
+from embercore_build.text.patterns import lazy_regex
 
-_ISO_DAY = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?!\d)T?")
-_SHIFT = re.compile(r"\s*([-+])\s*(\d{1,5})\s*(h|hours?|d|days?|w|weeks?)\b", re.IGNORECASE)
-_CLOCK = re.compile(
+_ISO_DAY = lazy_regex(r"(\d{4})-(\d\d?)-(\d\d?)(?!\d)T?")
+_SHIFT = lazy_regex(r"\s*([-+])\s*(\d{1,5})\s*(h|hours?|d|days?|w|weeks?)\b", re.IGNORECASE)
+_CLOCK = lazy_regex(
     r",?\s*(?:at\s)?(\d\d?)(?::(\d\d)(?::00(?:\.0+)?)?|(?=\s?[ap]\.?m))(?:\s?([ap])\.?m\b\.?)?", re.IGNORECASE
 )
-_OFFSET = re.compile(r"[-+](?:0\d|1[0-4]):[0-5]\d")
-_ZONE = re.compile(rf"\s*({_OFFSET.pattern}|[A-Za-z]\w*(?:/[A-Za-z_]+(?:-[A-Za-z_]{{2,}})*)*)")
+_OFFSET = lazy_regex(r"[-+](?:0\d|1[0-4]):[0-5]\d")
+_ZONE = lazy_regex(rf"\s*({_OFFSET.pattern}|[A-Za-z]\w*(?:/[A-Za-z_]+(?:-[A-Za-z_]{{2,}})*)*)")
 _YEARS = range(1970, 2200)
 _EXAMPLE = '"2027-03-09", "2027-03-09 09:00 Europe/London" or "launch + 2d 14:00"'
 

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from embercore_build.campaign.facts.expressions import BadExpression, cleaned, name_at
 from embercore_build.errors import suggest
+from embercore_build.text.patterns import lazy_regex
 
 # A comma is a decimal mark only where it cannot be one between thousands.
 _NUMBER = r"\d{1,12}(?:\.\d{1,12}|,\d\d?)?(?![\d.,])"
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     rf"(?P<before>[A-Z]{{3}}) ?(?P<amount>{_NUMBER})|(?P<number>{_NUMBER})(?: ?(?P<after>%|[A-Za-z]{{3}}\b))?|[-+*/()]"
 )
 _LARGEST = 10**15

@@ -19,9 +19,10 @@ from embercore_build.campaign.readers import changelog, spreadsheet
 from embercore_build.campaign.readers.named_files import WORKBOOKS, is_glob, matching, read_named_file, reading_of
 from embercore_build.errors import CampaignError, EmbercoreError, Finding, Severity, suggest
 from embercore_build.text.comments import without_comments
+from embercore_build.text.patterns import lazy_regex
 
-_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum|summe|gesamt", re.IGNORECASE)
-_HEADING = re.compile(r"#+(?: .*)?|[-*]")
+_TOTAL = lazy_regex(r"(?:grand |sub)?totals?:?|sum|summe|gesamt", re.IGNORECASE)
+_HEADING = lazy_regex(r"#+(?: .*)?|[-*]")
 
 
 @dataclass(frozen=True)

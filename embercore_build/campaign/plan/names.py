@@ -7,9 +7,10 @@ import unicodedata
 from functools import lru_cache
 
 from embercore_build import limits
+from embercore_build.text.patterns import lazy_regex
 
-_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)[0-9¹²³]")
-_FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f]')
+_DEVICE = lazy_regex(r"con|prn|aux|nul|(?:com|lpt)[0-9¹²³]")
+_FORBIDDEN = lazy_regex(r'[<>:"|?*\\\x00-\x1f]')
 _OURS = ("index.html", "manifest.json", "pending")
 _LONGEST_BYTES = 200
 

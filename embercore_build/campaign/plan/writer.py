@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from embercore_build.campaign.plan.model import Plan, Step
 from embercore_build.campaign.readers import strict_yaml
+from embercore_build.text.patterns import lazy_regex
 
 # Keys stand in the order of the types' fields, but for these: what a step is, first; its place in the plan, last.
 _FIRST = ("name", "agent", "type", "description", "for_each", "since", "prompt")
 _LAST = ("inputs", "steps", "depends_on", "outputs", "checkpoint", "approvers")
 _LONGEST_INLINE = 80
-_FLOW_MARKS = re.compile(r"[,\[\]{}?:]")
+_FLOW_MARKS = lazy_regex(r"[,\[\]{}?:]")
 
 # Near the start of a line, the loader would take one of these for a plain space.
-_ODD_SPACE = re.compile(r"[^\S \t\n]")
+_ODD_SPACE = lazy_regex(r"[^\S \t\n]")
 
 
 def to_yaml(plan: Plan, comments: Mapping[str, str] | None = None) -> str:

@@ -6,19 +6,20 @@ import re
 from dataclasses import dataclass
 
 from embercore_build.text.comments import comments_of, without_comments
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import blank_code
 from embercore_build.text.spans import blanked
 
-_HEADING = re.compile(
+_HEADING = lazy_regex(
     r"^ {0,3}(?P<marks>##?)(?!#)(?:[^\S\n]++|(?=[\d\[]|v\d)(?<=##))(?P<title>\S.*)$"
     r"|(?:\A|(?<=\n\n))(?P<underlined>[^\s#*+>|-].{0,200})\n-{3,}+[^\S\n]*$",
     re.MULTILINE,
 )
-_VERSION = re.compile(r"(?<![\w.])[vV]?(\d{1,9}(?:\.\d{1,9})+)(-[A-Za-z][\w.]*\w|(?:a|b|rc)\d+)?(?![\w%])")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
+_VERSION = lazy_regex(r"(?<![\w.])[vV]?(\d{1,9}(?:\.\d{1,9})+)(-[A-Za-z][\w.]*\w|(?:a|b|rc)\d+)?(?![\w%])")
+_DAY = lazy_regex(r"\d{4}-\d\d-\d\d")
+_LINK_TARGET = lazy_regex(r"(?<=\])\([^()\s]*\)")
 # They stand at the end of the file, and change with every release.
-_LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]+\]:[^\S\n]*\S+.*\n?", re.MULTILINE)
+_LINK_DEFINITION = lazy_regex(r"^ {0,3}\[[^\]\n]+\]:[^\S\n]*\S+.*\n?", re.MULTILINE)
 _Rank = tuple[tuple[int, ...], bool, list[str]]
 
 

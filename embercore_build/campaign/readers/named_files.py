@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fnmatch
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,11 +17,12 @@ from embercore_build.disk import files
 from embercore_build.disk.boundary import refuse_odd_path
 from embercore_build.errors import CampaignError, suggest
 from embercore_build.text.comments import without_comments
+from embercore_build.text.patterns import lazy_regex
 
 if TYPE_CHECKING:
     from embercore_build.campaign.readers.office.reading import Reading
 
-_GLOB = re.compile(r"[*?\[]")
+_GLOB = lazy_regex(r"[*?\[]")
 WORKBOOKS = (".xlsx", ".xls")
 OFFICE_FILES = (".docx", ".doc", ".pdf", *WORKBOOKS)
 

@@ -13,11 +13,12 @@ from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from embercore_build.campaign.readers.strict_yaml import Document, is_empty, pairs
 from embercore_build.errors import CampaignError, suggest
+from embercore_build.text.patterns import lazy_regex
 
 Schema = dict[str, Any]
 FORMAT_VERSION = 1
 # A comma between items, not the one in 1,299.
-_LISTED = re.compile(r",(?!\d)")
+_LISTED = lazy_regex(r",(?!\d)")
 
 
 class Shape(Protocol):

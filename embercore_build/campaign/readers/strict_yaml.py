@@ -17,20 +17,21 @@ from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from embercore_build import limits
 from embercore_build.campaign.readers.yaml_advice import advice_for
 from embercore_build.errors import CampaignError, Finding, Severity
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import line_of
 
 Data: TypeAlias = "str | list[Data] | dict[str, Data]"
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_COLOUR = re.compile(r"\s+(#(?:[0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8}))(?:\s+#.*)?\s*")
-_CUT_SHORT = re.compile(r"\s+(#[^\s#].*)")
-_ODD_SPACE = re.compile("[\u00a0\u202f\u2007\u3000]")
-_LINE_LEAD = re.compile(r"\s*+(?:-\s++)?(?:[\w-]++\s*+:\s*+)?")
-_BLOCK_HEADER = re.compile(r"[|>][-+\d]{0,2}\s*+(?:#.*)?")
-_ANCHOR = re.compile(r"&([\w-]+)")
-_PLAIN = re.compile(r"[^\s\-?:,\[\]{}#&*!|>'\"%@`=<~](?:[^\n\t]*[^\s:])?")
-_OTHER_READERS_CONVERT = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|[-+.]?(?:\d[\w.:+\- ]{0,40}|inf|nan)")
-_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_COLOUR = lazy_regex(r"\s+(#(?:[0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8}))(?:\s+#.*)?\s*")
+_CUT_SHORT = lazy_regex(r"\s+(#[^\s#].*)")
+_ODD_SPACE = lazy_regex("[\u00a0\u202f\u2007\u3000]")
+_LINE_LEAD = lazy_regex(r"\s*+(?:-\s++)?(?:[\w-]++\s*+:\s*+)?")
+_BLOCK_HEADER = lazy_regex(r"[|>][-+\d]{0,2}\s*+(?:#.*)?")
+_ANCHOR = lazy_regex(r"&([\w-]+)")
+_PLAIN = lazy_regex(r"[^\s\-?:,\[\]{}#&*!|>'\"%@`=<~](?:[^\n\t]*[^\s:])?")
+_OTHER_READERS_CONVERT = lazy_regex(r"(?i)y|n|yes|no|on|off|true|false|null|[-+.]?(?:\d[\w.:+\- ]{0,40}|inf|nan)")
+_NEEDS_ESCAPE = lazy_regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 class Document:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import re
 
-_ENTRY = re.compile(r"(?:- +)?(?:([\w-]{1,40}): +)?(.*)")
-_KEY_WITHOUT_SPACE = re.compile(r"(?:- +)?([\w-]{1,40}):(?!//)(\S.{0,40})")
-_PLACEHOLDER_IN_BRACKETS = re.compile(r"(?:^|: |- )[\[{].*\$\{")
+from embercore_build.text.patterns import lazy_regex
+
+_ENTRY = lazy_regex(r"(?:- +)?(?:([\w-]{1,40}): +)?(.*)")
+_KEY_WITHOUT_SPACE = lazy_regex(r"(?:- +)?([\w-]{1,40}):(?!//)(\S.{0,40})")
+_PLACEHOLDER_IN_BRACKETS = lazy_regex(r"(?:^|: |- )[\[{].*\$\{")
 
 
 def advice_for(lines: list[str], index: int, context: str) -> str:

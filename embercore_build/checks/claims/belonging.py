@@ -17,6 +17,7 @@ from embercore_build.text.figures.calendar import names_for
 from embercore_build.text.figures.counts import DATA, DURATION, Count, bound_before
 from embercore_build.text.figures.dates import weekday_with
 from embercore_build.text.figures.times import Time
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -25,14 +26,14 @@ _LEAST_TO_NEED_A_SOURCE = 1000
 _A_HANDFUL = 12
 _ABOUT = Decimal("0.15")
 # Here "100%" means "entirely", and promises nothing that could be measured.
-_IDIOM_AFTER = re.compile(
+_IDIOM_AFTER = lazy_regex(
     r"\s(?:yours?|you|ours|theirs|mine|sure|certain|confident|convinced|worth|ready|focused|committed|dedicated|honest"
     r"|right|agree|behind|up to you|on board|in control|of your (?:attention|focus|energy)"
     r"|deine?|ihre?|eure?|überzeugt|à vous|à toi|vôtres?|tuy[oa]s?|suy[oa]s?|tu[oa]|jouw|van jou)\b",
     re.IGNORECASE,
 )
-_IDIOM_BEFORE = re.compile(r"\b(?:yours|agree|(?:gives?|giving|gave)(?: it| you)?|behind you|feel(?:ing)?),?\s\Z", re.I)
-_WORKS_OUT = re.compile(r"works? out|equivalent|that['’]s|that is|comes to|billed|umgerechnet|entspricht|soit", re.I)
+_IDIOM_BEFORE = lazy_regex(r"\b(?:yours|agree|(?:gives?|giving|gave)(?: it| you)?|behind you|feel(?:ing)?),?\s\Z", re.I)
+_WORKS_OUT = lazy_regex(r"works? out|equivalent|that['’]s|that is|comes to|billed|umgerechnet|entspricht|soit", re.I)
 _MONTHS_IN = {"a month": 1, "a quarter": 3, "a year": 12}
 NO_SOURCE = "is not in the brief, facts, inputs or context. Remove it or use one that is"
 

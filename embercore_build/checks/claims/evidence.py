@@ -15,15 +15,16 @@ from embercore_build.checks.passages import Copy
 from embercore_build.text.figures import Meaning, amount, find_figures
 from embercore_build.text.figures.counts import numbers_in, stem
 from embercore_build.text.links import find_links
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import fold
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import GAP, URL, Prose, trimmed
 
-EMAIL = re.compile(r"(?<![A-Za-z0-9_.+@-])[A-Za-z0-9_.+-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")
-_TRACKING = re.compile(r"(?<=[?&])utm_\w++=[^&]*+&?")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_CAPITALISED = re.compile(r"(?<!\w)[A-ZÀ-Þ][^\W\d_]{2,}")
-_IN_LOWER_CASE = re.compile(r"(?<!\w)[a-zß-ÿ][^\W\d_]{2,}")
+EMAIL = lazy_regex(r"(?<![A-Za-z0-9_.+@-])[A-Za-z0-9_.+-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")
+_TRACKING = lazy_regex(r"(?<=[?&])utm_\w++=[^&]*+&?")
+_YEAR = lazy_regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_CAPITALISED = lazy_regex(r"(?<!\w)[A-ZÀ-Þ][^\W\d_]{2,}")
+_IN_LOWER_CASE = lazy_regex(r"(?<!\w)[a-zß-ÿ][^\W\d_]{2,}")
 # Each figure of a draft is compared with this many of its kind, so that time grows no faster than the texts.
 _MOST_COMPARED = 200
 

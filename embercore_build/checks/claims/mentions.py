@@ -13,23 +13,24 @@ from embercore_build.text.figures import Figure, amount, find_figures
 from embercore_build.text.figures.counts import FUNCTION_WORDS, Count, count_of, find_counts, stem
 from embercore_build.text.figures.periods import period_of
 from embercore_build.text.figures.times import Time, find_times
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.sentences import sentences_in
 from embercore_build.text.spans import blanked
 
-_CLAUSE_END = re.compile(r"[,;]\s|\s(?:and|but|or|while|und|oder|aber|et|ou|mais|[—–])\s")
-_WORD = re.compile(r"[^\W\d_]{3,}")
+_CLAUSE_END = lazy_regex(r"[,;]\s|\s(?:and|but|or|while|und|oder|aber|et|ou|mais|[—–])\s")
+_WORD = lazy_regex(r"[^\W\d_]{3,}")
 # How far a clause is read on either side of a figure.
 _REACH = 120
 # "Seats: 20", as a fact has it.
-_LABELLED = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,30}+):\s?(\d[\d,.]{0,20}?)\+?(?=[ .]*+$)", re.MULTILINE)
-_TABLE = re.compile(r"^(?:\|.*+\n?){3,}+", re.MULTILINE)
-_LINE = re.compile(r".++")
-_CELL = re.compile(r"(?<=\|)[^|]++")
+_LABELLED = lazy_regex(r"(?<![^\W\d_])([^\W\d_]{2,30}+):\s?(\d[\d,.]{0,20}?)\+?(?=[ .]*+$)", re.MULTILINE)
+_TABLE = lazy_regex(r"^(?:\|.*+\n?){3,}+", re.MULTILINE)
+_LINE = lazy_regex(r".++")
+_CELL = lazy_regex(r"(?<=\|)[^|]++")
 _NAME = r"[A-ZÀ-Þ][\w+]{1,20}+"
 _KIND_OF_PLAN = r"(?i:plan|tier|edition|package|membership|tarif|paket|abo)"
-_PLAN = re.compile(rf"\b({_NAME})[ -]{_KIND_OF_PLAN}\b|\b(?:plan|[Tt]arif|offre|formule|forfait|piano|plano) ({_NAME})")
+_PLAN = lazy_regex(rf"\b({_NAME})[ -]{_KIND_OF_PLAN}\b|\b(?:plan|[Tt]arif|offre|formule|forfait|piano|plano) ({_NAME})")
 # Before a price these may be a plan, or the product.
-_LEADER = re.compile(
+_LEADER = lazy_regex(
     rf"\b({_NAME})(?:\s?[:|(—–-]|\s(?:is|costs|kostet|coûte|at|for|from|starts at))\s?(?:only |just )?\Z"
 )
 _NO_NAMES = """
@@ -38,9 +39,9 @@ preis price prices pricing regular same save start today total try was now upgra
 subscription action launch fee only just offer usually regularly
 """
 _NO_PLAN = FUNCTION_WORDS | frozenset(_NO_NAMES.split())
-_FOR_ALL = re.compile(r"\b(?:all|every|each|both|any|alle|jede[mnr]?)\s(?:\w+\s)?(?:plan|tier|tarif)", re.IGNORECASE)
-_JOINED = re.compile(r",?\s(?:plans?\s)?(?:and|or|&|und|oder)\s(?:the\s)?|,\s|/")
-_TIED_AFTER = re.compile(r"[^,;.]{0,24}?\s(?:for|on|with|in|im|für)\s(?:the\s|our\s|den\s)?")
+_FOR_ALL = lazy_regex(r"\b(?:all|every|each|both|any|alle|jede[mnr]?)\s(?:\w+\s)?(?:plan|tier|tarif)", re.IGNORECASE)
+_JOINED = lazy_regex(r",?\s(?:plans?\s)?(?:and|or|&|und|oder)\s(?:the\s)?|,\s|/")
+_TIED_AFTER = lazy_regex(r"[^,;.]{0,24}?\s(?:for|on|with|in|im|für)\s(?:the\s|our\s|den\s)?")
 
 
 @dataclass(frozen=True, eq=False)

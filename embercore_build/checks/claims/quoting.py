@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from embercore_build.checks.claims.model import Source
 from embercore_build.text import markup
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import fill
 from embercore_build.text.plain import digest
 from embercore_build.text.sentences import wording, words_in
 from embercore_build.text.spans import blanked
 
-_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,2000}+\)")
-_LEFT_OUT = re.compile(r"\[?(?:\.\.\.|…)\]?")
+_LINK_TARGET = lazy_regex(r"(?<=\])\([^()\s]{1,2000}+\)")
+_LEFT_OUT = lazy_regex(r"\[?(?:\.\.\.|…)\]?")
 
 
 class Searchable:

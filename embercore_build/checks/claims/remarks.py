@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import Detail, Finding
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.prose import without_code
 
@@ -124,16 +125,16 @@ _CLOSING = rf"""
       | [^\n]{{0,12}}(?:トーン|文面|文体)[^\n]{{0,20}}(?:調整|修正)[^\n]{{0,20}}(?:お知らせ|お申し付け)ください
     ) [^\n]{{0,200}}
 """
-_CITATION = re.compile(
+_CITATION = lazy_regex(
     r"[ ]?(?:【[\w:]{1,40}†[^】\n]{0,100}】|\ue200[^\ue201\n]{0,400}\ue201|[\ue200-\ue206]"
     r"|\b(?:cite)?(?:turn\d+(?:search|news|view|file|image)\d+)+|:?contentReference\[oaicite:\d+\](?:\{index=\d+\})?"
     r"|\[oaicite:\d+\]|\[cite_start\]|\[cite: ?[\d, -]{1,40}\]|\[(?:web|attached_file|citation|doc):? ?\d+\]"
     r"|<grok:render[^\n]{0,400}?</grok:render>)|</?(?:\w+:)?cite index=[^<>\n]{0,80}>"
 )
 _CHAT_TOOLS = r"(?:chatgpt|openai|perplexity|claude|gemini|copilot|grok)(?:\.com|\.ai|\.google\.com)?(?![\w.-]*\w)"
-_TRACKING = re.compile(rf"(?<=\?)utm_source={_CHAT_TOOLS}&|&utm_source={_CHAT_TOOLS}|\?utm_source={_CHAT_TOOLS}(?!&)")
+_TRACKING = lazy_regex(rf"(?<=\?)utm_source={_CHAT_TOOLS}&|&utm_source={_CHAT_TOOLS}|\?utm_source={_CHAT_TOOLS}(?!&)")
 # Not in a path such as C:\notes, nor in talk about the escape itself.
-_ESCAPED_BREAK = re.compile(
+_ESCAPED_BREAK = lazy_regex(
     r"""(?<![\\\s"'`(])(?<!\b[A-Z]:)(?:\\r)?(?:\\n)++(?![a-z]{2})|(?<= )(?:\\n)++(?=[A-Z\\-])"""
 )
 _REACH = 500

@@ -10,11 +10,12 @@ from functools import cached_property
 from embercore_build.campaign.draft import parse_draft
 from embercore_build.checks.passages import Copy, Passage
 from embercore_build.checks.standard import Standard
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
 from embercore_build.text.prose import GAP
 from embercore_build.text.sentences import sentences_in, wording
 
-_REFERS_BACK = re.compile(r"(?:it|its|they|their|this|that|these|those|both|he|she|es|er|das|il|elle|cela)\b", re.I)
+_REFERS_BACK = lazy_regex(r"(?:it|its|they|their|this|that|these|those|both|he|she|es|er|das|il|elle|cela)\b", re.I)
 _SETTINGS = ("platform", "paths")
 _LONGEST_CONTEXT = 300
 

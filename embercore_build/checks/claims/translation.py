@@ -18,16 +18,17 @@ from embercore_build.text.figures.counts import numbers_in
 from embercore_build.text.figures.numbers import language
 from embercore_build.text.figures.times import find_times
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.prose import GAP
 from embercore_build.text.sentences import sentences_in, wording
 from embercore_build.text.spans import blanked
 from embercore_build.text.words import count_words
 
-_PARAGRAPH = re.compile(r"(?:[^\S\n]*+\S.*+\n?)++")
-_ROW = re.compile(r"^[ \t>]*+(?:\||[-*+•] |\d{1,3}[.)] (?=[^\n]*+\n[ \t>]*+\d{1,3}[.)] ))", re.MULTILINE)
-_SENDERS_TAG = re.compile(r"\{\w{1,40}+=[^{}\n]{1,100}+\}")
-_PLAIN_WORD = re.compile(r"(?<![\w#@])[^\W\d_]{2,}+")
+_PARAGRAPH = lazy_regex(r"(?:[^\S\n]*+\S.*+\n?)++")
+_ROW = lazy_regex(r"^[ \t>]*+(?:\||[-*+•] |\d{1,3}[.)] (?=[^\n]*+\n[ \t>]*+\d{1,3}[.)] ))", re.MULTILINE)
+_SENDERS_TAG = lazy_regex(r"\{\w{1,40}+=[^{}\n]{1,100}+\}")
+_PLAIN_WORD = lazy_regex(r"(?<![\w#@])[^\W\d_]{2,}+")
 # Up to here a number is often spelt out, or becomes "a dozen" or "twice".
 _SPELT_OUT = 12
 _FEWEST_WORDS = 6

@@ -14,13 +14,14 @@ from embercore_build.checks.claims.statements import shipped, titles_of
 from embercore_build.checks.passages import Copy, Passage
 from embercore_build.errors import Detail, Finding
 from embercore_build.text.links import find_links
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.prose import GAP
 from embercore_build.text.quotations import find_quotations, quoted_words
 
-_MAY_HOLD_DOMAIN = re.compile(r"\.[a-z]{2}")
+_MAY_HOLD_DOMAIN = lazy_regex(r"\.[a-z]{2}")
 # README.md, setup.py and Socket.io are domains too, but a reader does not take them for links.
-_PLAINLY_A_LINK = re.compile(
+_PLAINLY_A_LINK = lazy_regex(
     r"[a-z0-9.-]+\.(?:com|org|net|io|co|app|dev|ai|shop|de|fr|jp|uk|eu|es|nl|ch|at|ca|au)|[a-z0-9.-]+/.+"
 )
 # The campaign's own files. The deliverable warns of one that is missing.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -23,9 +22,10 @@ from embercore_build.disk import files
 from embercore_build.errors import CampaignError, Finding
 from embercore_build.report.as_json import build_json, empty_report, spending_json
 from embercore_build.report.commands import command_for, from_here
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.printable import safe
 
-_TEXT_FILE = re.compile(r"(?i)[^\n]{1,500}\.(?:md|markdown|txt)")
+_TEXT_FILE = lazy_regex(r"(?i)[^\n]{1,500}\.(?:md|markdown|txt)")
 _PLAN_SUFFIXES = (".yaml", ".yml")
 
 

@@ -12,6 +12,7 @@ import click
 
 from embercore_build.cli.common import Invocation, echo
 from embercore_build.errors import Finding
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.printable import safe
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _MOST_ROWS = 200
 _LONGEST_CELL = 500
 _MOST_SUMMARY_BYTES = 900_000
 # What Markdown, or GitHub on top of it, would turn into markup, a link, a mention or an emoji.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_MARKUP = lazy_regex(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 
 Placed = tuple[Finding, "Location | None"]
 

@@ -13,12 +13,13 @@ from embercore_build.errors import Finding
 from embercore_build.store.hestia import StepFiles
 from embercore_build.store.records import Record
 from embercore_build.text import placeholders
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.plain import digest
 from embercore_build.text.reading.literal import as_meant
 
 _MOST_PRESENTED = 2
-_AROUND_BLOCKS = re.compile(r" ?(</?(?:p|br|li|[ou]l|h\d|t[dhr]|table|thead|tbody|blockquote|hr)\b[^<>]*+>) ?")
+_AROUND_BLOCKS = lazy_regex(r" ?(</?(?:p|br|li|[ou]l|h\d|t[dhr]|table|thead|tbody|blockquote|hr)\b[^<>]*+>) ?")
 
 
 def known_texts(record: Record) -> list[str]:

@@ -22,6 +22,7 @@ from embercore_build.llm.hosted.failures import explain, key_variable
 from embercore_build.llm.hosted.schemas import response_format
 from embercore_build.llm.model import Request
 from embercore_build.llm.prices import listing, most_input_tokens, thinks
+from embercore_build.text.patterns import lazy_regex
 
 # Without these, importing litellm fetches lists from the web and loads any .env file it finds.
 _KEEP_TO_ITSELF = {
@@ -30,7 +31,7 @@ _KEEP_TO_ITSELF = {
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
     "LITELLM_MODE": "PRODUCTION",
 }
-_ABOUT_SCHEMAS = re.compile(r"response_format|output_format|output_config\.format|schema|tool_choice", re.IGNORECASE)
+_ABOUT_SCHEMAS = lazy_regex(r"response_format|output_format|output_config\.format|schema|tool_choice", re.IGNORECASE)
 _OPENAI = "api.openai.com"
 # How providers, and the servers that imitate them, say that the model came to its own end.
 _FINISHED = {

@@ -13,20 +13,21 @@ from embercore_build.errors import ModelError, ModelUnavailable
 from embercore_build.llm.choice import PROVIDERS, provider_of
 from embercore_build.llm.exchange import TryAgain, too_long
 from embercore_build.llm.prices import listing
+from embercore_build.text.patterns import lazy_regex
 
-_BAD_KEY = re.compile(r"api key not valid|api_key_invalid|api key expired|api_key client option|missing credentials")
+_BAD_KEY = lazy_regex(r"api key not valid|api_key_invalid|api key expired|api_key client option|missing credentials")
 # Gemini says "exceeded your current quota" of a busy minute too, so those words alone prove nothing.
-_NO_QUOTA = re.compile(
+_NO_QUOTA = lazy_regex(
     r"insufficient_quota|credit balance|billing_hard_limit|api usage limits|perday|spending cap|prepay(?:ment)? credits"
 )
-_GONE = re.compile(r"model_not_found|model_decommissioned|has been (?:deprecated|decommissioned|retired)")
-_TOO_LONG = re.compile(
+_GONE = lazy_regex(r"model_not_found|model_decommissioned|has been (?:deprecated|decommissioned|retired)")
+_TOO_LONG = lazy_regex(
     r"context_length_exceeded|maximum context length|prompt is too long|input token count|"
     r"exceeds? (?:the )?(?:available |model's )?context"
 )
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-_SECRET_TEXT = re.compile(r"\b(?:sk-|AIza)[\w*.-]+|(?<=key=)[^\s&\"']+|(?<=://)[^\s/@]+(?=@)")
-_LITELLM_WRAPPING = re.compile(r"^(?:(?:litellm\.)?\w+Error: |\w+Exception(?: \w+)? ?[-:] ?)+")
+_SECRET_NAME = lazy_regex(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_SECRET_TEXT = lazy_regex(r"\b(?:sk-|AIza)[\w*.-]+|(?<=key=)[^\s&\"']+|(?<=://)[^\s/@]+(?=@)")
+_LITELLM_WRAPPING = lazy_regex(r"^(?:(?:litellm\.)?\w+Error: |\w+Exception(?: \w+)? ?[-:] ?)+")
 
 
 def explain(name: str, error: Exception) -> Exception:

@@ -19,8 +19,9 @@ from embercore_build.llm import settings
 from embercore_build.llm.exchange import Cancelled, Hooks
 from embercore_build.llm.local.convert import convert
 from embercore_build.llm.local.families import family_of, source_of
+from embercore_build.text.patterns import lazy_regex
 
-_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)((?:/\w[\w.-]*)*)")
+_HUB_NAME = lazy_regex(r"(\w[\w.-]*/\w[\w.-]*)((?:/\w[\w.-]*)*)")
 _PREFERRED_SIZES = ("q4_k_m", "q8_0")
 _CHUNK_BYTES = 1 << 20
 

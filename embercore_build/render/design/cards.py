@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import re
 import tempfile
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,6 +16,7 @@ from embercore_build.campaign.catalog.cards import SHAPES
 from embercore_build.disk.resources import bundled_text
 from embercore_build.errors import StepError
 from embercore_build.render.assets import AssetFile
+from embercore_build.text.patterns import lazy_regex
 
 if TYPE_CHECKING:
     import typst
@@ -25,8 +25,8 @@ _FONT_PACKAGES = ("fontpkg_inter", "fontpkg_source_serif_4", "fontpkg_noto_sans_
 _SANS, _SERIF, _ARABIC = "Inter", "Source Serif 4", "Noto Sans Arabic"
 _LONGEST_SIDE = 1920
 # What cannot be broken across lines. Chinese, Japanese and Thai can be, almost anywhere.
-_WORD = re.compile(r"[^ \u0e00-\u0eff\u1780-\u17ff\u2e80-\u9fff\uff00-\uffef]+")
-_UNDRAWN = re.compile(r'the text `"(.+?)"` could not be displayed')
+_WORD = lazy_regex(r"[^ \u0e00-\u0eff\u1780-\u17ff\u2e80-\u9fff\uff00-\uffef]+")
+_UNDRAWN = lazy_regex(r'the text `"(.+?)"` could not be displayed')
 _ALT = "Description"
 
 

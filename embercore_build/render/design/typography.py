@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from embercore_build.render import tags
 from embercore_build.render.tree import BLOCKS, Element, Node
+from embercore_build.text.patterns import lazy_regex
 
 _NO_BREAK, _NARROW = "\u00a0", "\u202f"
 # The outer pair, then the inner. Any other locale has the English ones.
@@ -31,15 +32,15 @@ _SHORT_WORDS = {"cs": "aikosuvz", "sk": "aikosuvz", "pl": "aiouwz", "ru": "ав�
 _KEPT = "\x01"
 _EDGE = "\x02"
 _ADDRESS = r"(?:https?://|www\.|mailto:)[^\s\"<>]++|(?<![\w.+'-])[\w.+'-]++@[\w.-]++"
-_VERBATIM = re.compile(rf"{tags.MASK.pattern}|{_ADDRESS}|`[^`\n]{{1,500}}+`", re.IGNORECASE)
+_VERBATIM = lazy_regex(rf"{tags.MASK.pattern}|{_ADDRESS}|`[^`\n]{{1,500}}+`", re.IGNORECASE)
 _OPENS = rf"(?<![^\s(\[–—/:\-“„«「'\"\u3000-\u9fff{_EDGE}])(?<![\w{_KEPT}]{_EDGE})"
-_DOUBLE = re.compile(rf'{_OPENS}"(?=\S)([^"\n]{{1,2000}}+)(?<=\S)"')
-_SINGLE = re.compile(
+_DOUBLE = lazy_regex(rf'{_OPENS}"(?=\S)([^"\n]{{1,2000}}+)(?<=\S)"')
+_SINGLE = lazy_regex(
     rf"{_OPENS}'(?!\d\d(?:s|\b)|(?:n|em|til|tis)\b)(?=\S)((?:[^'\n]|(?<=\w)'(?=\w)){{1,500}}+)(?<=\S)'"
 )
-_APOSTROPHE = re.compile(rf"(?<=[^\W\d]|{_KEPT})'|(?<=\d)'(?=[^\W\d])|(?<!\S)'(?=\w)")
-_UNIT = re.compile(r"(?<=\d) (?=[%‰€£$¥₽°]|(?:[kcm]?m|[km]?g|[KMGT]B|ms|min|h|kr|zł|Kč|CHF|EUR|USD|GBP|Uhr)\b)")
-_ABBREVIATION = re.compile(r"(?<=\b[zduos]\.) (?=[A-Za-z]\.)|(?<=\bNr\.) (?=\d)|(?<=§) ")
+_APOSTROPHE = lazy_regex(rf"(?<=[^\W\d]|{_KEPT})'|(?<=\d)'(?=[^\W\d])|(?<!\S)'(?=\w)")
+_UNIT = lazy_regex(r"(?<=\d) (?=[%‰€£$¥₽°]|(?:[kcm]?m|[km]?g|[KMGT]B|ms|min|h|kr|zł|Kč|CHF|EUR|USD|GBP|Uhr)\b)")
+_ABBREVIATION = lazy_regex(r"(?<=\b[zduos]\.) (?=[A-Za-z]\.)|(?<=\bNr\.) (?=\d)|(?<=§) ")
 
 
 class Typography:

@@ -12,24 +12,25 @@ from typing import Any
 from embercore_build.disk.imports import postponing
 from embercore_build.errors import StepError
 from embercore_build.render import tags
+from embercore_build.text.patterns import lazy_regex
 
 LINE_BYTES = 998
 # The rest of a line is for the break itself, and for quotes that a tag's attribute may have to escape.
 _ROOM = LINE_BYTES - 98
-_STYLE = re.compile(r"<style\b[^<>]*+>", re.IGNORECASE)
-_NOT_INLINED = re.compile(r"@font-face\s*+\{[^{}]*+\}", re.IGNORECASE)
+_STYLE = lazy_regex(r"<style\b[^<>]*+>", re.IGNORECASE)
+_NOT_INLINED = lazy_regex(r"@font-face\s*+\{[^{}]*+\}", re.IGNORECASE)
 _COMMENT = r"<!--.*?(?:-->|\Z)"
-_PIECES = re.compile(
+_PIECES = lazy_regex(
     rf"(?P<comment>{_COMMENT})|(?P<raw><(?P<name>style|title|script|textarea)\b.*?(?:</(?P=name)>|\Z))"
     rf"|(?P<tag>{tags.START_TAG.pattern}|<[/!][^<>]*+>)|(?P<text><?[^<]*+)",
     re.DOTALL | re.IGNORECASE,
 )
-_STRUCTURE = re.compile(
+_STRUCTURE = lazy_regex(
     r"<!|</?(?:html|head|body|meta|title|style|table|thead|tbody|tr|td|th|div|p|h[1-6]|ul|ol|li|hr|br|blockquote)\b",
     re.I,
 )
-_ATOMS = re.compile(rf"{tags.MASK.pattern}|&#?\w{{1,32}};|.", re.DOTALL | re.IGNORECASE)
-_WORDS = re.compile(r"[^ \n]++|[ \n]")
+_ATOMS = lazy_regex(rf"{tags.MASK.pattern}|&#?\w{{1,32}};|.", re.DOTALL | re.IGNORECASE)
+_WORDS = lazy_regex(r"[^ \n]++|[ \n]")
 
 
 # cssutils keeps its parser's state in globals, and `watch` renders a preview while it builds.

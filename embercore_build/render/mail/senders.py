@@ -7,10 +7,11 @@ import re
 
 from embercore_build.render.mail.email import LINE_BYTES
 from embercore_build.text.merge_tags import HUBSPOT_TAGS, MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 
-_FOR_OUTLOOK = re.compile(r"(?<!Safe [\"`])<!--(?:\[if |<!\[endif).*?-->", re.DOTALL)
-_TAG_OR_BREAK = re.compile(rf"((?x:{MERGE_TAG.pattern})|\n)")
-_SAFE = re.compile(r'\{\{ Safe ("(?:[^"\\\n]|\\.)*+") \}\}')
+_FOR_OUTLOOK = lazy_regex(r"(?<!Safe [\"`])<!--(?:\[if |<!\[endif).*?-->", re.DOTALL)
+_TAG_OR_BREAK = lazy_regex(rf"((?x:{MERGE_TAG.pattern})|\n)")
+_SAFE = lazy_regex(r'\{\{ Safe ("(?:[^"\\\n]|\\.)*+") \}\}')
 
 
 def missing_tags(sender: str, html: str) -> list[str]:

@@ -13,13 +13,14 @@ from embercore_build.render.links import Links
 from embercore_build.render.templating import regions
 from embercore_build.render.templating.regions import Region, with_attributes
 from embercore_build.render.templating.templates import Source
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import line_of
 
 KEEP, EMPTY = "keep", "empty"
 _MAIN = ("eyebrow", "headline", "subheadline", "body", "cta_text")
 # Variables about the page, which a region may well be named like without meaning them.
 _NOT_COPY = ("campaign", "step", "lang", "dir", "start", "end", "front_matter")
-_LINK = re.compile(r"(<a\b[^<>]*+>)((?:(?!</a\b).)*+)</a\s*+>", re.DOTALL | re.IGNORECASE)
+_LINK = lazy_regex(r"(<a\b[^<>]*+>)((?:(?!</a\b).)*+)</a\s*+>", re.DOTALL | re.IGNORECASE)
 
 
 class Filling:

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from embercore_build import limits
 from embercore_build.errors import StepError, suggest
 from embercore_build.render import tags, tree
+from embercore_build.text.patterns import lazy_regex
 
 # What these hold is HTML or CSS.
 _ENDING = (
@@ -26,10 +27,10 @@ _OTHERS = (
     *("accordion", "accordion-element"),
 )
 _KNOWN = ("mjml", *(f"mj-{name}" for name in (*_ENDING, *_OTHERS)))
-_TAG = re.compile(
+_TAG = lazy_regex(
     r"""<!--.*?(?:-->|\Z)|<\?[^<>]*+>|<(?P<end>/?)(?P<name>mj[\w-]*+)(?P<rest>(?:"[^"]*+"|'[^']*+'|[^"'<>])*+)>""", re.S
 )
-_ASIDE = re.compile(r"zqpart(\d+)qz")
+_ASIDE = lazy_regex(r"zqpart(\d+)qz")
 _DEEPEST = 30
 _MOST_INCLUDES = 500
 

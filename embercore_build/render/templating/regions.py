@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from html import escape
 
 from embercore_build.render import tags, tree
+from embercore_build.text.patterns import lazy_regex
 
-_MARKUP = re.compile(
+_MARKUP = lazy_regex(
     rf"<!--.*?(?:-->|\Z)|{tags.START_TAG.pattern}|</([a-zA-Z][^\s<>]*+)\s*+>",
     re.DOTALL,
 )
-_WRAPPED = re.compile(r"(\s*+<(h[1-6]|p|div|span|strong|b|em|font)\b[^<>]*+>)(.*)(</\2\s*+>\s*+)", re.DOTALL | re.I)
+_WRAPPED = lazy_regex(r"(\s*+<(h[1-6]|p|div|span|strong|b|em|font)\b[^<>]*+>)(.*)(</\2\s*+>\s*+)", re.DOTALL | re.I)
 _VOID = {"img", "br", "hr", "meta", "link", "input", "col"}
 
 

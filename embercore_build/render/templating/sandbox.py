@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import Any
 
@@ -15,12 +14,13 @@ from markupsafe import Markup
 
 from embercore_build import limits
 from embercore_build.errors import suggest
+from embercore_build.text.patterns import lazy_regex
 
 _MOST = limits.TEMPLATE_OUTPUT_CHARACTERS
 _MOST_STEPS = 500_000
 _PADDING_FILTERS = ("center", "indent", "batch", "slice", "wordwrap", "round", "tojson")
 _PADDING_METHODS = ("center", "ljust", "rjust", "zfill", "expandtabs", "to_bytes")
-_WIDE_FORMAT = re.compile(r"[%:][^\w%{}]{0,4}(?:\w[<>^])?(?:\d{5}|\*|\{)")
+_WIDE_FORMAT = lazy_regex(r"[%:][^\w%{}]{0,4}(?:\w[<>^])?(?:\d{5}|\*|\{)")
 
 
 class TooMuch(TemplateRuntimeError):

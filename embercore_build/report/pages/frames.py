@@ -13,6 +13,7 @@ from html import unescape
 from embercore_build.render.mail.senders import as_read
 from embercore_build.report.pages.html_tokens import Tag, tokens
 from embercore_build.report.pages.markup import Html, el
+from embercore_build.text.patterns import lazy_regex
 
 # From an image's address as written to one that the page may load, if there is one.
 FindImage = Callable[[str], str | None]
@@ -21,13 +22,13 @@ _DROPPED = frozenset({"script", "link", "meta", "base", "iframe", "frame", "obje
 _FRAME_LOOK = ("class", "title", "width", "height", "tabindex", "scrolling")
 _LOADING = ("src", "background", "poster", "href", "xlink:href")
 _UNWANTED = frozenset({"srcset", "ping", "target", "autofocus", "autoplay", "action", "formaction", "download"})
-_CSS_REQUEST = re.compile(
+_CSS_REQUEST = lazy_regex(
     r"""@import\s*+(?:url\(\s*+)?(?:"[^"]*+"?|'[^']*+'?|[^)\s;]*+)[^;]*+;?
       | @font-face[^}]*+\}? | (?:-webkit-)?image-set\((?:[^()]|\([^()]*+\)?)*+\)?
       | url\(\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^)]*+))\s*+\)?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_STARTS_A_TAG = re.compile(r"<(?=[a-zA-Z/!?])")
+_STARTS_A_TAG = lazy_regex(r"<(?=[a-zA-Z/!?])")
 _STAND_IN = "display:inline-block;padding:8px 12px;border:1px dashed #8a8a8a;border-radius:4px;font:13px sans-serif"
 
 

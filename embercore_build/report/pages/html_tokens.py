@@ -8,16 +8,17 @@ from html import escape
 from typing import NamedTuple
 
 from embercore_build.render.tree import attributes_of
+from embercore_build.text.patterns import lazy_regex
 
 # Every branch that starts also matches, at worst at the end of the text, so nothing is scanned twice.
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     r"""<!--(?:-?>|.*?(?:--!?>|\Z)) | <[!?][^>]*+>?
       | <(?P<slash>/?)(?P<name>[a-zA-Z][^\s/>]*+)(?P<attributes>(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+)>?
       | (?P<text><?[^<]*+)""",
     re.VERBOSE | re.DOTALL,
 )
-_RAW_TEXT_ENDS = {name: re.compile(rf"</{name}\b[^>]*+>?|\Z", re.IGNORECASE) for name in ("script", "style", "title")}
-_PLAIN_NAME = re.compile(r"[a-z][a-z0-9:-]*")
+_RAW_TEXT_ENDS = {name: lazy_regex(rf"</{name}\b[^>]*+>?|\Z", re.IGNORECASE) for name in ("script", "style", "title")}
+_PLAIN_NAME = lazy_regex(r"[a-z][a-z0-9:-]*")
 
 
 class Tag(NamedTuple):

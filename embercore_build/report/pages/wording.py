@@ -11,10 +11,11 @@ from html import unescape
 from embercore_build.report.model import Wording
 from embercore_build.report.pages.html_tokens import Tag, tokens
 from embercore_build.report.pages.images import extension, is_image
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
 
-_BLOCK = re.compile(r"p|div|h[1-6]|tr|table|ul|ol|dl|d[td]|section|header|footer|main|nav|summary|blockquote|pre|hr")
-_PADDING = re.compile(r"(?:[\s\u034f\u200b\u200c\ufeff\xad]){2,}+|\s")
+_BLOCK = lazy_regex(r"p|div|h[1-6]|tr|table|ul|ol|dl|d[td]|section|header|footer|main|nav|summary|blockquote|pre|hr")
+_PADDING = lazy_regex(r"(?:[\s\u034f\u200b\u200c\ufeff\xad]){2,}+|\s")
 _DESCRIPTIONS = {"description": "Description", "og:title": "Title when shared", "og:description": "Text when shared"}
 _TEXT_FILES = ("md", "txt", "csv", "json")
 

@@ -10,11 +10,12 @@ from embercore_build.text.figures.calendar import Names, names_for
 from embercore_build.text.figures.dates import date_at, dates_in_words
 from embercore_build.text.figures.money import money_at
 from embercore_build.text.figures.numbers import NUMBER, Figure, Meaning, amount
+from embercore_build.text.patterns import lazy_regex
 
 __all__ = ["Figure", "Meaning", "amount", "find_figures"]
 
 _UNTIL = r"\s?(?:[-–—~〜&]|to|through|and|bis(?: zum)?|und|au|à|et|al?)\s?"
-_RANGE = re.compile(rf"(?:\.|st|nd|rd|th|er)?{_UNTIL}\Z")
+_RANGE = lazy_regex(rf"(?:\.|st|nd|rd|th|er)?{_UNTIL}\Z")
 
 
 def find_figures(text: str, *, generous: bool = False, locales: tuple[str | None, ...] = ()) -> Iterator[Figure]:

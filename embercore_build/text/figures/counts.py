@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from embercore_build.text.figures.numbers import NUMBER, SPACE, scaled
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.words import HAN
 
 Bound = Literal["exactly", "over", "under", "about"]
@@ -59,11 +60,11 @@ _NUMBER_WORDS |= {name: number * 10 for number, name in enumerate(_TENS.split(),
 _GERMAN = "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"
 _NUMBER_WORDS |= {name: number for number, name in enumerate(_GERMAN.split(), 2)}
 _SCALE_WORDS = {"hundred": 100, "thousand": 1000, "million": 10**6}
-_IN_WORDS = re.compile(
+_IN_WORDS = lazy_regex(
     rf"\b({'|'.join(_NUMBER_WORDS)})(?:-({'|'.join(list(_NUMBER_WORDS)[:9])}))?(?: (hundred|thousand|million))?\b", re.I
 )
-_NOUN = re.compile(rf"(\+)?(?:(?:{SPACE}|\n|-)?([A-Za-zÀ-žА-я]++(?:-[A-Za-zÀ-ž]++)*+)|([かヶ]月|[{HAN}]{{1,2}}))")
-_NEXT_WORD = re.compile(r"\s([A-Za-zÀ-žА-я]++(?:-[A-Za-zÀ-ž]++)*+)")
+_NOUN = lazy_regex(rf"(\+)?(?:(?:{SPACE}|\n|-)?([A-Za-zÀ-žА-я]++(?:-[A-Za-zÀ-ž]++)*+)|([かヶ]月|[{HAN}]{{1,2}}))")
+_NEXT_WORD = lazy_regex(r"\s([A-Za-zÀ-žА-я]++(?:-[A-Za-zÀ-ž]++)*+)")
 _GLUE = """
 a an the and or but of in on at to for from with by per as is are was were be been has have had it its this that these
 those we you your our they their who which when than then so if not no all each every can will just now only up out
@@ -72,21 +73,21 @@ de des du le la les en par pour y el los con por
 """
 FUNCTION_WORDS = frozenset(_GLUE.split())
 _BOUNDS: dict[Bound, re.Pattern[str]] = {
-    "over": re.compile(
+    "over": lazy_regex(
         r"\b(?:over|(?<!no )more than|better than|above|at least|upwards of|über|mehr als|plus de|más de)\s\Z", re.I
     ),
-    "under": re.compile(r"\b(?:under|less than|fewer than|within|unter|weniger als|moins de|menos de)\s\Z", re.I),
-    "about": re.compile(r"(?:\b(?:about|around|nearly|almost|roughly|some|rund|etwa|fast|près de|casi)\s|~)\Z", re.I),
+    "under": lazy_regex(r"\b(?:under|less than|fewer than|within|unter|weniger als|moins de|menos de)\s\Z", re.I),
+    "about": lazy_regex(r"(?:\b(?:about|around|nearly|almost|roughly|some|rund|etwa|fast|près de|casi)\s|~)\Z", re.I),
 }
 # "Windows 11 users", "step 2 shows" and "in 2027 prices rise" count nothing.
-_NAMED_BY_IT = re.compile(
+_NAMED_BY_IT = lazy_regex(
     r"(?:[^\s.!?:|>*#-] [A-Z][A-Za-z]+|(?i:\b(?:step|version|chapter|part|no\.|top|day|week)))\s\Z"
 )
-_ONE_UNIT = re.compile(
+_ONE_UNIT = lazy_regex(
     r"\b(?:for|lasts|within|after|under|over) (an? (?:full |whole )?(minute|hour|day|week|month|year))\b(?![-'’])"
 )
 _SAME_THING = {"try": "trial", "people": "person", "kept": "keep"}
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = lazy_regex(r"(?:19|20)\d\d")
 
 
 def stem(word: str) -> str:

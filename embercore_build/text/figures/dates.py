@@ -8,23 +8,24 @@ from functools import cache
 
 from embercore_build.text.figures.calendar import ENGLISH_MONTHS, Names
 from embercore_build.text.figures.numbers import Figure
+from embercore_build.text.patterns import lazy_regex
 
 _YEAR = r"(?:,?\s(?:de\s)?(?P<year>(?:19|20)\d\d)(?!\d))?"
-_DAY = re.compile(rf"(?P<day>\d\d?)(?:st|nd|rd|th)?(?![\w%]|[.,:]\d)(?:\s?[-–]\s?(?P<last>\d\d?)(?![\d:]))?{_YEAR}")
-_YEAR_AFTER = re.compile(rf"(?:\.?(?=,?\s(?:19|20)\d\d))?{_YEAR}")
-_YEAR_FIRST = re.compile(r"(\d{4})([-/.]|\. )(\d\d?)\2(\d\d?)(?!\d)")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]|\.\s)(\d\d?)\2((?:19|20)\d\d|(?<=/)\d\d|(?<=\d\d\.\d\d\.)\d\d)(?![-/.]?\d)")
-_NO_YEAR = re.compile(r"(\d\d?)(?:/(\d\d?)|\.\s?(\d\d?)\.)(?![/\d])")
+_DAY = lazy_regex(rf"(?P<day>\d\d?)(?:st|nd|rd|th)?(?![\w%]|[.,:]\d)(?:\s?[-–]\s?(?P<last>\d\d?)(?![\d:]))?{_YEAR}")
+_YEAR_AFTER = lazy_regex(rf"(?:\.?(?=,?\s(?:19|20)\d\d))?{_YEAR}")
+_YEAR_FIRST = lazy_regex(r"(\d{4})([-/.]|\. )(\d\d?)\2(\d\d?)(?!\d)")
+_YEAR_LAST = lazy_regex(r"(\d\d?)([-/.]|\.\s)(\d\d?)\2((?:19|20)\d\d|(?<=/)\d\d|(?<=\d\d\.\d\d\.)\d\d)(?![-/.]?\d)")
+_NO_YEAR = lazy_regex(r"(\d\d?)(?:/(\d\d?)|\.\s?(\d\d?)\.)(?![/\d])")
 # Without a year, 4/17 could be a fraction or a score, and 17.4. a version. The word before it tells.
-_SURELY_WHEN = re.compile(
+_SURELY_WHEN = lazy_regex(
     r"\b(?:on|until|till|through|ends?|starts?|begins|opens|expires|due|before|after|date:|[a-z]+day,?"
     r"|am|bis|ab|vom|zum|den|[a-z]+tag,?|le|au|el|dnia|dne)\s\Z",
     re.IGNORECASE,
 )
-_PERHAPS_WHEN = re.compile(r"\b(?:by|from|to|since)\s\Z", re.IGNORECASE)
-_NO_DATE = re.compile(r"24/[57]|50/50|\d+/\d+\s?(?:of\b|stars?\b|inch|cups?\b|[\"”])")
-_EAST_ASIAN = re.compile(r"(?:(\d{4})\s?[年년]\s?)?(\d\d?)\s?[月월](?:\s?(\d\d?)\s?[日号일])?")
-_VIETNAMESE = re.compile(r"(\d\d?) tháng (\d\d?)(?:(?:,| năm) (\d{4}))?(?!\d)")
+_PERHAPS_WHEN = lazy_regex(r"\b(?:by|from|to|since)\s\Z", re.IGNORECASE)
+_NO_DATE = lazy_regex(r"24/[57]|50/50|\d+/\d+\s?(?:of\b|stars?\b|inch|cups?\b|[\"”])")
+_EAST_ASIAN = lazy_regex(r"(?:(\d{4})\s?[年년]\s?)?(\d\d?)\s?[月월](?:\s?(\d\d?)\s?[日号일])?")
+_VIETNAMESE = lazy_regex(r"(\d\d?) tháng (\d\d?)(?:(?:,| năm) (\d{4}))?(?!\d)")
 _FIRST_NINE = "first second third fourth fifth sixth seventh eighth ninth"
 _TEENS = "tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 _ORDINALS = (
@@ -33,7 +34,7 @@ _ORDINALS = (
     "thirtieth",
     "thirty-first",
 )
-_MONTH_IN_ENGLISH = re.compile("|".join(ENGLISH_MONTHS).title())
+_MONTH_IN_ENGLISH = lazy_regex("|".join(ENGLISH_MONTHS).title())
 
 
 @cache

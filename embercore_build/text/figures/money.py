@@ -6,6 +6,7 @@ import re
 from decimal import Decimal
 
 from embercore_build.text.figures.numbers import NUMBER, SPACE, Figure, any_of, scaled
+from embercore_build.text.patterns import lazy_regex
 
 _CODES = """
 AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF CLP CNY
@@ -69,22 +70,22 @@ _IN_ANY_CASE |= {"usd", "eur", "gbp", "chf", "jpy", "sek", "nok", "dkk", "pln", 
 _ALSO_WORDS = frozenset({"ALL", "AMD", "BAM", "BOB", "COP", "CUP", "GEL", "MAD", "MOP", "PEN", "PHP", "RON", "SOS"})
 _ALSO_WORDS |= {"TOP", "TRY", "CRC", "SSP", "SVC", "R", "Fr."}
 _SIGN = r"[$¢-¥֏؋৳฿៛\u20a0-\u20c0﷼＄￡￥￦]"
-_UNIT_BEFORE = re.compile(
+_UNIT_BEFORE = lazy_regex(
     rf"(?:(?P<sign>(?!¢){_SIGN})|(?<![\w.&/-])(?P<name>[A-Z]{{3}}|{any_of((*_ON_EITHER_SIDE, *_ONLY_BEFORE))}|[Yy]üzde)"
     rf"|(?P<percent>百分之|(?<![^\s(])(?<!\d\s)[%٪](?!\s))){SPACE}?\Z"
 )
 _NO_CENTS = r"[,.:][-–—]{1,2}(?![\w-])"
-_UNIT_AFTER = re.compile(
+_UNIT_AFTER = lazy_regex(
     rf"(?:{_NO_CENTS})?(?:{SPACE}(?:d['’]|de )?|-)?"
     rf"((?i:{any_of(_IN_ANY_CASE)})|{any_of((*_ON_EITHER_SIDE, *_ONLY_AFTER))}|[A-Z]{{3}}|{_SIGN})"
     # Not the start of a longer word, in either script, nor the sign of the next number.
     r"(?:(?<![A-Za-zÀ-žА-я])|(?![A-Za-zÀ-žА-я]))(?![\d素気号滑])"
 )
-_DASH_FOR_CENTS = re.compile(_NO_CENTS)
-_PENCE = re.compile(r"\d\d?(?:p| pence)\b")
-_COUNTS_SOMETHING = re.compile(rf"{SPACE}(?!(?:a|an|per|each|for|only|monthly|yearly|and|or|today)\b)[^\W\d_]", re.I)
-_WEIGHS = re.compile(r"\b(?:weigh\w*|weight|los[et]|lift\w*|holds?|carr(?:y|ies)|wiegt)\b[^.\n]*\Z", re.IGNORECASE)
-_HEAVY = re.compile(r" (?:of|lighter|heavier)\b")
+_DASH_FOR_CENTS = lazy_regex(_NO_CENTS)
+_PENCE = lazy_regex(r"\d\d?(?:p| pence)\b")
+_COUNTS_SOMETHING = lazy_regex(rf"{SPACE}(?!(?:a|an|per|each|for|only|monthly|yearly|and|or|today)\b)[^\W\d_]", re.I)
+_WEIGHS = lazy_regex(r"\b(?:weigh\w*|weight|los[et]|lift\w*|holds?|carr(?:y|ies)|wiegt)\b[^.\n]*\Z", re.IGNORECASE)
+_HEAVY = lazy_regex(r" (?:of|lighter|heavier)\b")
 
 
 def money_at(number: re.Match[str], floor: int) -> Figure | None:

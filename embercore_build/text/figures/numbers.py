@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from embercore_build.text.patterns import lazy_regex
+
 # ("$", 29), ("%", 20), ("", 49) for a price in no named currency, or ("date", year, month, day) with 0 for a part
 # that is not given.
 Meaning = tuple[str, Decimal] | tuple[str, int, int, int]
@@ -29,7 +31,7 @@ def language(locale: str | None) -> str:
 
 
 SPACE = r"[ \u00a0\u202f\u2009]"
-NUMBER = re.compile(
+NUMBER = lazy_regex(
     rf"\d(?:\d{{0,2}}+(?:{SPACE}\d{{3}}(?!\d)){{1,5}}+|\d*+)(?:[.,'’٫٬]\d++|(?<=[０-９])，\d{{3}})*+",
 )
 _SCALE_NAMES = {
@@ -42,8 +44,8 @@ _SCALE_NAMES = {
     10**9: "b bn billion milliard milliards milliarde milliarden mrd mrd. млрд",
 }
 _SCALES = {name: scale for scale, names in _SCALE_NAMES.items() for name in names.split()}
-_SCALE = re.compile(rf"{SPACE}?({any_of(_SCALES)})(?![A-Za-zÀ-ž])", re.IGNORECASE)
-_REST = re.compile(r"(\d[\d,，]{0,4}+)([千万]?)")
+_SCALE = lazy_regex(rf"{SPACE}?({any_of(_SCALES)})(?![A-Za-zÀ-ž])", re.IGNORECASE)
+_REST = lazy_regex(r"(\d[\d,，]{0,4}+)([千万]?)")
 _LONGEST_NUMBER = 30
 
 

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from embercore_build.text.patterns import lazy_regex
+
 
 class Time(NamedTuple):
     start: int
@@ -15,7 +17,7 @@ class Time(NamedTuple):
 
 
 _HALF = r"(?i:[ap]\.?\s?m\b)"
-_TIME = re.compile(
+_TIME = lazy_regex(
     rf"""
     (?=[\dNn午上下오]) (?: (?<![A-Za-z\d:.,$€£]) | (?<=-\d\dT) ) (?<!T\d\d:\d\d:\d\d[-+])
     (?: (?P<early>午前|上午|오전\s?) | (?P<late>午後|下午|오후\s?) )?

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.prose import Lines
 from embercore_build.text.reading import literal
@@ -27,12 +28,12 @@ def _at_line_start(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"^[ ]{{0,3}}{pattern}", re.MULTILINE)
 
 
-FOOTNOTE = re.compile(r"\[\^[^\[\]\s]{1,40}+\]")
-TOML = re.compile(r"\A\s*+\+\+\+[ \t]*+$(?=\s*+[\w\[\"#])", re.MULTILINE)
+FOOTNOTE = lazy_regex(r"\[\^[^\[\]\s]{1,40}+\]")
+TOML = lazy_regex(r"\A\s*+\+\+\+[ \t]*+$(?=\s*+[\w\[\"#])", re.MULTILINE)
 _ALONE, _LAST = r"(?:\A|(?<=\n\n))", r"(?=\n\n|\s*+\Z)"
 _AMBIGUOUS_IN_A_DOCUMENT = (
     (
-        re.compile(rf"{_ALONE}-[ ](?:[$€£]\d|\d[\d.,]*+[ ]?[%€])[^\n]*+{_LAST}"),
+        lazy_regex(rf"{_ALONE}-[ ](?:[$€£]\d|\d[\d.,]*+[ ]?[%€])[^\n]*+{_LAST}"),
         "is shown as a list of one. If the - is a minus, write \\-.",
     ),
     (
@@ -42,15 +43,15 @@ _AMBIGUOUS_IN_A_DOCUMENT = (
 )
 _AMBIGUOUS = (
     (
-        re.compile(rf"{_ALONE}>[ ](?:[$€£]\d|\d[\d.,]*+[ ]?%)[^\n—–\"”]*+{_LAST}"),
+        lazy_regex(rf"{_ALONE}>[ ](?:[$€£]\d|\d[\d.,]*+[ ]?%)[^\n—–\"”]*+{_LAST}"),
         'is read as a quotation, so the > is not shown. If it means "more than", write \\> for it.',
     ),
     (
-        re.compile(r"(?<![\w*])__(?:init|main|name|all|proto|dirname)__(?!\w)"),
+        lazy_regex(r"(?<![\w*])__(?:init|main|name|all|proto|dirname)__(?!\w)"),
         "is read as bold, so its underscores are not shown. To keep them, write \\_ for each, or put it in backticks.",
     ),
     (
-        re.compile(rf"(?<![\w/{literal.HIDDEN}])[a-z]++{literal.HIDDEN}{{2}}(?!in)[a-z]++{literal.HIDDEN}{{2}}[a-z]++"),
+        lazy_regex(rf"(?<![\w/{literal.HIDDEN}])[a-z]++{literal.HIDDEN}{{2}}(?!in)[a-z]++{literal.HIDDEN}{{2}}[a-z]++"),
         "keeps its stars. For emphasis inside a word use **, and to say that they are stars write \\*.",
     ),
 )
@@ -58,22 +59,22 @@ _UNRENDERED = (
     (TOML, 'starts TOML front matter, which is shown as text. Write YAML, between lines of "---".'),
     (FOOTNOTE, "is a footnote, which is shown as typed. Write a star or ¹, and put the note at the end."),
     (
-        re.compile(r"!?\[[^\[\]\n]{0,200}+\]\((?!<)[^()\s\"']++(?:[ ][^()\s\"']++)++\)"),
+        lazy_regex(r"!?\[[^\[\]\n]{0,200}+\]\((?!<)[^()\s\"']++(?:[ ][^()\s\"']++)++\)"),
         "is shown as typed, because its address has a space. Write %20 for it, or put the address between < and >.",
     ),
     (
-        re.compile(r"!?\[[^\[\]\n]{1,200}+\](?:[ ]\((?:https?://|www\.|assets/)[^()\s]*+\)|\([^()\n]*+$)", re.M),
+        lazy_regex(r"!?\[[^\[\]\n]{1,200}+\](?:[ ]\((?:https?://|www\.|assets/)[^()\s]*+\)|\([^()\n]*+$)", re.M),
         "is a broken link, which is shown as typed. Write it like [words](https://example.com).",
     ),
-    (re.compile(r"!\[\[[^\[\]\n]{1,200}+\]\]"), "is shown as typed. Write an image like ![words](assets/a.png)."),
+    (lazy_regex(r"!\[\[[^\[\]\n]{1,200}+\]\]"), "is shown as typed. Write an image like ![words](assets/a.png)."),
     (_at_line_start(r"#{2,6}[^\W\d][^\n]*+"), "is shown as typed. For a heading, put a space after the last #."),
     (_at_line_start(r"(?:>[ ]?\[![A-Za-z]++\]|:::[ ]?\w++)"), "is a callout, which is shown as typed. Remove it."),
     (_at_line_start(r"[-*+][ ]\[[ xX]\](?=[ ])"), "is a task's box, which is shown as typed. Write ☐ or ✓."),
-    (re.compile(r"(?<![=\w])==\w[^=\n]{0,200}(?<=\S)==(?![=\w])"), "is shown as typed. For emphasis, use **."),
-    (re.compile(r"(?<=[ ])\{#[\w-]++\}$", re.M), "is a heading's id, which is shown as typed. Remove it."),
+    (lazy_regex(r"(?<![=\w])==\w[^=\n]{0,200}(?<=\S)==(?![=\w])"), "is shown as typed. For emphasis, use **."),
+    (lazy_regex(r"(?<=[ ])\{#[\w-]++\}$", re.M), "is a heading's id, which is shown as typed. Remove it."),
 )
-_UNPAIRED = re.compile(r"(?<![\w*~])(?:\*\*|~~)(?![\s*~])[^\n]{0,30}|\*\*[ ][^*\n]{1,80}+\*\*")
-_REFERENCE = re.compile(r"(?<![\w\]])\[[^\[\]\n]{1,200}+\]\[([^\[\]\n^]{1,80}+)\]")
+_UNPAIRED = lazy_regex(r"(?<![\w*~])(?:\*\*|~~)(?![\s*~])[^\n]{0,30}|\*\*[ ][^*\n]{1,80}+\*\*")
+_REFERENCE = lazy_regex(r"(?<![\w\]])\[[^\[\]\n]{1,200}+\]\[([^\[\]\n^]{1,80}+)\]")
 
 
 def ambiguous(markdown: str, *, is_post: bool = False) -> Iterator[Doubt]:

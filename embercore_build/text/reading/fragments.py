@@ -8,21 +8,22 @@ from collections.abc import Iterable, Iterator
 
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG, TRACK_LINK
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.reading import literal
 from embercore_build.text.spans import replaced
 
 # A format may put something of its own where a cut is: an address after a link, a bar between cells.
 _CUT = "\x01"
-_PREFIX = re.compile(r"[ \t]*+(?:>|[-*+](?=[ \t]|$)|#{1,6}(?=[ \t]|$)|(?P<number>\d{1,9})[.)](?=[ \t]|$))")
-_ONLY_MARKS = re.compile(r"[ \t>]*+(?:(?:[-*_][ \t]*+){3,}+|=++[ \t]*+)")
-_FENCE = re.compile(r"^[ \t>]*+(?:[-*+][ ]++)?(?:`{3,}+|~{3,}+)(?P<info>[^`\n]*+)$", re.M)
-_LANGUAGE = re.compile(r"[ ]?[\w+#.:-]*+(?:[ ]?\{.*\}|[ ]\w++=.*)?[ ]*+")
-_CODE = re.compile(r"(?<![`\\])(`++)((?:[^`\n]|\n(?!\n)|(?!\1(?!`))`++)++)\1(?!`)")
+_PREFIX = lazy_regex(r"[ \t]*+(?:>|[-*+](?=[ \t]|$)|#{1,6}(?=[ \t]|$)|(?P<number>\d{1,9})[.)](?=[ \t]|$))")
+_ONLY_MARKS = lazy_regex(r"[ \t>]*+(?:(?:[-*_][ \t]*+){3,}+|=++[ \t]*+)")
+_FENCE = lazy_regex(r"^[ \t>]*+(?:[-*+][ ]++)?(?:`{3,}+|~{3,}+)(?P<info>[^`\n]*+)$", re.M)
+_LANGUAGE = lazy_regex(r"[ ]?[\w+#.:-]*+(?:[ ]?\{.*\}|[ ]\w++=.*)?[ ]*+")
+_CODE = lazy_regex(r"(?<![`\\])(`++)((?:[^`\n]|\n(?!\n)|(?!\1(?!`))`++)++)\1(?!`)")
 _ADDRESS = r"(?:https?://|www\.)[^\s<>\"\x01\u060c\u061b\u061f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]++"
-_ADDRESS_PART = re.compile(r"#|[.,;:!?'’”»…)]++$")
-_MAILBOX = re.compile(r"@[\w-]++(?:\.[\w-]++)++")
-_UNSEEN = re.compile(r"<(script|style|title)\b.*?</\1\s*+>|<!--.*?-->|<![^<>]*+>", re.DOTALL | re.IGNORECASE)
-_BROKEN_TARGET = re.compile(r"(?!<)\S++[ ]++(?![\"'(])\S")
+_ADDRESS_PART = lazy_regex(r"#|[.,;:!?'’”»…)]++$")
+_MAILBOX = lazy_regex(r"@[\w-]++(?:\.[\w-]++)++")
+_UNSEEN = lazy_regex(r"<(script|style|title)\b.*?</\1\s*+>|<!--.*?-->|<![^<>]*+>", re.DOTALL | re.IGNORECASE)
+_BROKEN_TARGET = lazy_regex(r"(?!<)\S++[ ]++(?![\"'(])\S")
 
 
 def fragments(text: str, format: str | None = None, *, is_starred: bool = False) -> Iterator[tuple[str, int]]:

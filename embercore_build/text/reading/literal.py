@@ -11,28 +11,29 @@ from itertools import groupby
 from embercore_build.text import markup
 from embercore_build.text.markup import is_spaced_letter
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import blank_code
 from embercore_build.text.spans import blanked
 
 # Stands for code, a merge tag, an escape or a link's target, in which no mark is ours to judge.
 HIDDEN = "\ufffc"
-DEFINED = re.compile(
+DEFINED = lazy_regex(
     r"""^[ ]{0,3}\[(?!\^)(?P<label>[^\[\]\n]{1,200}+)\]:[ \t]*+\n?[ \t]*+(?P<target>\S++)"""
     r"""(?:[ \t]++["'(].*["')])?[ \t]*+$""",
     re.MULTILINE,
 )
-REFERENCE = re.compile(r"(!?)\[([^\[\]\n]{1,200}+)\](?:\[([^\[\]\n]{0,200}+)\])?")
-TABLE_RULE = re.compile(r"[ >]*+(?=.*\|)\|?(?:[ ]*+:?-++:?[ ]*+\|)*+(?:[ ]*+:?-++:?)?[ ]*+")
-FOOTNOTE_STAR = re.compile(r"(?<=[^\s*\\])\\?\*++(?![\w|])")
+REFERENCE = lazy_regex(r"(!?)\[([^\[\]\n]{1,200}+)\](?:\[([^\[\]\n]{0,200}+)\])?")
+TABLE_RULE = lazy_regex(r"[ >]*+(?=.*\|)\|?(?:[ ]*+:?-++:?[ ]*+\|)*+(?:[ ]*+:?-++:?)?[ ]*+")
+FOOTNOTE_STAR = lazy_regex(r"(?<=[^\s*\\])\\?\*++(?![\w|])")
 
-_STARS_OR_BREAK = re.compile(r"\*++|\n[ \t>]*+(?:\n|(?=(?:[-*+]|#{1,6}|\d{1,9}[.)])[ ]))")
-_NAME = re.compile(r"(?:https?://|www\.)[^\s<>]*[^\s<>*_~.,;:!?)]|(?<!\w)(?:[@#]_\w++|_++[^\W_]\w*+(?=[.@][a-z]))")
-_BULLET = re.compile(r"([ ]{0,3})([*+])[ ]++(\S)")
-_COMPARISON = re.compile(r"^[ ]{0,3}(?:(?:[-*+]|\d{1,9}[.)])[ ]++)?(>)(?=[\d$€£¥=]|>++[ ]?\w)", re.MULTILINE)
-_SIGNATURE = re.compile(r"(?<=\n)[ ]{0,3}(-)-?[ \t]*+$", re.MULTILINE)
-_BRACKETED = re.compile(r"\[([^\[\]\n]{1,200}+)\](?![(:])")
+_STARS_OR_BREAK = lazy_regex(r"\*++|\n[ \t>]*+(?:\n|(?=(?:[-*+]|#{1,6}|\d{1,9}[.)])[ ]))")
+_NAME = lazy_regex(r"(?:https?://|www\.)[^\s<>]*[^\s<>*_~.,;:!?)]|(?<!\w)(?:[@#]_\w++|_++[^\W_]\w*+(?=[.@][a-z]))")
+_BULLET = lazy_regex(r"([ ]{0,3})([*+])[ ]++(\S)")
+_COMPARISON = lazy_regex(r"^[ ]{0,3}(?:(?:[-*+]|\d{1,9}[.)])[ ]++)?(>)(?=[\d$€£¥=]|>++[ ]?\w)", re.MULTILINE)
+_SIGNATURE = lazy_regex(r"(?<=\n)[ ]{0,3}(-)-?[ \t]*+$", re.MULTILINE)
+_BRACKETED = lazy_regex(r"\[([^\[\]\n]{1,200}+)\](?![(:])")
 _MONTHS = "Januar|Jänner|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember"
-_DATE = re.compile(rf"^[ ]{{0,3}}\d\d?(\.)[ ](?:{_MONTHS})\b", re.MULTILINE)
+_DATE = lazy_regex(rf"^[ ]{{0,3}}\d\d?(\.)[ ](?:{_MONTHS})\b", re.MULTILINE)
 
 
 @lru_cache(maxsize=16)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from itertools import pairwise
+
+from embercore_build.text.patterns import lazy_regex
 
 _WIDTHS = range(55, 126)
 # A fact's value is seldom as long as its placeholder was when the line was wrapped.
 _SLACK = 14
-_ENDS_A_SENTENCE = re.compile(r"""[.!?…:؟][*_"'”’»)\]\\]{0,4}$""")
-_STANDS_ALONE = re.compile(r"""[*_]{0,2}(?:P\.? ?P?\.?S\b|\w+(?: \w+)?[*_]{0,2}:[*_]{0,2} )|[^\w$€£"'“„«(\[`*]|\d+\\""")
-_TARGET = re.compile(r"\]\([^()]*+\)")
+_ENDS_A_SENTENCE = lazy_regex(r"""[.!?…:؟][*_"'”’»)\]\\]{0,4}$""")
+_STANDS_ALONE = lazy_regex(r"""[*_]{0,2}(?:P\.? ?P?\.?S\b|\w+(?: \w+)?[*_]{0,2}:[*_]{0,2} )|[^\w$€£"'“„«(\[`*]|\d+\\""")
+_TARGET = lazy_regex(r"\]\([^()]*+\)")
 
 
 def flowing(lines: list[str], *, only_if_plain: bool = False) -> list[bool]:

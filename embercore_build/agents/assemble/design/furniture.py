@@ -9,16 +9,17 @@ from dataclasses import replace
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.text import placeholders
 from embercore_build.text.merge_tags import HUBSPOT_ADDRESS, MERGE_TAG, UNSUBSCRIBE_TAGS
+from embercore_build.text.patterns import lazy_regex
 
-OPT_OUT = re.compile(r"unsub|opt[_-]?out", re.IGNORECASE)
+OPT_OUT = lazy_regex(r"unsub|opt[_-]?out", re.IGNORECASE)
 _TEXTS = ("company_name", "footer_text", "address")
-_SPEAKS_OF_MAIL = re.compile(
+_SPEAKS_OF_MAIL = lazy_regex(
     r"(?:receiv(?:ing|ed?)|getting|got|sent you) this|this (?:e-?mail|newsletter|message)"
     r"|diese[ns]? (?:e-?mail|newsletter|nachricht)|abmelden|abbestellen|cet e-?mail|ce message|désabonn|désinscri"
     r"|este (?:correo|e-?mail|mensaje)|de baja|questa (?:e-?)?mail|deze (?:e-?)?mail|配信停止|このメール",
     re.IGNORECASE,
 )
-_MAIL = re.compile(rf"(?:e[-_]?)?mail(?:ing)?|newsletter|{'|'.join(UNSUBSCRIBE_TAGS)}", re.IGNORECASE)
+_MAIL = lazy_regex(rf"(?:e[-_]?)?mail(?:ing)?|newsletter|{'|'.join(UNSUBSCRIBE_TAGS)}", re.IGNORECASE)
 
 
 def furnished(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,11 +16,12 @@ from embercore_build.render.mail.photos import image_size
 from embercore_build.render.markdown import Passage
 from embercore_build.render.tree import Element, Node
 from embercore_build.text.markup import with_characters, without_stars
+from embercore_build.text.patterns import lazy_regex
 
 # These are Markdown. Every other key is one line of plain text, as a headline is.
 _PROSE = ("text", "quote")
 _ADDRESSES = ("image", "cta_url")
-_IN_QUOTES = re.compile(r'\s*+["“„«「]\s*+([^"“”„«»「」]++)["”“»」]\s*+')
+_IN_QUOTES = lazy_regex(r'\s*+["“„«「]\s*+([^"“”„«»「」]++)["”“»」]\s*+')
 # The sections that need a heading from the labels, having none of their own.
 _HEADED = ("steps", "plans")
 

@@ -16,6 +16,7 @@ from embercore_build.agents.assemble.job import Job, canonical
 from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.render import locales, tags
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.reading.fragments import fragments
 
@@ -32,9 +33,9 @@ _AROUND = (
     "image_alt",
     "alt",
 )
-_MJML = re.compile(r"<mj(?:ml|-[a-z]++)[\s>]")
-_MARKUP = re.compile(r"~~[^~]{1,200}+~~|\[[^\[\]]{1,200}+\]\([^()\s]++\)|\[\^\w++\]|\\[*_]")
-_RIGHT_TO_LEFT = re.compile(r"""\sdir=["']?rtl|direction:\s*+rtl""")
+_MJML = lazy_regex(r"<mj(?:ml|-[a-z]++)[\s>]")
+_MARKUP = lazy_regex(r"~~[^~]{1,200}+~~|\[[^\[\]]{1,200}+\]\([^()\s]++\)|\[\^\w++\]|\\[*_]")
+_RIGHT_TO_LEFT = lazy_regex(r"""\sdir=["']?rtl|direction:\s*+rtl""")
 _MOST = 10
 
 

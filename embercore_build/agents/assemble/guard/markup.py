@@ -6,10 +6,11 @@ import re
 
 from embercore_build.agents.assemble.job import Job
 from embercore_build.render import markdown
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.prose import Lines
 from embercore_build.text.reading import doubts, literal
 
-_HTML_TAG = re.compile(
+_HTML_TAG = lazy_regex(
     r"<(?:a|b|br|center|del|div|em|font|h[1-6r]|i|iframe|img|mark|p|s|small|span|strong|su[bp]|table|u|[ou]l)"
     r"(?:\s[^<>]*+)?/?>",
     re.IGNORECASE,

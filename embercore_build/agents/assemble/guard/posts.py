@@ -19,11 +19,12 @@ from embercore_build.checks.posts import is_html, plain_post
 from embercore_build.render import bidi
 from embercore_build.render.utm import untagged
 from embercore_build.text import markup
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.prose import Lines
 from embercore_build.text.reading import literal
 
 _MOST_ROWS = 100
-_NUMBER = re.compile(r" \d++/\d++\Z")
+_NUMBER = lazy_regex(r" \d++/\d++\Z")
 
 
 def guard_pack(job: Job, entries: Sequence[Entry], sheets: Mapping[Output, str]) -> None:

@@ -16,14 +16,15 @@ from embercore_build.campaign.draft import parse_draft
 from embercore_build.errors import CampaignError
 from embercore_build.render import markdown, tags
 from embercore_build.render.templating.templates import MARKUP_FORMATS
+from embercore_build.text.patterns import lazy_regex
 
-_INVISIBLE = re.compile("[\u00ad\u034f\u0336\u200b\u200e\u200f\u2066-\u2069\ufeff]")
-_SPACE = re.compile(r"(?<!\d)\s++|\s++(?!\d)")
-_DASHES = re.compile(r"[-–—]++")
+_INVISIBLE = lazy_regex("[\u00ad\u034f\u0336\u200b\u200e\u200f\u2066-\u2069\ufeff]")
+_SPACE = lazy_regex(r"(?<!\d)\s++|\s++(?!\d)")
+_DASHES = lazy_regex(r"[-–—]++")
 _QUOTES = str.maketrans(dict.fromkeys("'‘’‚“”„«»‹›「」『』", '"'))
-_HIDING = re.compile(r"(?<![\w-])(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden)", re.IGNORECASE)
-_CONDITIONAL_CSS = re.compile(r"/\*.*?\*/|@[^{};]*+\{(?:[^{}]++|\{[^{}]*+\})*+\}", re.DOTALL)
-_RULE = re.compile(r"(?:\A|(?<=[{}]))([^{}]*+)\{([^{}]*+)\}")
+_HIDING = lazy_regex(r"(?<![\w-])(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden)", re.IGNORECASE)
+_CONDITIONAL_CSS = lazy_regex(r"/\*.*?\*/|@[^{};]*+\{(?:[^{}]++|\{[^{}]*+\})*+\}", re.DOTALL)
+_RULE = lazy_regex(r"(?:\A|(?<=[{}]))([^{}]*+)\{([^{}]*+)\}")
 _NEVER_SHOWN = {"head", "title", "script", "style", "template", "noscript"}
 _INLINE = {"a", "b", "bdi", "code", "em", "i", "s", "small", "span", "strong", "sub", "sup", "u"}
 

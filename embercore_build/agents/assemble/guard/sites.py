@@ -7,13 +7,14 @@ from collections.abc import Iterator
 
 from embercore_build.agents.assemble.job import Job
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.prose import Lines, without_code
 from embercore_build.text.spans import blanked
 
-_SHORTCODE = re.compile(r"\{\{[<%](?!/\*)\s*+/?(?P<name>[\w./-]++)[^\n]{0,400}?[>%]\}\}")
+_SHORTCODE = lazy_regex(r"\{\{[<%](?!/\*)\s*+/?(?P<name>[\w./-]++)[^\n]{0,400}?[>%]\}\}")
 _IN_HUGO = "details figure highlight instagram param qr ref relref vimeo x youtube".split()  # noqa: SIM905
-_IN_JEKYLL = re.compile(r"\{\{-?\s*+(?:site|page)\.|\{%-?\s*+(?:(?:end)?(?:raw|highlight)|include|link|post_url)\b")
-_RAW = re.compile(r"\{%-?\s*+raw\s*+-?%\}.*?(?:endraw|\Z)", re.DOTALL)
+_IN_JEKYLL = lazy_regex(r"\{\{-?\s*+(?:site|page)\.|\{%-?\s*+(?:(?:end)?(?:raw|highlight)|include|link|post_url)\b")
+_RAW = lazy_regex(r"\{%-?\s*+raw\s*+-?%\}.*?(?:endraw|\Z)", re.DOTALL)
 _MOST = 5
 
 

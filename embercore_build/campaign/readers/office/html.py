@@ -10,13 +10,14 @@ from markdownify import MarkdownConverter
 
 from embercore_build.campaign.readers.office.reading import Reading, lines_of
 from embercore_build.disk import files
+from embercore_build.text.patterns import lazy_regex
 
 _NOT_CONTENT = "head, script, style, template, noscript, svg, nav, img, iframe, select, dialog, col, colgroup, [hidden]"
-_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-element\s*:\s*comment|mso-special-char", re.I)
-_WHOLE_ADDRESS = re.compile(r"https?://|mailto:|tel:|\*\||\{\{", re.IGNORECASE)
+_HIDING = lazy_regex(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-element\s*:\s*comment|mso-special-char", re.I)
+_WHOLE_ADDRESS = lazy_regex(r"https?://|mailto:|tel:|\*\||\{\{", re.IGNORECASE)
 _NUMBER = "data-embercore-number"
 # Browsers note this at the top of a page that they save.
-_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
+_SAVED_FROM = lazy_regex(r"<!-- saved from url=\(\d+\)(\S+) -->")
 
 
 class _Converter(MarkdownConverter):

@@ -20,6 +20,7 @@ from embercore_build.campaign.plan.names import slug
 from embercore_build.campaign.readers.office.reading import Line, Reading
 from embercore_build.disk import files
 from embercore_build.errors import CampaignError, EmbercoreError
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
 from embercore_build.version import __version__
 
@@ -34,8 +35,8 @@ _READERS = {
     ".xlsx": ("excel", "openpyxl", "babel"),
 }
 _OLD = {".doc": ".docx", ".xls": ".xlsx"}
-_LAYOUT = re.compile(r"[\s*_#|\\\u00ad]++|^-(?= )|-{3,}", re.MULTILINE)
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+_LAYOUT = lazy_regex(r"[\s*_#|\\\u00ad]++|^-(?= )|-{3,}", re.MULTILINE)
+_UNPRINTABLE = lazy_regex("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, kw_only=True)
