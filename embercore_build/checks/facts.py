@@ -196,6 +196,8 @@ class Spellings:
         if stated := _figure_of(value):
             is_whole = stated.end - stated.start == len(value)
             for figure in self._figures:
+                if name.endswith(".day") and figure.meanings[0][1]:
+                    continue  # with its year, it is the whole date
                 same = any(_means_the_same(one, other) for one in figure.meanings for other in stated.meanings)
                 if same and figure not in exact and not self._address_at(figure.start):
                     yield Spelling(name, figure.start, figure.end, is_whole or figure.kind == "price", False)
@@ -287,6 +289,6 @@ def outermost(spellings: list[Spelling]) -> list[Spelling]:
             kept.append(spelling)
     # "March 9" spells out a date once, though it is every form of it.
     best: dict[tuple[str, int], Spelling] = {}
-    for spelling in sorted(kept, key=lambda one: (not one.certain, not one.exact)):
+    for spelling in sorted(kept, key=lambda one: (not one.certain, not one.exact, not one.name.endswith(".day"))):
         best.setdefault((split_form(spelling.name)[0], spelling.start), spelling)
     return [one for one in kept if best[split_form(one.name)[0], one.start].name == one.name]

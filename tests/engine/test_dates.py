@@ -143,6 +143,15 @@ def test_one_checkpoint_for_a_whole_series_sums_the_slip_up_too(project):
     assert project.status().json["notes"] == ["launch: 2027-03-09 -> 2027-03-10 in 2 places, nothing else changed"]
 
 
+def test_a_date_that_a_person_typed_is_caught_after_the_slip_and_so_is_its_weekday(project):
+    drafted(project, "steps: [{name: post, agent: Apollo, manual: true}]", post="On Tuesday, March 9th.").finish()
+    project.replace("brief.md", "03-09", "03-18")
+
+    assert "write ${launch.day} in its place" in project.build().step("post")["reason"]
+    project.replace("drafts/post.md", "March 9th", "${launch.day}")
+    assert "write ${launch.weekday} in its place" in project.run("build").text
+
+
 def test_a_deadline_that_moves_before_a_send_time_fails_the_step(launch):
     launch.finish().replace("brief.md", "14d", "7d")
 
@@ -217,6 +226,11 @@ def test_each_post_has_its_own_time_and_tags_and_is_counted_with_them(project):
     ]
     assert table(project, "out/pack/buffer-bluesky.csv")[0][3] == "2027-03-11 09:00"
     assert {found["code"] for found in result.step("pack")["findings"]} == {"post-too-long", "no-time-of-day"}
+
+    project.run("freeze", "post/a")
+    project.replace("brief.md", "03-09", "03-10")
+    project.build()
+    assert [row[3] for row in table(project, "out/pack/buffer-x.csv")] == ["2027-03-30 14:00", "2027-03-10 10:00"]
 
 
 def test_a_steps_utm_overrides_the_brands_key_by_key(project):

@@ -65,7 +65,7 @@ def _ics(job: Job, title: str, pieces: list[Event], labels: dict[str, str]) -> b
 
     calendar = icalendar.Calendar()
     for name, value in (("version", "2.0"), ("prodid", "-//embercore//calendar//EN"), ("x-wr-calname", title)):
-        calendar.add(name, value)
+        calendar.add(name, icalendar.vText(value))
     for piece in pieces:
         moment, event = piece.moment, icalendar.Event()
         # In UTC, because a zone's name would need its rules written out beside it.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
+from embercore_build.campaign.facts.wording import split_form
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.checks.facts import spelled_out
 from embercore_build.engine.desk import Desk
@@ -20,6 +21,9 @@ def remember_values(desk: Desk, step: ExpandedStep, text: str, shown: Iterable[s
     known = files.record.written.facts if files.record.written else {}
     if newer := {name: value for name, value in facts.items() if known.get(name) != value}:
         names = (*shown, *(name for name, _ in spelled_out(text, newer)))
+        # A date is remembered in all its forms: its weekday may be typed beside it.
+        dates = {split_form(name)[0] for name in names} & desk.campaign.brief.typed.dates.keys()
+        names = (*names, *(name for name in newer if split_form(name)[0] in dates))
         seen = remembering(files.record.seen_facts, ((name, newer[name]) for name in names if name in newer))
         files.save_record(replace(files.record, seen_facts=seen))
 
