@@ -21,13 +21,13 @@ _SYSTEM_FONTS = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, Helvetic
 _BOOK_FONTS = "'Iowan Old Style', 'Palatino Linotype', Palatino, P052, Georgia, serif"
 
 
-def theme_of(brand: BrandKit, warn: Warn) -> dict[str, Any]:
+def theme_of(brand: BrandKit, warn: Warn, *, has_buttons: bool = True) -> dict[str, Any]:
     """Every value is safe to write into CSS as it is."""
     name = choice_of(brand.theme, THEMES, "theme", warn)
     primary = _colour(brand.primary_color, "primary_color", warn) or DEFAULT_PRIMARY
     secondary = _colour(brand.secondary_color, "secondary_color", warn) or primary
     light, dark = palettes(name, primary, secondary)
-    if words := _colour(brand.button_text_color, "button_text_color", warn):
+    if has_buttons and (words := _colour(brand.button_text_color, "button_text_color", warn)):
         _set_button_text(words, light, dark, warn)
     is_bookish = name == "editorial"
     own_font = _font(brand.font_family, "font_family", warn)

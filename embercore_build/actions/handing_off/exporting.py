@@ -173,6 +173,8 @@ class _Exporter:
         borrowed = {path: self._report.read(path) or b"" for path in self._borrowed(step, made)}
         if self._site is None:
             return made | borrowed, ""
+        if step.deliverable.is_card:
+            return {self._site.static + path: data for path, data in made.items()}, ""
         assets = {path: data for path, data in made.items() if path.startswith("assets/")} | borrowed
         by_format = {format_of_path(path): path for path in reversed(made) if path not in assets}
         path = by_format.get("markdown") if "site-post" in step.deliverable.traits else None
@@ -182,7 +184,9 @@ class _Exporter:
         base_url = self._report.brand.asset_base_url or ""
         document = sites.Document(path=path, text=made[path].decode(), assets=assets, slug=step.slug, base_url=base_url)
         if format_of_path(path) == "html":
-            return self._site.page(document), ""
+            # A link preview keeps its whole address, so its picture keeps its path.
+            served = {self._site.static + path: data for path, data in borrowed.items()}
+            return self._site.page(document) | served, ""
         post = sites.post_of(document, usual_date)
         if post.day > self._today:
             self.notes.append(f'"{step.name}" is dated {post.day}. Hugo and Jekyll leave a post out until its date.')

@@ -98,7 +98,7 @@ def _card(product: Product, type: DeliverableType, index: int, labels: dict[str,
         "files": [
             {"name": posixpath.basename(path), "url": f"./{quote(path)}", "size": _size(len(content))}
             for path, content in product.files.items()
-            if path == main or posixpath.splitext(path)[1].lower() not in IMAGE_TYPES
+            if path == main or type.is_card or posixpath.splitext(path)[1].lower() not in IMAGE_TYPES
         ],
     }
 

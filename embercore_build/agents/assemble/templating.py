@@ -30,7 +30,7 @@ class Templating:
         self._job = job
         self._templates = Templates(job.request.sources)
         self._direction = locales.direction(job.locale, sample)
-        self._theme = theme_of(job.brand, job.warn)
+        self._theme = theme_of(job.brand, job.warn, has_buttons=job.type.has_blocks)
         self.labels = {key: one_line(text) for key, text in locales.labels_for(job.locale, job.brand.labels).items()}
         self.names_used: set[str] = set()
         # Whether the HTML came from a Mailchimp export, whose styles are left as they are unless the plan says so.

@@ -22,7 +22,7 @@ _GROUNDS = ("page", "surface", "tint", "line", "heading", "text", "muted")
 def palettes(theme: str, primary: str, secondary: str) -> tuple[Palette, Palette]:
     light, dark = (dict(zip(_GROUNDS, colours, strict=True)) for colours in _neutrals(theme, primary))
     light = _light(light, primary, secondary)
-    dark = _dark(dark, primary, secondary, lift=4.5 if theme == "bold" else 2.6)
+    dark = _dark(dark, primary, secondary, lift=7 if theme == "bold" else 2.6)
     # A whole screen of the brand's colour would glare in the dark.
     dark_band = toned(primary, 0.17, 0.6) if theme == "bold" else dark["button"]
     return _with_bands(light, primary, primary, secondary, theme), _with_bands(

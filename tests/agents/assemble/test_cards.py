@@ -68,6 +68,9 @@ def test_a_page_and_each_post_get_their_picture_and_a_new_look_costs_no_call(pro
         assert out[f"kit/{path}"] == out[path]
     assert b"chase themselves" not in out["pack.md"]
 
+    assert project.run("export", "page", "--to", "site", "--site", "hugo").code == 0
+    assert project.snapshot("site")["static/card/link.png"] == out["card/link.png"]
+
     project.append("brand.yaml", "theme: bold\n")
     result = project.build()
     assert (result.code, result.called) == (0, [])

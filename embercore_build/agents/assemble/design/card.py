@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from embercore_build import limits
 from embercore_build.agents.assemble.design.logo import best_on, logos_of
 from embercore_build.agents.assemble.design.typesetting import typesetter
 from embercore_build.agents.assemble.document import Document, gather, leaves
@@ -20,7 +21,6 @@ from embercore_build.render.design.cards import Card, draw
 from embercore_build.render.links import Links
 from embercore_build.render.theme import theme_of
 
-_MOST = 1000
 _SCHEMES = ("light", "dark")
 _CONTENT_KEYS = ("headline", "title", "body", "eyebrow", "subheadline", "image", "image_alt", "color_scheme")
 # A short word before a full stop may be "Dr." or "17.", which ends no sentence.
@@ -35,7 +35,7 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
         hint = suggest(key, _CONTENT_KEYS, list_up_to=0)
         job.warn("unused-content", f'Nothing in this deliverable shows "{key}" from content.{hint}')
     document, links = gather(job), job.links(outputs[0])
-    words, theme = _words(job, document), theme_of(job.brand, job.warn)
+    words, theme = _words(job, document), theme_of(job.brand, job.warn, has_buttons=False)
     colours = theme[_scheme(job)]
     picture, picture_alt = _picture(job, document, links)
     said = [words[key] for key in ("eyebrow", "headline", "subheadline")]
@@ -68,8 +68,8 @@ def _words(job: Job, document: Document) -> dict[str, str]:
         if tag := tags.MASK.search(text):
             message = f"No sender can fill in {tags.unmask(tag[0])} on a picture."
             raise StepError.at("bad-card", f"{message} Give the card a headline under content.")
-    if (length := sum(map(len, words.values()))) > _MOST:
-        message = f"This card has {length:,} characters, over the limit of {_MOST:,}."
+    if (length := sum(map(len, words.values()))) > limits.CARD_CHARACTERS:
+        message = f"This card has {length:,} characters, over the limit of {limits.CARD_CHARACTERS:,}."
         raise StepError.at("too-large", f"{message} Give it a shorter headline under content.")
     typeset = typesetter(job)
     return {key: typeset(text) for key, text in words.items()} | {"company_name": one_line(job.brand.company_name)}

@@ -200,7 +200,10 @@ def test_the_nu_validator_finds_no_error_in_any_page(project, tmp_path):
         pieces = [piece(None, ARABIC), piece(None, f"{NEWSLETTER}\n{DRAFT}", "more")]
         write(tmp_path / type, build(type, *pieces, format="html", locale="ar", config={"minify": True}))
     for theme in THEMES:
-        write(tmp_path / theme, build("landing-page", piece("landing-page", PAGE), **in_theme(theme, tmp_path / "a")))
+        others = in_theme(theme, tmp_path / "sources")
+        designed = everything(**others) | {"sections": build("landing-page", piece("landing-page", PAGE), **others)}
+        for made in designed.values():
+            write(tmp_path / theme, made)
     # Mail is for Outlook too, whose attributes no standard has.
     pages = [path for path in tmp_path.rglob("*.html") if path.stem not in ("email", "newsletter")]
     assert {"index.html", "review.html", "landing.html", "social.html"} <= {path.name for path in pages}
