@@ -90,79 +90,95 @@
   })
 }
 
-#let drawn() = {
-  let (width, height) = (card.width * 1pt, card.height * 1pt)
-  let (is-wide, has-picture) = (card.shape == "link", card.picture != none)
-  let margin = if is-wide { 68pt } else { 88pt }
-  // A story's top and bottom lie under the app's own controls.
-  let (above, below) = if card.shape == "story" { (250pt, 340pt) } else { (margin, margin) }
-  let logo-height = if is-wide { 46pt } else { 58pt }
-  // The words keep to one side of this line, and the picture or the ornament to the other.
-  let split = if is-wide { width * if has-picture { 0.55 } else if is-editorial { 1 } else { 0.8 } } else if has-picture {
-    let natural = if card.picture.kind == "screenshot" { (width - 2 * margin) / card.picture.ratio } else { height }
-    let foot = if card.shape == "story" { 260pt } else { 0pt } + if is-editorial { margin * 0.75 } else { -40pt }
-    calc.min(height * 0.7, calc.max(height * if card.shape == "square" { 0.55 } else { 0.52 }, height - natural - foot))
-  } else if is-editorial { height - below } else { height - calc.max(below + 120pt, height * 0.25) }
-  let room = if is-wide { split - margin - if split == width { margin } else { 36pt } } else { width - 2 * margin }
-  let (x, y) = if is-wide { (split, 0pt) } else { (0pt, split) }
+#let (is-wide, is-story, has-picture) = (card.shape == "link", card.shape == "story", card.picture != none)
+#let is-screenshot = has-picture and card.picture.kind == "screenshot"
+#let (width, height) = (card.at("width", default: 0) * 1pt, card.at("height", default: 0) * 1pt)
+#let margin = if is-wide { 68pt } else { 88pt }
+// A story's top and bottom lie under the app's own controls.
+#let (above, below) = if is-story { (250pt, 340pt) } else { (margin, margin) }
+#let logo-height = if is-wide { 46pt } else { 58pt }
 
-  set page(width: width, height: height, margin: 0pt, fill: if is-bold { colour.band } else { colour.surface })
-  if is-editorial {
-    let rule = if has-picture { 0pt } else if is-wide { 28pt } else if card.shape == "story" { 220pt } else { 40pt }
-    at(0pt, height - rule, rect(width: width, height: rule, fill: colour.button))
+// The words keep to one side of this line, and the picture or the ornament to the other.
+#let split = if is-wide {
+  width * if has-picture { 0.55 } else if is-editorial { 1 } else { 0.8 }
+} else if has-picture {
+  let natural = if is-screenshot { (width - 2 * margin) / card.picture.ratio } else { height }
+  let foot = if is-story { 260pt } else { 0pt } + if is-editorial { margin * 0.75 } else { -40pt }
+  calc.min(height * 0.7, calc.max(height * if card.shape == "square" { 0.55 } else { 0.52 }, height - natural - foot))
+} else if is-editorial {
+  height - below
+} else {
+  height - calc.max(below + 120pt, height * 0.25)
+}
+#let room = if is-wide and split < width { split - margin - 36pt } else { width - 2 * margin }
+// Where the other side starts, and how deep it is.
+#let (x, y) = if is-wide { (split, 0pt) } else { (0pt, split) }
+#let depth = if is-wide { width - split } else { height - split }
+
+#let rounded-picture(radius) = if is-wide {
+  at(x, margin, picture(depth + if is-screenshot { radius } else { -margin }, height - 2 * margin, radius))
+} else {
+  at(margin, y, picture(room, if is-screenshot { calc.min(room / card.picture.ratio, height) } else { depth - margin }, radius))
+}
+
+// Quarter circles on a grid, down the side or along the foot.
+#let tiles() = {
+  let count = if is-wide { 3 } else { 4 }
+  let side = if is-wide { height } else { width } / count
+  let tile(ground, figure, dx, dy, radius) = block(width: side, height: side, fill: ground, clip: true, {
+    place(top + left, dx: dx * side, dy: dy * side, circle(radius: radius * side, fill: figure))
+  })
+  let pattern = (
+    tile(colour.button, colour.tint, 0, 0, 1),
+    tile(colour.tint, colour.accent, -1, -1, 1),
+    tile(colour.tint, colour.button, 0, 0, 0.5),
+    tile(colour.button, colour.tint, -1, 0, 1),
+  )
+  for row in range(if is-story { 2 } else { 1 }) {
+    for index in range(count) {
+      let spot = if is-wide { (width - side, index * side) } else { (index * side, height - (row + 1) * side) }
+      at(..spot, pattern.at(calc.rem(index + 3 * row, 4)))
+    }
+  }
+}
+
+#let backdrops = (
+  plain: () => if has-picture {
+    at(..if is-wide { (x + 60pt, y) } else { (x, y + 130pt) }, rect(width: width, height: height, fill: colour.button))
+    rounded-picture(18pt)
+  } else { tiles() },
+  editorial: () => {
     at(margin, above + logo-height + 32pt, rect(width: room, height: 2pt, fill: ink))
     if has-picture {
       at(x, y, rect(width: width - x, height: height - y, fill: colour.button))
-      let inset = if card.picture.kind != "screenshot" { 0pt } else if is-wide { 56pt } else { margin }
-      let drop = if is-wide { inset * 2 } else { inset * 0.75 }
-      let tall = if inset == 0pt or is-wide { height } else { room / card.picture.ratio }
-      at(x + inset, y + drop, picture(width - x - inset * if is-wide { 1 } else { 2 } + 2pt, calc.min(tall, height - y - drop) + 2pt, 0pt))
-    }
-  } else {
-    let unit = if is-wide { width - split } else { height - split }
-    if is-bold and has-picture {
-      disc(width, height, unit * 1.45, fill: colour.band_shade)
-      if is-wide or card.shape == "story" { disc(width, if is-wide { 0pt } else { height }, 380pt, fill: colour.band_button) }
-    } else if is-bold {
-      disc(width, height, unit * 2.3, fill: colour.band_shade)
-      disc(width, height, unit * 0.98, fill: colour.band_button)
-    } else if has-picture {
-      let lead = if is-wide { (60pt, 0pt) } else { (0pt, 130pt) }
-      at(x + lead.at(0), y + lead.at(1), rect(width: width, height: height, fill: colour.button))
+      let (inset, drop) = if not is-screenshot { (0pt, 0pt) } else if is-wide { (56pt, 112pt) } else { (margin, 66pt) }
+      let tall = calc.min(height - y - drop, if is-screenshot and not is-wide { room / card.picture.ratio } else { height })
+      at(x + inset, y + drop, picture(width - x - inset * if is-wide { 1 } else { 2 } + 2pt, tall + 2pt, 0pt))
     } else {
-      // Quarter circles on a grid, down the side or along the foot.
-      let count = if is-wide { 3 } else { 4 }
-      let cell = if is-wide { height } else { width } / count
-      let tiles = ((colour.button, colour.tint, "top-left"), (colour.tint, colour.accent, "bottom-right"), (colour.tint, colour.button, "rest"), (colour.button, colour.tint, "top-right"))
-      for row in range(if card.shape == "story" { 2 } else { 1 }) {
-        for index in range(count) {
-          let (ground, figure, corner) = tiles.at(calc.rem(index + 3 * row, 4))
-          let spot = if is-wide { (width - cell, index * cell) } else { (index * cell, height - (row + 1) * cell) }
-          at(..spot, block(width: cell, height: cell, fill: ground, rect(width: cell, height: cell, stroke: none, fill: none, inset: 0pt, {
-            if corner == "rest" { circle(radius: cell / 2, fill: figure) } else {
-              block(width: cell, height: cell, clip: true, place(top + left, dx: if corner.ends-with("left") { 0pt } else { -cell }, dy: if corner.starts-with("top") { 0pt } else { -cell }, circle(radius: cell, fill: figure)))
-            }
-          })))
-        }
-      }
+      let foot = if is-wide { 28pt } else if is-story { 220pt } else { 40pt }
+      at(0pt, height - foot, rect(width: width, height: foot, fill: colour.button))
     }
-    if has-picture {
-      let radius = if is-bold { 36pt } else { 18pt }
-      let is-whole = card.picture.kind != "screenshot"
-      if is-wide {
-        at(x, margin, picture(width - x + if is-whole { -margin } else { radius }, height - 2 * margin, radius))
-      } else {
-        let tall = if is-whole { height - y - margin } else { room / card.picture.ratio }
-        at(margin, y, picture(room, calc.min(tall, height), radius))
-      }
-    }
-  }
+  },
+  bold: () => if has-picture {
+    disc(width, height, depth * 1.45, fill: colour.band_shade)
+    if is-wide or is-story { disc(width, if is-wide { 0pt } else { height }, 380pt, fill: colour.band_button) }
+    rounded-picture(36pt)
+  } else {
+    disc(width, height, depth * 2.3, fill: colour.band_shade)
+    disc(width, height, depth * 0.98, fill: colour.band_button)
+  },
+)
 
+#let drawn() = {
+  set page(width: width, height: height, margin: 0pt, fill: if is-bold { colour.band } else { colour.surface })
+  backdrops.at(card.theme)()
   at(margin, above, block(height: logo-height, align(horizon, brand(logo-height, calc.min(room - 40pt, 460pt)))))
   let first = above + logo-height + if is-editorial { 76pt } else { 44pt }
-  let last = if is-wide { height - below - if is-editorial and not has-picture { 16pt } else { 0pt } } else if has-picture { split - 56pt } else { split - 56pt }
-  let largest = if is-wide { 100pt } else { 136pt } * if is-bold or is-editorial { 1.25 } else { 1 } * if has-picture { 0.85 } else if card.headline.text.clusters().len() < 16 { 1.4 } else { 1 }
-  at(margin, first, block(width: room, height: last - first, align(start + if is-wide or is-editorial { bottom } else { horizon }, fitted(room, last - first, largest))))
+  let last = if not is-wide { split - 56pt } else if split == width { height - below - 16pt } else { height - below }
+  let largest = if is-wide { 100pt } else { 136pt } * if is-bold or is-editorial { 1.25 } else { 1 }
+  largest *= if has-picture { 0.85 } else if card.headline.text.clusters().len() < 16 { 1.4 } else { 1 }
+  let words = align(start + if is-wide or is-editorial { bottom } else { horizon }, fitted(room, last - first, largest))
+  at(margin, first, block(width: room, height: last - first, words))
 }
 
 // With no shape, only the words are set, to learn whether the fonts have them.

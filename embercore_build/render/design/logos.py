@@ -8,10 +8,11 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from embercore_build.render.design.colours import INK, WHITE, contrast
+from embercore_build.render.design.colours import INK, WHITE, contrast, is_dark
 
 _SAMPLE_PIXELS = 320
-_VISIBLE = 1.9
+# The least contrast. A bright colour on white is seen sooner than a dark one on a dark ground.
+_ON_LIGHT, _ON_DARK = 1.7, 2.7
 # More of its outline than this, and a part that matters is gone, such as the name beside a coloured mark.
 _MOST_LOST = 0.3
 _NAMED_LIGHT = re.compile(r"(?<![a-z])(?:white|inverse|inverted|reversed)(?![a-z])[^/]*$", re.IGNORECASE)
@@ -29,7 +30,8 @@ class Look:
     outline: tuple[tuple[str, int], ...]
 
     def lost_on(self, background: str) -> float:
-        lost = sum(count for colour, count in self.outline if contrast(colour, background) < _VISIBLE)
+        least = _ON_DARK if is_dark(background) else _ON_LIGHT
+        lost = sum(count for colour, count in self.outline if contrast(colour, background) < least)
         return lost / max(1, sum(count for _, count in self.outline))
 
     def plate_on(self, background: str) -> str:

@@ -24,10 +24,19 @@ def palettes(theme: str, primary: str, secondary: str) -> tuple[Palette, Palette
     light = _light(light, primary, secondary)
     dark = _dark(dark, primary, secondary, lift=7 if theme == "bold" else 2.6)
     # A whole screen of the brand's colour would glare in the dark.
-    dark_band = toned(primary, 0.17, 0.6) if theme == "bold" else dark["button"]
+    dark_band = _darkened(primary, 0.17) if theme == "bold" else dark["button"]
     return _with_bands(light, primary, primary, secondary, theme), _with_bands(
         dark, dark_band, primary, secondary, theme
     )
+
+
+def _is_bright(colour: str) -> bool:
+    return luminance(colour) > 0.3
+
+
+def _darkened(colour: str, lightness: float) -> str:
+    """Yellow and orange turn to mud as they darken, so a bright colour keeps only a trace of its hue."""
+    return toned(colour, lightness, 0.08 if _is_bright(colour) else 0.55)
 
 
 def _neutrals(theme: str, primary: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -38,7 +47,8 @@ def _neutrals(theme: str, primary: str) -> tuple[tuple[str, ...], tuple[str, ...
         )
     if theme == "bold":
         tint, ink = toned(primary, 0.945, 0.36), toned(primary, 0.08, 0.4)
-        night = [toned(primary, lightness, 0.22) for lightness in (0.045, 0.07, 0.125, 0.22)]
+        trace = 0.06 if _is_bright(primary) else 0.22
+        night = [toned(primary, lightness, trace) for lightness in (0.045, 0.07, 0.125, 0.22)]
         return (
             (tint, WHITE, tint, toned(primary, 0.86, 0.25), ink, "#2c3038", "#505662"),
             (*night, WHITE, "#dfe2e7", "#b6bcc6"),
@@ -73,7 +83,9 @@ def _dark(grounds: Palette, primary: str, secondary: str, lift: float) -> Palett
 
 def _with_bands(palette: Palette, band: str, primary: str, secondary: str, theme: str) -> Palette:
     """A band is a field of the brand's colour, and `deep` one of its darkest shade. Each has its own colours."""
-    on_band, deep = text_on(band), toned(primary, 0.14 if is_dark(palette["surface"]) else 0.11, 0.45)
+    on_band, deep = text_on(band), _darkened(primary, 0.14 if is_dark(palette["surface"]) else 0.11)
+    if band != primary and theme == "bold" and contrast(primary, band) >= 7:
+        on_band = primary
     bright = [secondary, palette["button"]] if theme == "bold" else []
     button = next((colour for colour in bright if contrast(colour, band) >= 2.4), on_band)
     return palette | {
@@ -82,7 +94,7 @@ def _with_bands(palette: Palette, band: str, primary: str, secondary: str, theme
         "band_button": button,
         "on_band_button": band if button == on_band else text_on(button),
         # For shapes that lie behind a band's text, so it leans away from that text's colour.
-        "band_shade": mix(band, "#000000", 0.16) if on_band == WHITE else mix(band, WHITE, 0.32),
+        "band_shade": mix(band, "#000000", 0.16) if luminance(on_band) > luminance(band) else mix(band, WHITE, 0.32),
         "deep": deep,
         "on_deep": WHITE,
         "highlight": shaded(secondary, deep, 7),

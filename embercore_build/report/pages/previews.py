@@ -112,7 +112,7 @@ class Previewer:
         return (ad_cards if step.copy_type.is_ad else post_cards)(step, draft, self.report, variants=variants)
 
     def _pack(self, pack: StepReport) -> list[Html]:
-        sources = [step for step in self._copy_behind(pack) if not step.kind.is_notes]
+        sources = [step for step in self._copy_behind(pack) if not (step.kind.is_notes or step.deliverable.is_card)]
         # An outdated pack was made from other words than its steps hold now.
         if pack.outdated or any(not step.copy_type.has_platform for step in sources):
             return []
