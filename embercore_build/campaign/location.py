@@ -67,7 +67,10 @@ class Location:
         return Path(os.path.relpath(path, self.folder)).as_posix()
 
     def read(self, name: str) -> str | None:
-        return files.read_text(self.path(name), name, self.assumed)
+        return files.read_text(self.boundary.resolve_as_text(self.folder, name, name), name, self.assumed)
+
+    def read_bytes(self, name: str, limit: int) -> bytes | None:
+        return files.read_bytes(self.boundary.resolve_as_text(self.folder, name, name), name, limit)
 
     @cached_property
     def assumed(self) -> dict[str, str]:

@@ -39,6 +39,10 @@ class Boundary:
 
     def resolve(self, base: Path, name: str, file: str | None = None, line: int | None = None) -> Path:
         """The real path of `name`, which `file` gives relative to `base`."""
+        return Path(self.resolve_as_text(base, name, file, line))
+
+    def resolve_as_text(self, base: Path, name: str, file: str | None = None, line: int | None = None) -> str:
+        """Making a Path takes longer than reading a small file."""
         refuse_odd_path(name, file, line)
         path = os.path.join(base, name.replace("\\", "/"))
         folder, leaf = os.path.split(path)
@@ -64,4 +68,4 @@ class Boundary:
         if _may_hold_secrets(real[len(self._inside) :]) or (real != path and _may_hold_secrets(leaf)):
             message = f'"{name}" is in .git/ or is an .env file. These may hold secrets, so campaigns cannot use them.'
             raise CampaignError.at("unsafe-path", message, file, line)
-        return Path(real)
+        return real

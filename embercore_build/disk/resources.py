@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import sys
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -11,3 +14,11 @@ TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PA
 
 def bundled_text(name: str) -> str:
     return (TEMPLATES / name).read_text(encoding="utf-8")
+
+
+@cache
+def installation() -> int:
+    """Changes when embercore's code does, or a package is installed beside it."""
+    code = (f"{folder}/{name}" for folder, _, names in os.walk(_PACKAGE) for name in names if name.endswith(".py"))
+    beside = (folder for folder in sys.path if folder.endswith("-packages") and os.path.isdir(folder))
+    return sum(os.stat(path).st_mtime_ns for path in (*code, *beside, *map(str, (TEMPLATES / "types").iterdir())))

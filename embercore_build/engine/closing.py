@@ -44,6 +44,7 @@ def close(run: Run, *, interrupted: bool = False) -> None:
         except EmbercoreError as error:
             run.findings += error.findings
         note_shown(run.desk, (o for o in run.selected_outcomes() if o.gate and o.entry and o.entry.pending))
+        run.checked.save()
         _log(run, interrupted)
     # These come last: --strict leaves them warnings, and the index page is the same however a file was saved.
     run.findings += run.location.encoding_warnings()

@@ -48,9 +48,6 @@ class Finished:
     seal: dict[str, str] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     metadata: dict[str, Any] = field(default_factory=dict)
-    # Those of the findings that came from plug-ins, and the hash of what they hold for.
-    plugin_findings: tuple[Finding, ...] = ()
-    checked: str = ""
 
 
 @dataclass(frozen=True)
@@ -95,4 +92,4 @@ class Outcome:
         return [finding for finding in self.findings if fails_a_step(finding)]
 
     def finding(self, more: Iterable[Finding]) -> Outcome:
-        return replace(self, findings=(*self.findings, *more))
+        return replace(self, findings=(*self.findings, *found)) if (found := tuple(more)) else self

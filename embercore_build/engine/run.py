@@ -21,6 +21,7 @@ from embercore_build.engine.outcome import Outcome
 from embercore_build.engine.run_log import RunLog
 from embercore_build.errors import Finding, ModelError
 from embercore_build.llm.choice import provider_of
+from embercore_build.store.checked import Checked
 from embercore_build.store.out import Out
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ class Run:
         self.out = Out(campaign.location, writable=not options.dry_run, force=options.force)
         self.log = RunLog(campaign, options, run_id)
         self.checks = list(plugins.installed(plugins.CHECKS).values())
+        self.checked = Checked(campaign.location, (campaign.catalog, campaign.rules))
         self.outcomes: dict[str, Outcome] = {}
         self.plan_status = gates.plan_status(self.desk.plan_files)
         decisions = ((name, own.checkpoint.decision) for name, own in self.desk.files.items() if own.checkpoint)

@@ -73,8 +73,7 @@ class StepFiles:
             return True
 
     def _record_bytes(self) -> bytes | None:
-        name = self.location.record(self.slug)
-        return files.read_bytes(self.location.path(name), name, limits.RECORD_BYTES)
+        return self.location.read_bytes(self.location.record(self.slug), limits.RECORD_BYTES)
 
     def read_record(self) -> None:
         name, data = self.location.record(self.slug), self._record_bytes()

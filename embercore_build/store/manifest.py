@@ -38,9 +38,6 @@ class Entry:
     made_from: str = ""
     sources: dict[str, str | None] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
-    # What plug-ins found in the text, and the hash of the text and the plug-ins that this holds for.
-    plugin_findings: tuple[Finding, ...] = ()
-    checked: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
     # The hash of the text before its facts were filled in, and those facts.
     unfilled: str = ""

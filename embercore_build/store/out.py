@@ -68,7 +68,7 @@ class Out:
         return self._location.path(self._location.out(path))
 
     def _on_disk(self, path: str) -> bytes | None:
-        return files.read_bytes(self._path(path), self._location.out(path), _LARGEST)
+        return self._location.read_bytes(self._location.out(path), _LARGEST)
 
     def read(self, path: str) -> bytes | None:
         return self.unwritten[path] if path in self.unwritten else self._on_disk(path)

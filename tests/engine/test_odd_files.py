@@ -108,3 +108,25 @@ def test_a_roles_answer_that_is_no_status_has_the_code_of_any_other(project):
     project.replace("checkpoints/a.yaml", "  legal: pending", "  legal: maybe")
 
     assert project.run("check", "--json").codes == ["unknown-status"]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "code"),
+    [
+        ("brand.yaml", "sender:", "banned: [costs]\nsender:", "banned-phrase"),
+        ("brief.md", "Save 20%.", "", "unsourced-percentage"),
+        ("plan.yaml", "manual: true", "manual: true, constraints: {min_words: 50}", "too-few-words"),
+        ("templates/types/note.yaml", "ask: it", "ask: it, limit: 5", "over-limit"),
+    ],
+)
+def test_an_unchanged_draft_is_checked_again_when_what_it_is_held_to_changes(project, name, old, new, code):
+    project.start(NOTE.replace("manual", "type: note, manual"), f"{BRIEF}Save 20%.\n")
+    project.write("templates/types/note.yaml", "fields:\n  body: {ask: it}\n")
+    project.write("drafts/a.md", "It costs ${price}, or 20% less.\n")
+    assert project.build().codes == []
+
+    project.replace(name, old, new)
+
+    assert project.build().codes == [code]
+    project.write(".embercore/checked.json", "[damaged")
+    assert project.build().codes == [code]

@@ -23,6 +23,9 @@ class Catalog:
     def __init__(self, own: Mapping[str, TypeFile]) -> None:
         self._own = own
 
+    def __repr__(self) -> str:
+        return f"Catalog({self._own!r})"
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*_bundled_names(), *self._own]))

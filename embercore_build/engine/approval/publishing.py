@@ -99,8 +99,6 @@ def _entry(run: Run, outcome: Outcome, made: Made) -> Entry:
         made_from=made.made_from,
         sources=made.sources,
         findings=made.findings,
-        plugin_findings=outcome.finished.plugin_findings,
-        checked=outcome.finished.checked,
         metadata=outcome.finished.metadata,
         unfilled=digest(outcome.finished.unfilled or "") if outcome.finished.facts else "",
         facts=outcome.finished.facts,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import msgspec
 
@@ -26,6 +26,7 @@ from embercore_build.engine.kinds.call import Call
 from embercore_build.engine.outcome import Finished
 from embercore_build.engine.run import Run
 from embercore_build.errors import Finding
+from embercore_build.store.checked import Found
 from embercore_build.text.plain import digest
 
 
@@ -79,9 +80,7 @@ def _stands(desk: Desk, name: str) -> bool:
 
 def finish(run: Run, step: ExpandedStep) -> Finished:
     desk, finished = run.desk, filled_in(run.desk, step)
-    measured = vars(measure(finished.text or "", desk.standard(step), step.tone))
-    metadata = {key: list(v) if isinstance(v, tuple) else v for key, v in measured.items() if v is not None}
-    finished = replace(checked(run, step, finished), metadata=metadata)
+    finished = checked(run, step, finished, measures=True)
     remember_values(desk, step, finished.unfilled or "", shown=finished.facts)
     return finished
 
@@ -94,33 +93,54 @@ def filled_in(desk: Desk, step: ExpandedStep) -> Finished:
     return Finished(unfilled=settled, text=text, facts=values_used(draft, desk.values(step)), content=content)
 
 
-def checked(run: Run, step: ExpandedStep, finished: Finished) -> Finished:
-    """With its findings."""
+def checked(run: Run, step: ExpandedStep, finished: Finished, *, measures: bool = False) -> Finished:
+    """With its findings, and with `measures` its metadata too."""
     desk, draft = run.desk, run.desk.draft_of(step.name)
+    found = _checked_once(run, step, draft, finished.text or "")
+    metadata = found.metadata if measures else finished.metadata
     # What was sent is past mending: a rule that came later does not apply to it.
     sent = desk.files[step.name].record.frozen.get("draft")
     if sent and sent in (digest(draft), digest(desk.settled(step.name))):
-        return finished
-    finished = _with_plugins(run, step, finished) if run.checks and finished.text is not None else finished
-    traced = tracing.findings_on(desk, step, run.judge_failures.get(step.name))
+        return replace(finished, metadata=metadata)
     changed = changed_marks(desk.settled(step.name), draft, step, run.location.draft(step.slug))
-    found = (*check_draft(draft, desk.standard(step)), *(each for each in changed if each.code not in step.ignore))
-    return replace(finished, findings=(*found, *traced, *finished.plugin_findings))
+    findings = (
+        *found.findings,
+        *(each for each in changed if each.code not in step.ignore),
+        *tracing.findings_on(desk, step, run.judge_failures.get(step.name)),
+        *(_by_plugins(run, step, finished.text) if run.checks and finished.text is not None else ()),
+    )
+    return replace(finished, findings=findings, metadata=metadata)
 
 
-def _with_plugins(run: Run, step: ExpandedStep, finished: Finished) -> Finished:
-    """The manifest keeps what they found, so none is loaded while the text, the step and the plug-ins stay the same."""
-    text, planned, file = finished.text or "", as_planned(step), run.location.draft(step.slug)
-    key = digest(repr((text, planned, *map(plugins.release_of, run.checks))))
-    if (entry := run.out.entries.get(step.name)) and entry.checked == key:
-        return replace(finished, plugin_findings=entry.plugin_findings, checked=key)
+def _checked_once(run: Run, step: ExpandedStep, draft: str, text: str) -> Found:
+    standard = run.desk.standard(step)
+
+    def check() -> Found:
+        measured = vars(measure(text, standard, step.tone)).items()
+        metadata = {key: list(v) if isinstance(v, tuple) else v for key, v in measured if v is not None}
+        return Found(tuple(check_draft(draft, standard)), metadata)
+
+    # The catalog and the rules are the whole campaign's, and sources and inputs can be long.
+    given = vars(standard) | {"catalog": None, "rules": None, "deadlines": sorted(standard.deadlines)}
+    given["sources"] = list(map(_digest_once, standard.sources))
+    given["inputs"] = {name: _digest_once(value) for name, value in standard.inputs.items()}
+    return run.checked.once((draft, text, step.tone, given), check)
+
+
+_digest_once = lru_cache(maxsize=256)(digest)
+
+
+def _by_plugins(run: Run, step: ExpandedStep, text: str) -> tuple[Finding, ...]:
+    """None is loaded while the text, the step and the plug-ins stay the same."""
+    planned, file = as_planned(step), run.location.draft(step.slug)
 
     def findings_of(check: Callable[[str, Step], Iterable[Finding] | None]) -> list[Finding]:
         found = [replace(each, file=each.file or file) for each in check(text, planned) or ()]
         # A Finding checks no types itself.
         return msgspec.convert([asdict(each) for each in found], list[Finding])
 
-    found = (
-        each for plugin in run.checks for each in plugins.call(plugin, findings_of) if each.code not in step.ignore
-    )
-    return replace(finished, plugin_findings=tuple(found), checked=key)
+    def check() -> Found:
+        found = (each for plugin in run.checks for each in plugins.call(plugin, findings_of))
+        return Found(tuple(each for each in found if each.code not in step.ignore))
+
+    return run.checked.once((text, planned, *map(plugins.release_of, run.checks)), check).findings

@@ -7,12 +7,13 @@ import posixpath
 import re
 import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from types import CodeType
 from typing import Any
 
-from jinja2 import BaseLoader, Environment, Template, TemplateNotFound, TemplateSyntaxError
+from jinja2 import BaseLoader, Environment, FileSystemBytecodeCache, Template, TemplateNotFound, TemplateSyntaxError
 from jinja2.runtime import Context
 from markupsafe import Markup
 
@@ -71,6 +72,19 @@ def _bundled(name: str) -> Source:
     return Source(OURS + name, OURS + name, resources.bundled_text(f"deliverables/{name}"))
 
 
+def _compile(environment: Environment, source: Source, format: str) -> CodeType:
+    """Compiling ours takes a tenth of a short build, so Jinja keeps their code in its own temporary folder."""
+    if source.is_ours:
+        with suppress(OSError, RuntimeError):
+            kept = FileSystemBytecodeCache(pattern="embercore-%s")
+            bucket = kept.get_bucket(environment, source.file, format, f"{resources.installation()}{source.text}")
+            if bucket.code is None:
+                bucket.code = environment.compile(source.text, source.name, source.file)
+                kept.set_bucket(bucket)
+            return bucket.code
+    return environment.compile(source.text, source.name, source.file)
+
+
 class Templates(BaseLoader):
     def __init__(self, sources: Sources | None) -> None:
         self._sources = sources
@@ -123,7 +137,7 @@ class Templates(BaseLoader):
         if key not in _compiled:
             if len(_compiled) >= _MOST_COMPILED:
                 _compiled.clear()
-            _compiled[key] = environment.compile(source.text, source.name, source.file)
+            _compiled[key] = _compile(environment, source, self._format)
         self._refuse_slips(environment, source)
         return environment.template_class.from_code(environment, _compiled[key], globals or {})
 
