@@ -5,6 +5,7 @@ import sys
 import pexpect
 import pytest
 
+from embercore_build.cli.terminal.progress import TerminalReporter
 from tests.support.project import step_of
 
 BRIEF = """\
@@ -158,7 +159,7 @@ def test_since_leaves_out_older_releases(project, text, since, keys):
     assert list(project.status().states) == [f"news/{key}" for key in keys]
 
 
-def test_a_long_changelog_is_confirmed_before_it_is_paid_for(project):
+def test_a_long_changelog_is_confirmed_before_it_is_paid_for(project, monkeypatch):
     project.start(NEWS).write("CHANGELOG.md", "".join(f"## 1.{n}.0\nNews {n}.\n" for n in range(6, 0, -1)))
 
     refused = project.build()
@@ -168,6 +169,9 @@ def test_a_long_changelog_is_confirmed_before_it_is_paid_for(project):
 
     terminal = pexpect.spawn(sys.executable, ["-m", "embercore_build", "build"], cwd=project.root, timeout=120)
     terminal.expect("Have a model write them all")
-    terminal.sendline("y")
+    terminal.sendline("")
     terminal.expect(pexpect.EOF)
-    assert (terminal.wait(), len(project.server.requests)) == (0, 6)
+    assert (terminal.wait(), project.server.requests) == (2, [])
+
+    monkeypatch.setattr(TerminalReporter, "agrees", lambda *_: True)
+    assert len(project.build().called) == 6
