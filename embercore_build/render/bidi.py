@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from html import unescape
 
-from embercore_build.render import tags, tree
+from embercore_build.render import locales, tags, tree
 from embercore_build.text.patterns import lazy_regex
 
 MARK = "\u200e"
@@ -21,7 +21,7 @@ _PIECE = lazy_regex(
     rf"|(?P<tag>{tags.MASK.pattern})|&#?\w{{1,32}};|.",
     re.DOTALL | re.IGNORECASE,
 )
-_INLINE = {"a", "strong", "b", "em", "i", "s", "u", "code", "sub", "sup", "small"}
+_INLINE = {"a", "strong", "b", "em", "i", "s", "u", "code", "sub", "sup", "small", "ins", "del", "mark"}
 _VOID = {"br", "hr", "img", "meta", "link", "input", "source", "wbr", "col"}
 # In a line, each piece of HTML is one character. These stand for an inline element's tag, and for a merge tag.
 _MARKUP, _VALUE = "\ue000", "\ue001"
@@ -58,6 +58,12 @@ def isolated(html: str) -> str:
         elif name and not piece["end"] and name not in _VOID:
             opened.append((name, direction == "rtl" if direction in ("ltr", "rtl") else opened[-1][1]))
     return "".join([*written, _line(line) if opened[-1][1] else "".join(each[0] for each in line)])
+
+
+def runs_right_to_left(html: str) -> bool:
+    """By most of its letters, for text whose locale is not known."""
+    has_any = _RIGHT_TO_LEFT.search(html)
+    return bool(has_any) and locales.direction(None, tags.mask(re.sub(r"<[^<>]*+>", " ", html))) == "rtl"
 
 
 def marked(text: str) -> str:

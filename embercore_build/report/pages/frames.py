@@ -10,7 +10,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from html import unescape
 
-from embercore_build.render.mail.senders import as_read
 from embercore_build.report.pages.html_tokens import Tag, tokens
 from embercore_build.report.pages.markup import Html, el
 from embercore_build.text.patterns import lazy_regex
@@ -41,8 +40,12 @@ class InertPage:
 
 def make_inert(html: str, find_image: FindImage, find_page: Callable[[str], str | None] | None = None) -> InertPage:
     """`find_page` gives the inert HTML for the address of a frame inside this page."""
+    if "{{ Safe " in html:
+        from embercore_build.render.mail.senders import as_read
+
+        html = as_read(html)
     parts, title, left_out = ["<!doctype html>"], "", 0
-    for token in tokens(as_read(html)):
+    for token in tokens(html):
         if isinstance(token, str):
             parts.append(token)
         elif token.name == "title":

@@ -46,11 +46,18 @@ def _flatten(child: Child) -> str:
 def el(selector: str, *children: Child, **attributes: str | int | None) -> Html:
     """`el("p.note.quiet", text, aria_label="x")`. An attribute that is None is left out."""
     tag, _, classes = selector.partition(".")
+    inside = _flatten(children)
+    if attributes.get("dir") == "auto" and not inside.isascii():
+        from embercore_build.render import bidi
+
+        # A browser goes by the first letter, and Arabic copy may well start with a Latin name.
+        if bidi.runs_right_to_left(inside):
+            return Html(bidi.isolated(el(selector, Html(inside), **attributes | {"dir": "rtl"})))
     opening = f'{tag} class="{classes.replace(".", " ")}"' if classes else tag
     for name, value in attributes.items():
         if value is not None:
             opening += f' {name.replace("_", "-")}="{escape(str(value))}"'
-    return Html(f"<{opening}>{_flatten(children)}</{tag}>")
+    return Html(f"<{opening}>{inside}</{tag}>")
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

@@ -101,6 +101,20 @@ def test_a_wide_table_in_an_email_keeps_every_column_on_a_phone(browser, tmp_pat
     assert text_of(made, "out.txt").count("Spaltenkopf0") == 1
 
 
+def test_the_index_shows_an_arabic_post_that_starts_with_a_name_right_to_left(project):
+    project.start("""\
+        steps:
+          - {name: post, agent: Apollo, type: social, manual: true}
+          - {name: pack, agent: Hephaestus, depends_on: [post]}
+        """)
+    project.write("drafts/post.md", "Kiln متاح الآن للجميع\n")
+    project.build()
+
+    shown = lxml_html.fromstring(project.read("out/index.html").encode()).xpath("//*[text()[contains(., 'متاح')]]")
+
+    assert {each.xpath("ancestor-or-self::*[@dir][1]/@dir")[0] for each in shown} == {"rtl"}
+
+
 def pages(project, page_url, alt):
     facts = "page: {en: example.com/en, de: example.com/de}\n  kiln: {en: A kiln, de: Ein Ofen}"
     project.start(
