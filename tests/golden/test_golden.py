@@ -18,7 +18,7 @@ from tests.support.project import step_of
 from tests.support.scripted import translating_reply
 
 HERE = Path(__file__).parent
-STORED = {"example": HERE.parents[1] / "example-campaign", "format-1": HERE.parent / "releases/format-1"}
+STORED = {"example": HERE.parent / "releases/format-1-example", "format-1": HERE.parent / "releases/format-1"}
 # The seal of a Hermes gate holds the hash of its deliverables' bytes, which a release may improve. This keeps those
 # at what they were, so that the pin is about how the seal is made.
 BLOG_AS_STORED = {

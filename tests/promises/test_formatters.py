@@ -124,7 +124,7 @@ def test_a_mark_that_says_something_is_a_change(settled, old, new):
 
 @pytest.mark.parametrize("change", HARMLESS.values(), ids=HARMLESS)
 def test_a_released_campaign_can_be_formatted(project, change):
-    shutil.copytree(ROOT / "example-campaign", project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("out"))
+    shutil.copytree(ROOT / "tests/releases/format-1-example", project.root, dirs_exist_ok=True)
     for name in ("brief.md", "notes/faq.md", *(f"drafts/{name}" for name in project.snapshot("drafts"))):
         project.write(name, change(project.read(name).replace("\n- ", "\n* ")).encode())
 
