@@ -1,17 +1,16 @@
 company_name: Larder
+theme: bold
+typography: smart
 primary_color: "#1F5C45"
-secondary_color: "#E9A23B"
+secondary_color: "#F2B84B"
 font_family: Inter, Helvetica, Arial, sans-serif
-footer_text: Larder is recipe costing for independent kitchens.
 address: 12 Example Street, Portland, OR 97201
 sender: mailchimp
+asset_base_url: https://example.com/launch
 domains: [example.com]
-utm:
-  campaign: spring-launch
+utm: {campaign: spring-launch}
 
 voice: Plain, warm and specific, like a chef talking to another chef. Short sentences. No hype.
 banned: [revolutionary, game-changer, seamless, unlock]
 glossary:
-  spellings:
-    email: [e-mail]
   never_translate: [Larder]

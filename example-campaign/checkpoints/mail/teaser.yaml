@@ -1,0 +1,9 @@
+# Read drafts/mail/teaser.md (with facts filled in: out/pending/mail/teaser.md).
+# Set status to approved, or to rejected with feedback, and build again.
+# If you edit the draft first, approve it with: embercore approve mail/teaser
+status: approved  # text fcaf251e
+content: sha256:fcaf251efeb51d9566db59894829be9678eaa56867e8654d5124dec89c87fd2d
+approved_by: Marketing (fictional) <marketing@example.com>
+approved_at: "2026-12-25T20:33:48Z"
+feedback: ""
+version: 1
