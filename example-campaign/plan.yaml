@@ -45,7 +45,7 @@ steps:
     for_each:
       - {key: soon, platform: x, when: launch - 4d 14:00, angle: Name the problem and the opening day}
       - {key: live, platform: linkedin, when: launch + 1h, angle: Why we made Larder}
-      - {key: tip, platform: instagram, when: launch + 7d 15:00, angle: One costing habit that needs no software}
+      - {key: tip, platform: threads, when: launch + 7d 15:00, angle: One costing habit that needs no software}
     prompt: ${angle}
     send: ${when}
     depends_on: [positioning]

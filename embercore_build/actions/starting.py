@@ -35,21 +35,30 @@ class Started:
 
 def start(folder: Path, workflow: str = WORKFLOWS[0], own_brief: str | None = None) -> Started:
     """No file is replaced. Raises CampaignError if the folder has a plan already, or a brief besides `own_brief`."""
-    location, workflow = Location(real_folder(folder) / "plan.yaml"), known_workflow(workflow)
-    if present := yaml_file(location.folder, "plan"):
-        message = f'"{folder}" is a campaign already: it has {present.name}. Build it, or choose another folder.'
-        raise CampaignError.at("already-exists", message)
+    workflow, location = known_workflow(workflow), vacant(folder)
     started = Started(location, workflow)
     if own_brief is not None:
         if not create(location, brief.FILE, own_brief) and location.read(brief.FILE) != normalise(own_brief):
             message = f'"{folder}" has a {brief.FILE} already. Move it away, or leave out --from to use it.'
             raise CampaignError.at("already-exists", message)
         started.created.append(brief.FILE)
-    wanted = _files_for(location, workflow)
-    for name, text in ((name, text) for name, text in wanted.items() if name not in started.created):
-        (started.created if create(location, name, text) else started.kept).append(name)
-    started.notes += _missing_set_up(location, started.kept)
+    create_all(started, _files_for(location, workflow))
     return started
+
+
+def vacant(folder: Path) -> Location:
+    """Where a new campaign would be. Raises CampaignError if one is there."""
+    location = Location(real_folder(folder) / "plan.yaml")
+    if present := yaml_file(location.folder, "plan"):
+        message = f'"{folder}" is a campaign already: it has {present.name}. Build it, or choose another folder.'
+        raise CampaignError.at("already-exists", message)
+    return location
+
+
+def create_all(started: Started, wanted: dict[str, str]) -> None:
+    for name, text in ((name, text) for name, text in wanted.items() if name not in started.created):
+        (started.created if create(started.location, name, text) else started.kept).append(name)
+    started.notes += _missing_set_up(started.location, started.kept)
 
 
 def real_folder(folder: Path) -> Path:

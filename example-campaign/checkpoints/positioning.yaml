@@ -4,6 +4,6 @@
 status: approved  # text e5780477
 content: sha256:e5780477624afa2d9da589961396be7ae5c9a2adc61aa3a0acf9a491ac282280
 approved_by: Marketing (fictional) <marketing@example.com>
-approved_at: "2026-12-25T20:33:44Z"
+approved_at: "2026-12-25T20:38:47Z"
 feedback: ""
 version: 1

@@ -28,16 +28,17 @@ def run(*command, cwd=None):
 def source(tmp_path):
     """The project as it is now, in a repository of its own."""
     source = Project.create(tmp_path / "source", None)
-    for name in ("embercore_build", "templates"):
+    for name in ("embercore_build", "templates", "example-campaign"):
         shutil.copytree(ROOT / name, source.root / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, source.root)
+    source.write("example-campaign/out/index.html", "Left by make example.")
     source.commit()
     return source.root
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_new_and_build_work_once_installed(source, server, tmp_path, origin):
+def test_new_build_and_the_example_work_once_installed(source, server, tmp_path, origin):
     environment, is_clean = tmp_path / "environment", bool(os.environ.get("CLEAN_INSTALL"))
     run(sys.executable, "-m", "venv", "--without-pip", environment)
     wanted = f"git+{source.as_uri()}"
@@ -54,8 +55,12 @@ def test_new_and_build_work_once_installed(source, server, tmp_path, origin):
     run(embercore, "new", "demo", cwd=tmp_path)
     run(embercore, "new", "weekly", "--workflow", "weekly-newsletter", cwd=tmp_path)
     built = run(embercore, "build", "demo", "--auto-approve", cwd=tmp_path)
+    run(embercore, "new", "larder", "--example", cwd=tmp_path)
+    example = run(embercore, "build", "larder", "--frozen", "--strict", cwd=tmp_path)
 
-    assert built.returncode == 0
+    assert (built.returncode, example.returncode) == (0, 0)
+    assert "$290" in (tmp_path / "larder/out/page/en-us.html").read_text()
+    assert not (packages / "embercore_build/example-campaign/out").exists()
     assert "<table" in (tmp_path / "demo/out/email.html").read_text()
     assert (tmp_path / "weekly/editions").is_dir()
     bundled = {path.relative_to(ROOT) for path in (ROOT / "templates").rglob("*") if path.is_file()}

@@ -16,6 +16,7 @@ from embercore_build.cli.common import (
     model_option,
     provider_option,
 )
+from embercore_build.disk.extras import install_command
 from embercore_build.errors import CampaignError
 
 
@@ -30,10 +31,7 @@ def mcp(
 ) -> int:
     """Serve a folder of campaigns to an AI assistant, over standard input and output."""
     if not (importlib.util.find_spec("mcp") and importlib.util.find_spec("mcp.server.mcpserver")):
-        message = (
-            "This command needs version 2 of the MCP SDK, an optional extra. Install embercore-build[mcp], "
-            "or add the SDK where embercore is installed: pip install 'mcp>=2.4.1,<3'"
-        )
+        message = f"This command needs version 2 of the MCP SDK. Install it: {install_command('mcp')}"
         raise CampaignError.at("missing-extra", message)
     from embercore_build.engine.options import Options
     from embercore_build.servers.fence import Fence

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from embercore_build.campaign.plan.model import WORKFLOWS
 from embercore_build.cli.common import (
@@ -46,21 +47,31 @@ _PURPOSES = {
 @click.argument("path", required=False)
 @click.option("--workflow", type=_WORKFLOW, default=WORKFLOWS[0], show_default=True, help="What to start from.")
 @click.option("--from", "source", metavar="FILE", help="Make the brief of a Word, PDF, Excel or saved HTML file.")
+@click.option("--example", is_flag=True, help="Copy a finished launch, which builds with no key and no download.")
 @json_option
 @campaign_command
-def new(invocation: Invocation, path: str | None, workflow: str, source: str | None) -> int:
+def new(invocation: Invocation, path: str | None, workflow: str, source: str | None, example: bool) -> int:
     """Start a campaign in the folder PATH: a brief, a plan and a brand that build as they stand."""
     from embercore_build.actions.starting import start
 
     if not (path or invocation.folder):
         raise click.UsageError("Name the campaign's folder, as in: embercore new my-launch")
-    imported = None
+    is_chosen = click.get_current_context().get_parameter_source("workflow") is not ParameterSource.DEFAULT
+    if example and (is_chosen or source is not None):
+        raise click.UsageError("The example has its own brief and plan. Leave out --workflow and --from, or --example.")
+    folder, imported = Path(invocation.folder or "", path or ""), None
     if source is not None:
         from embercore_build.actions.importing import brief_from
 
         imported = brief_from(source)
-    started = start(Path(invocation.folder or "", path or ""), workflow, imported.text if imported else None)
-    _show_started(invocation, started, imported)
+    if example:
+        from embercore_build.actions.example import copy_example
+
+        started = copy_example(folder)
+        _show_example(invocation, started)
+    else:
+        started = start(folder, workflow, imported.text if imported else None)
+        _show_started(invocation, started, imported)
     listed = {"created": started.created, "kept": started.kept, "notes": started.notes}
     report = {
         **empty_report("completed", imported.findings if imported else ()),
@@ -73,9 +84,7 @@ def new(invocation: Invocation, path: str | None, workflow: str, source: str | N
 
 def _show_started(invocation: Invocation, started: Started, imported: Imported | None) -> None:
     location = started.location
-    folder = from_here(location, "")
-    where = "here" if folder == "." else f"in {folder}/"
-    invocation.say(coloured(f"Started a {started.workflow} campaign {where}", bold=True))
+    invocation.say(coloured(f"Started a {started.workflow} campaign {_where(started)}", bold=True))
     purposes = dict(_PURPOSES)
     if imported:
         purposes["brief.md"] = f"the text of {imported.name}"
@@ -90,16 +99,33 @@ def _show_started(invocation: Invocation, started: Started, imported: Imported |
         invocation.say(safe(note))
     if imported:
         _show_imported(invocation, imported)
-    invocation.say(f"\n{coloured('Next:', bold=True)}")
-    if location.folder != Path(os.path.realpath(".")):
-        invocation.say(safe(f"  cd {shlex.quote(folder)}"))
-    _show_rows(invocation, [(command, f"# {why}") for command, why in _first_commands(started)])
+    _show_next(invocation, started, _first_commands(started))
     if imported:
         invocation.say("\nRead brief.md first: a model gets all of its text.")
     elif "brief.md" in started.created:
         edited = [name for name in ("brief.md", "editions/001.md") if name in started.created]
         brand = "" if location.workspace_file else ", and fill in brand.yaml"
         invocation.say(f"\nThe brief is a made-up sample. Put your own words in {' and '.join(edited)}{brand}.")
+
+
+def _show_example(invocation: Invocation, started: Started) -> None:
+    invocation.say(coloured(f"The example is {_where(started)}: a finished launch of a fictional product.", bold=True))
+    for note in started.notes:
+        invocation.say(safe(note))
+    _show_next(invocation, started, [("embercore build", "calls no model; then open out/index.html")])
+    invocation.say("\nIts README.md leads on: slip the launch, change the price, answer as the lawyer.")
+
+
+def _where(started: Started) -> str:
+    folder = from_here(started.location, "")
+    return "here" if folder == "." else f"in {folder}/"
+
+
+def _show_next(invocation: Invocation, started: Started, commands: list[tuple[str, str]]) -> None:
+    invocation.say(f"\n{coloured('Next:', bold=True)}")
+    if started.location.folder != Path(os.path.realpath(".")):
+        invocation.say(safe(f"  cd {shlex.quote(from_here(started.location, ''))}"))
+    _show_rows(invocation, [(command, f"# {why}") for command, why in commands])
 
 
 def _show_imported(invocation: Invocation, imported: Imported) -> None:

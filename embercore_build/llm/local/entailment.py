@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from embercore_build.disk.extras import install_command
 from embercore_build.errors import ModelUnavailable
 from embercore_build.llm import settings
 from embercore_build.llm.exchange import Cancelled, Hooks
@@ -50,7 +51,7 @@ class Entailment:
             from transformers import AutoModelForSequenceClassification, AutoTokenizer
             from transformers.utils import logging
         except ImportError as error:
-            message = '"claims: local" needs PyTorch and Transformers: pip install "embercore-build[claims]"'
+            message = f'"claims: local" needs PyTorch and Transformers: {install_command("claims")}'
             raise ModelUnavailable.at("model-unavailable", message) from error
         folder = hub_file(REPOSITORY, _WEIGHTS, self._hooks, self._cancelled).parent
         for name in _SMALL_FILES:

@@ -9,10 +9,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module, resources
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from embercore_build.campaign.catalog.cards import SHAPES
+from embercore_build.disk.extras import install_command
 from embercore_build.disk.resources import bundled_text
 from embercore_build.errors import StepError
 from embercore_build.render.assets import AssetFile
@@ -46,13 +48,17 @@ class Card:
     fonts: Sequence[AssetFile] = ()
 
 
+def can_draw() -> bool:
+    return all(map(find_spec, ("typst", *_FONT_PACKAGES)))
+
+
 def draw(card: Card, shapes: Iterable[str]) -> dict[str, bytes]:
     """A PNG for each shape. Raises StepError."""
     try:
         typst = import_module("typst")
         packaged = [str(resources.files(package) / "files") for package in _FONT_PACKAGES]
     except ImportError as error:
-        message = 'Cards need Typst and its fonts. Install them: pip install "embercore-build[cards]"'
+        message = f"Cards need Typst and its fonts. Install them: {install_command('cards')}"
         raise StepError.at("missing-extra", message) from error
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

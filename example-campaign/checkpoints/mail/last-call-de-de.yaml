@@ -4,6 +4,6 @@
 status: approved  # text 068f8a88
 content: sha256:068f8a8861fa7f5fe003189cf2bbe416b94f0ed65f9100e444da2247a59eaf48
 approved_by: Marketing (fictional) <marketing@example.com>
-approved_at: "2026-12-25T20:34:21Z"
+approved_at: "2026-12-25T20:39:14Z"
 feedback: ""
 version: 1

@@ -4,6 +4,6 @@
 status: approved  # text fe999207
 content: sha256:fe9992071ac03015c363f3b6a73a3f13f2379d81be9ba335129f8a8d9ef2dc11
 approved_by: Marketing (fictional) <marketing@example.com>
-approved_at: "2026-12-25T20:33:48Z"
+approved_at: "2026-12-25T20:38:49Z"
 feedback: ""
 version: 1

@@ -4,6 +4,6 @@
 status: approved  # text 25696b6f
 content: sha256:25696b6fe826e026cfa5d499ea27494fe9dec77fd0463aa0549cd6cb21e88df0
 approved_by: Marketing (fictional) <marketing@example.com>
-approved_at: "2026-12-25T20:34:21Z"
+approved_at: "2026-12-25T20:39:14Z"
 feedback: ""
 version: 1

@@ -4,6 +4,6 @@
 status: approved  # text f11ae8fc
 content: sha256:f11ae8fc467126670d093ae1de2240295e83a1a9d2611d50d6c7c52283ec258b
 approved_by: Marketing (fictional) <marketing@example.com>
-approved_at: "2026-12-25T20:34:21Z"
+approved_at: "2026-12-25T20:39:14Z"
 feedback: ""
 version: 1

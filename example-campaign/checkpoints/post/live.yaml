@@ -4,6 +4,6 @@
 status: approved  # text f9e1e302
 content: sha256:f9e1e302851fdb07ca94f850490f43744aceed5c86659217785990ce1b5351c0
 approved_by: Marketing (fictional) <marketing@example.com>
-approved_at: "2026-12-25T20:33:48Z"
+approved_at: "2026-12-25T20:38:49Z"
 feedback: ""
 version: 1

@@ -4,6 +4,6 @@
 status: approved  # text 9f7e76cf
 content: sha256:9f7e76cf9d3da3991f5a1de950f83e05e5c546392c44c70030b541b306ca8701
 approved_by: Marketing (fictional) <marketing@example.com>
-approved_at: "2026-12-25T20:33:48Z"
+approved_at: "2026-12-25T20:38:49Z"
 feedback: ""
 version: 1

@@ -1,9 +1,9 @@
 # Read drafts/post/tip.md (with facts filled in: out/pending/post/tip.md).
 # Set status to approved, or to rejected with feedback, and build again.
 # If you edit the draft first, approve it with: embercore approve post/tip
-status: approved  # text fe0d9f5f
-content: sha256:fe0d9f5f136208bb58d915af84fa69a282e63f2ab7aa65dc185478e44236a35d
+status: approved  # text d6fabda6
+content: sha256:d6fabda6f86c5232081c6c75b9d5804b67881f0534b97de785c82e314a70f8be
 approved_by: Marketing (fictional) <marketing@example.com>
-approved_at: "2026-12-25T20:33:48Z"
+approved_at: "2026-12-25T20:38:49Z"
 feedback: ""
 version: 1

@@ -6,9 +6,9 @@ content: sha256:d861bef92c8359b038ee5ea8b1bc9e2d8f837a0e883e9df51aa8c56f7cabe065
 approvers:  # text d861bef9
   legal: approved  # text d861bef9
 signed:
-  legal: Legal (fictional), 2026-12-25T20:34:24Z, recorded by Marketing (fictional) <marketing@example.com>
+  legal: Legal (fictional), 2026-12-25T20:39:16Z, recorded by Marketing (fictional) <marketing@example.com>
 approved_by: Legal (fictional)
-approved_at: "2026-12-25T20:34:24Z"
+approved_at: "2026-12-25T20:39:16Z"
 recorded_by: Marketing (fictional) <marketing@example.com>
 feedback: ""
 version: 1

@@ -189,7 +189,7 @@ def test_the_nu_validator_finds_no_error_in_any_page(project, tmp_path):
     if not shutil.which("java"):
         pytest.skip("Java is not on PATH")
     ignored = shutil.ignore_patterns("out", ".embercore")
-    shutil.copytree(ROOT / "example-campaign", project.root, dirs_exist_ok=True, ignore=ignored)
+    shutil.copytree(ROOT / "tests/releases/format-1-example", project.root, dirs_exist_ok=True, ignore=ignored)
     assert not {"changed-copy", "ambiguous-markup", "unrendered-markup"} & set(project.build().codes)
     project.append("drafts/blog-copy.md", "\nOne more line.\n")
     project.build()
