@@ -17,6 +17,7 @@ from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import URL
+from embercore_build.text.quotations import quoted_words
 
 _NUMBER = lazy_regex(r"\d{1,3}(?:[ \u00a0\u202f]\d{3})++(?!\d)|\d++(?:[.,'’]\d++)*+")
 _SENTENCE_END = lazy_regex(r"[.!?。]\s|\n\s*\n|\n[-*] ")
@@ -28,19 +29,17 @@ _CODES = {"quote": "unsourced-testimonial", "name": "unsourced-testimonial", "fi
 class Backing:
     """Which items of a section the sources back."""
 
-    def __init__(self, copy: Copy, *, reads_labels: bool = False) -> None:
-        """`reads_labels` is for a small model, which gives any number of the brief a meaning of its own."""
-        self._values, self._evidence, self._reads_labels = copy.values, Evidence(copy), reads_labels
+    def __init__(self, copy: Copy, *, is_wary: bool = False) -> None:
+        """`is_wary` is for a small model, which takes any number of the brief for a figure and any line for praise."""
+        self._values, self._evidence, self._is_wary = copy.values, Evidence(copy), is_wary
 
     def unsourced(self, section: str, item: Mapping[str, Data]) -> list[str]:
         """The item's keys whose text is in no source."""
         texts = {key: fill(str(item.get(key, "")), self._values) for key in _SOURCED.get(section, ())}
-        if (
-            self._reads_labels
-            and "figure" in texts
-            and not self._stand_together(texts["figure"], str(item.get("label")))
-        ):
+        if self._is_wary and "figure" in texts and not self._stand_together(texts["figure"], str(item.get("label"))):
             return ["figure"]
+        if self._is_wary and "quote" in texts and not self._is_quoted(texts["quote"]):
+            return ["quote"]
         return [key for key, text in texts.items() if not self._backs(key, text)]
 
     def _stand_together(self, figure: str, label: str) -> bool:
@@ -49,15 +48,25 @@ class Backing:
         sentences = (sentence for source in self._evidence.texts for sentence in _SENTENCE_END.split(source))
         return any(numbers <= _numbers(each) and 2 * len(words & _stems(each)) >= len(words) > 0 for each in sentences)
 
+    def _is_quoted(self, quote: str) -> bool:
+        quoted = (words for source in self._evidence.texts for words, _ in quoted_words(source))
+        return any(2 * len(_stems(quote) & _stems(words)) > len(_stems(quote)) for words in quoted)
+
+    def says(self, text: str) -> bool:
+        """Words in brackets need no source, so there have to be others."""
+        filled = fill(text, self._values)
+        return bool(re.search(r"\w", re.sub(r"\[[^\[\]]*+\]", "", filled))) and self._evidence.backs_quotation(filled)
+
     def names(self, text: str) -> bool:
         return any(fill(text, self._values) in source for source in self._evidence.texts)
 
     def _backs(self, key: str, text: str) -> bool:
         numbers = _numbers(text)
-        if key == "price" and not any(numbers):
-            return True
+        # "Free" and "Ask us" are a writer's words for what a source may put otherwise.
+        if key == "price" and not any(numbers) and not self._is_wary:
+            return any(map(str.isalnum, text))
         if key in ("quote", "name") or not numbers:
-            return self._evidence.backs_quotation(text)
+            return self.says(text)
         figures = list(find_figures(text))
         if figures:
             return all(any(map(self._evidence.backs_figure, figure.meanings)) for figure in figures)

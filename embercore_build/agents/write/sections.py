@@ -22,7 +22,7 @@ def with_sections(
     draft: Draft, reply: Mapping[str, object], present: Draft | None, standard: Standard, *, small: bool
 ) -> Draft:
     """The step's sections come after the other fields, in its order. One that came to nothing is left out."""
-    backing = Backing(Copy(draft, standard, standard.values), reads_labels=small)
+    backing = Backing(Copy(draft, standard, standard.values), is_wary=small)
     fields, earlier = draft.fields, present.fields if present else {}
     found = {name: value for name, value in fields.items() if name not in standard.sections}
     for name in standard.sections:
@@ -48,8 +48,8 @@ def _items(section: Section, value: object, earlier: list[Item], backing: Backin
         item = {key: text for key in section.keys if (text := _value(key, reply, standard))}
         in_its_place = earlier[index] if len(earlier) == len(given) else {}
         before = next((other for other in earlier if other.get(first) == item.get(first)), in_its_place)
-        for key in _ADDRESSES:
-            if key in item and not backing.names(str(item[key])) and all(item[key] != old.get(key) for old in earlier):
+        for key, backs in (*((key, backing.names) for key in _ADDRESSES), ("role", backing.says)):
+            if key in item and not backs(str(item[key])) and all(item[key] != old.get(key) for old in earlier):
                 del item[key]
         # What a person added outlasts a reply that has no word on it. A face stays with its name.
         if before.get("name") == item.get("name"):

@@ -20,6 +20,8 @@ PIECES = {
     "newsletter-html": piece("newsletter", NEWSLETTER),
     "blog-post": piece("blog", BLOG),
 }
+# test_in_browser.py has the plain newsletter and post.
+IN_BROWSER = [(theme, type) for theme in THEMES for type in list(PIECES)[: 2 if theme == "plain" else None]]
 IN_ORDER = r"2,400.*knows when.*How it works.*Pick a tone.*Priya Example.*Pricing.*£24.*Try Studio.*Can I skip"
 WHITE_SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 45"><path fill="#FFF" d="M0 0h900v45z"/></svg>'
 
@@ -35,8 +37,7 @@ def test_every_format_has_every_section_in_order_with_no_finding(tmp_path, theme
     assert len(made.files["a.html"]) < 50_000
 
 
-@pytest.mark.parametrize("theme", THEMES)
-@pytest.mark.parametrize("type", PIECES)
+@pytest.mark.parametrize(("theme", "type"), IN_BROWSER)
 def test_a_theme_is_sound_on_a_light_desktop_and_a_dark_phone(browser, tmp_path, theme, type):
     made = build(type, PIECES[type], format="html", **in_theme(theme, tmp_path, primary_color=COLOURS[theme]))
     with opened(browser, write(tmp_path / "out", made)) as visit:

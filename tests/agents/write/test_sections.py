@@ -37,7 +37,7 @@ REPLY = {
         {"heading": "No jargon", "text": "Plain words.", "image": "assets/made-up.png", "alt": "A thing"},
     ],
     "stats": [{"figure": "2400", "label": "founders"}, {"figure": "99%", "label": "uptime"}],
-    "testimonials": [{"quote": "“I no longer dread the end of the month.”", "name": "Mara Voss", "role": ""}],
+    "testimonials": [{"quote": "“I no longer dread the end of the month.”", "name": "Mara Voss", "role": "CEO"}],
 }
 
 
@@ -67,11 +67,13 @@ def test_a_model_writes_the_sections_in_the_plans_order_and_only_what_the_source
     [
         ("testimonials", {"quote": "It changed my life.", "name": "Mara Voss"}),
         ("testimonials", {"quote": "I no longer dread the end of the month.", "name": "Jane Doe"}),
+        ("testimonials", {"quote": "[A customer's words]", "name": "[Name]"}),
         ("stats", {"figure": "60", "label": "countries"}),
         ("stats", {"figure": "14", "label": "awards"}),
         ("stats", {"figure": "29%", "label": "cheaper"}),
         ("stats", {"figure": "Millions", "label": "saved"}),
         ("plans", PLAN_ITEM | {"price": "$99"}),
+        ("plans", PLAN_ITEM | {"price": ","}),
     ],
 )
 def test_an_invented_section_is_left_out_with_a_finding_and_no_further_call(name, item):
@@ -82,12 +84,14 @@ def test_an_invented_section_is_left_out_with_a_finding_and_no_further_call(name
     assert [(found.severity, found.code) for found in check_draft(text, asked)] == [("warning", "missing-section")]
 
 
-def test_a_small_model_cannot_give_a_figure_a_meaning_of_its_own():
+def test_a_small_model_cannot_relabel_a_figure_or_pass_the_brief_off_as_praise():
     stats = [{"figure": "2,400", "label": "five-star reviews"}, {"figure": "60%", "label": "faster books"}]
-    model = Scripted(REPLY | {"stats": stats}, is_small=True)
-    text = write_draft(WritingRequest(name="copy", standard=standard("stats")), model).text
+    quotes = [{"quote": "Tally is bookkeeping for solo founders", "name": "Tally"}, *REPLY["testimonials"]]
+    model = Scripted(REPLY | {"stats": stats, "testimonials": quotes}, is_small=True)
+    text = write_draft(WritingRequest(name="copy", standard=standard("stats", "testimonials")), model).text
+    fields = parse_draft(text).fields
 
-    assert parse_draft(text).fields["stats"] == stats[1:]
+    assert (fields["stats"], [item["name"] for item in fields["testimonials"]]) == (stats[1:], ["Mara Voss"])
 
 
 def test_changing_the_sections_revises_the_draft(project):
