@@ -11,8 +11,6 @@ from embercore_build.campaign.plan.model import AGENTS, Plan, Price, Step, key_l
 from embercore_build.errors import Finding, suggest
 
 _USUAL_TIERS = ("fast", "strong")
-# Under `claims` this is the entailment model, and not the embedded one that writes.
-LOCAL_JUDGE = "local"
 _NO_JUDGE = ("off", "false", "no", "none")
 _LONGEST_CHAIN = 10
 
@@ -47,9 +45,7 @@ class ModelSettings:
     def judge(self, step: ExpandedStep) -> str | None:
         """The model that traces its claims. The plan's own is for copy, and not for the team's notes."""
         named = step.claims or (self.plan.claims if step.kind.is_copy else None)
-        judge = self.resolve(named) if named and step.kind.is_writing and named.lower() not in _NO_JUDGE else None
-        # That one reads English alone. A translation is held to its original, which it has traced.
-        return None if judge == LOCAL_JUDGE and step.translation_of else judge
+        return self.resolve(named) if named and step.kind.is_writing and named.lower() not in _NO_JUDGE else None
 
     def mistakes(self, file: str, workspace_file: str = "embercore.yaml") -> Iterator[Finding]:
         tiers = {**self.workspace.models, **self.plan.models}
@@ -57,7 +53,12 @@ class ModelSettings:
         resolved: dict[str, str] = {}
         for key, name, place in self._named(file, workspace_file):
             model = resolved[name] = resolved.get(name) or _through(tiers, name) or name
-            if model.lower() in _NO_JUDGE and key == "claims":
+            if key == "claims" and model.lower() == "local":
+                message = (
+                    "The embedded model cannot trace claims. Name a hosted model or one of Ollama's, or remove this."
+                )
+                yield Finding("error", "wrong-value", message, *place)
+            if key == "claims" and model.lower() in _NO_JUDGE:
                 continue
             if model in reported or len(reported) >= limits.FINDINGS_IN_A_FILE:
                 continue

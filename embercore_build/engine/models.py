@@ -6,7 +6,6 @@ import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -20,7 +19,6 @@ from embercore_build.llm.choice import choose_model
 if TYPE_CHECKING:
     from embercore_build.llm.budget import Budget
     from embercore_build.llm.gateway import Gateway, Session
-    from embercore_build.llm.local.entailment import Entailment
 
 
 def stored_name(model: str) -> str:
@@ -98,15 +96,6 @@ class Models:
             if finding not in given:
                 given.append(finding)
                 self._reporter.notice(finding.message)
-
-    @cached_property
-    def entailment(self) -> Entailment:
-        from embercore_build.llm.exchange import Hooks
-        from embercore_build.llm.local.entailment import Entailment
-
-        reporter = self._reporter
-        hooks = Hooks(notify=reporter.notice, confirm=reporter.confirm, progress=reporter.progress)
-        return Entailment(hooks, self._cancelled)
 
     def _caps(self, campaign: Campaign) -> tuple[Budget, ...]:
         from embercore_build.llm.budget import Budget

@@ -1,12 +1,12 @@
 """Prints what each layer of the claim checks catches, and its false alarms, on data that none was tuned on.
 
-python tests/benchmarks/claim_checks.py                   the checks that need no model
-python tests/benchmarks/claim_checks.py --judge local     also a judge: `local`, or any model's name
+python -m tests.benchmarks.claim_checks                      the checks that need no model
+python -m tests.benchmarks.claim_checks --judge MODEL        also a judge, which may cost money
+python -m tests.benchmarks.claim_checks --judge entailment   needs torch and transformers
 """
 
 import json
 import random
-import threading
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 import yaml
 
-from embercore_build.agents.write import claim_judge, entailment_judge
+from embercore_build.agents.write import claim_judge
 from embercore_build.agents.write.tracer import Tracer
 from embercore_build.campaign.brief import read_brief
 from embercore_build.checks.claims.evidence import labelled
@@ -25,14 +25,13 @@ from embercore_build.checks.claims.verdicts import Verdicts
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
 from embercore_build.llm.choice import choose_model
-from embercore_build.llm.exchange import Hooks
 from embercore_build.llm.gateway import Gateway
-from embercore_build.llm.local.entailment import Entailment
+from tests.benchmarks import entailment_trial
 
 HERE = Path(__file__).parent
 DATA = HERE / "claims"
 SUMMEDITS = HERE.parents[2] / "shared/data/summedits/sales_email.json"
-# The first emails of SummEdits were read while the checks and the local judge were made.
+# The first emails of SummEdits were read while the checks and the entailment trial were made.
 TUNED_ON = 4
 CODES = ("unsourced-", "wrong-", "model-remark", "translation-differs", "untranslated")
 
@@ -152,7 +151,7 @@ def summedits(flagged, path, sample):
 
 
 @click.command()
-@click.option("--judge", help="local, or a model's name.")
+@click.option("--judge", help="A model's name, or entailment.")
 @click.option("--sample", type=int, help="For the judge: this many summaries of each kind, and not all.")
 @click.option("--summedits", "path", type=Path, default=SUMMEDITS, help="Its sales_email.json.")
 def main(judge, sample, path):
@@ -163,9 +162,8 @@ def main(judge, sample, path):
     summedits(by_rules, path, None)
     if judge:
         click.echo(f"Flagged by the judge {judge}")
-        if judge == "local":
-            model = Entailment(Hooks(notify=click.echo, confirm=None, progress=lambda *_: None), threading.Event())
-            judged = Judged(partial(entailment_judge.judge, model.weigh))
+        if judge == "entailment":
+            judged = Judged(partial(entailment_trial.judge, entailment_trial.load()))
         else:
             judged = Judged(partial(claim_judge.ask_a_model, Gateway().session(choose_model(judge)), "benchmark"))
         sentences(judged.flagged)

@@ -241,3 +241,9 @@ def test_content_and_the_footer_are_checked_and_required_text_goes_by_the_delive
     project.write("brand.yaml", f"{brand}footer_text: Prices exclude VAT.")
     project.replace("plan.yaml", "$49 a year, headline: $29 a month", "$29 a year")
     assert project.build().codes == []
+
+
+def test_the_embedded_model_is_refused_as_a_judge(kiln):
+    kiln.replace("plan.yaml", f"openai/{JUDGE}", "local")
+    built = kiln.build()
+    assert (built.code, built.codes, built.requests) == (2, ["wrong-value"], [])

@@ -11,7 +11,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from embercore_build.agents.write.tracer import Tracer
-from embercore_build.campaign.models import LOCAL_JUDGE
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.checks.claims import model as claims
 from embercore_build.checks.claims.statements import statements_in
@@ -30,7 +29,6 @@ from embercore_build.text.plain import digest
 from embercore_build.text.sentences import wording
 
 if TYPE_CHECKING:
-    from embercore_build.agents.write.claim_judge import Judge
     from embercore_build.llm.gateway import Session
 
 CODE = "review"
@@ -93,25 +91,17 @@ def have_reviewed(run: Run, outcome: Outcome) -> Steps[None]:
 def tracer_for(run: Run, step: ExpandedStep, verdict: Verdict | None = None) -> tuple[Tracer | None, list[Session]]:
     """None if the step has no judge, or it cannot be asked. `verdict` is why the step is about to be written."""
     verdicts = tracing.verdicts_of(run.desk, step)
-    if verdicts is None or step.name in run.judge_failures or not tracing.can_be_read(run.desk, step):
+    if verdicts is None or step.name in run.judge_failures:
         return None, []
+    from embercore_build.agents.write.claim_judge import ask_a_model
+
     try:
-        judge, sessions = _judge(run, step)
+        session = _reader(run, run.campaign.models.judge(step) or "")
     except ModelError as error:
         run.judge_failures[step.name] = error
         return None, []
     spared = _spared(run.desk, step, verdict) if verdict and not verdict.starts_again else set()
-    return Tracer(run.desk.standard(step), verdicts, judge, spared), sessions
-
-
-def _judge(run: Run, step: ExpandedStep) -> tuple[Judge, list[Session]]:
-    from embercore_build.agents.write import claim_judge, entailment_judge
-
-    name = run.campaign.models.judge(step) or ""
-    if name == LOCAL_JUDGE:
-        return partial(entailment_judge.judge, run.models.entailment.weigh), []
-    session = _reader(run, name)
-    return partial(claim_judge.ask_a_model, session, step.name), [session]
+    return Tracer(run.desk.standard(step), verdicts, partial(ask_a_model, session, step.name), spared), [session]
 
 
 def _spared(desk: Desk, step: ExpandedStep, verdict: Verdict) -> set[str]:

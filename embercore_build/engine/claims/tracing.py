@@ -6,22 +6,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from embercore_build.campaign.draft import parse_draft
-from embercore_build.campaign.models import LOCAL_JUDGE
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.checks.claims.model import Claim
 from embercore_build.checks.claims.statements import Statement, as_one_line, statements_in
 from embercore_build.checks.claims.unsourced import spotted_in
 from embercore_build.checks.claims.verdicts import UNCHECKED, UNSUPPORTED, Verdicts
-from embercore_build.checks.metadata import guess_language
 from embercore_build.checks.passages import Copy
 from embercore_build.engine.claims.places import quotable, support_of
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.models import stored_name
 from embercore_build.errors import CampaignError, EmbercoreError, Finding
 from embercore_build.limits import FINDINGS_IN_A_FILE
-from embercore_build.text.figures.numbers import language
-
-_ENOUGH_TO_TELL = 3000
 
 
 def verdicts_of(desk: Desk, step: ExpandedStep) -> Verdicts | None:
@@ -39,15 +34,7 @@ def statements_of(desk: Desk, step: ExpandedStep) -> list[Statement]:
 def unjudged(desk: Desk, step: ExpandedStep) -> list[Statement]:
     """What was sent is past mending, and is not paid for."""
     verdicts = None if desk.files[step.name].record.frozen else verdicts_of(desk, step)
-    return verdicts.unjudged(statements_of(desk, step)) if verdicts and can_be_read(desk, step) else []
-
-
-def can_be_read(desk: Desk, step: ExpandedStep) -> bool:
-    """Whether its judge knows the languages of the step and of the brief."""
-    if desk.campaign.models.judge(step) != LOCAL_JUDGE:
-        return True
-    written_in = desk.campaign.brief.locale or guess_language(desk.brief[:_ENOUGH_TO_TELL])
-    return {language(step.locale), language(written_in)} <= {"", "en"}
+    return verdicts.unjudged(statements_of(desk, step)) if verdicts else []
 
 
 def findings_on(desk: Desk, step: ExpandedStep, failure: EmbercoreError | None = None) -> list[Finding]:
@@ -64,8 +51,6 @@ def findings_on(desk: Desk, step: ExpandedStep, failure: EmbercoreError | None =
     if UNCHECKED not in step.ignore and (left := verdicts.unjudged(statements)):
         count = "1 sentence has" if len(left) == 1 else f"{len(left)} sentences have"
         why = failure.findings[0].message if failure else "The next build that may call a model does that."
-        if not can_be_read(desk, step):
-            why = '"claims: local" reads only English. Name another model, or give this step "claims: off".'
         message = f"{count} not been traced to the sources. {why}"
         found.append(Finding("warning", UNCHECKED, message, file, min(each.line for each in left)))
     return found

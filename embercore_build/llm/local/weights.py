@@ -48,14 +48,6 @@ def gguf_file(name: str, hooks: Hooks, cancelled: threading.Event) -> Path:
     return target
 
 
-def hub_file(repository: str, name: str, hooks: Hooks, cancelled: threading.Event) -> Path:
-    """One file of a model that is used as it comes. Its files share a folder."""
-    target = settings.models_folder() / repository.replace("/", "--") / name
-    if not target.is_file():
-        _Fetch(repository, target, hooks, cancelled).run(name)
-    return target
-
-
 def _unavailable(message: str) -> EmbercoreError:
     return ModelUnavailable.at("model-unavailable", message)
 

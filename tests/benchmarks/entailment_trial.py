@@ -1,6 +1,7 @@
-"""The judge behind `claims: local`: rules pick out what a sentence claims, and an entailment model weighs that.
+"""A judge of claims that needs no key, kept to be measured: it flags too much true copy to ship. See docs/checks.md.
 
-Such a model finds nothing to follow from a source in a greeting, a benefit or praise, so it must never see those.
+Rules pick out what a sentence claims, and an entailment model weighs that. Such a model finds nothing to follow from a
+source in a greeting, a benefit or praise, so it must never see those.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ from embercore_build.text.sentences import sentences_in, words_in
 # For each premise and hypothesis: how sure the model is that the one entails the other.
 Weigh = Callable[[Sequence[tuple[str, str]]], list[float]]
 
+MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _PRAISE = """
 amazing beautiful best better brilliant comprehensive convenient delicious delightful easily easy effective efficient
 effortless effortlessly exciting fantastic great hassle-free ideal incredible innovative intuitive perfect perfectly
@@ -68,6 +70,21 @@ def _stems(text: str) -> set[str]:
 
 _EMPTY = _stems(f"{_PRAISE} {_VAGUE}")
 _PRAISES = lazy_regex(rf"\b(?:(?:{'|'.join(_PRAISE.split())})(?:,| and)?\s)+(?=\w)(?!to\b|for\b)", re.IGNORECASE)
+
+
+def load() -> Weigh:
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    model = AutoModelForSequenceClassification.from_pretrained(MODEL, dtype=torch.float32).eval().requires_grad_(False)
+
+    def weigh(pairs: Sequence[tuple[str, str]]) -> list[float]:
+        premises, hypotheses = map(list, zip(*pairs, strict=True))
+        tokens = tokenizer(premises, hypotheses, padding=True, truncation=True, max_length=512, return_tensors="pt")
+        return model(**tokens).logits.softmax(-1)[:, model.config.label2id["entailment"]].tolist()
+
+    return weigh
 
 
 def judge(weigh: Weigh, statements: Sequence[Statement], sources: Quotable) -> Judgements:
