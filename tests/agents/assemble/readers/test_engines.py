@@ -178,7 +178,7 @@ def test_listmonk_keeps_the_words_the_tracked_link_and_outlooks_comments(listmon
 
 
 def is_newer(error):
-    """The validator knows no container queries, by which a preview and a large figure are scaled."""
+    """The validator knows no container queries, by which a preview is scaled."""
     page = Path(url2pathname(urlsplit(error["url"]).path)).read_text(encoding="utf-8")
     line = page.split("\n")[error["lastLine"] - 1]
     return error["message"].startswith("CSS") and re.search(r"container-type|\dcq[iw]", line)
