@@ -66,18 +66,37 @@ def idle(scratch):
         with StandIn() as server:
             run(BUILD, ours, server)
         run([BIN / "doit"], theirs)
-        first = []
+        full = []
         for _ in range(5):
             (ours / ".embercore/nothing-to-do").unlink(missing_ok=True)
-            first.append(run(BUILD, ours))
+            full.append(run(BUILD, ours))
         again, doit = map(
             median, zip(*((run(BUILD, ours), run([BIN / "doit"], theirs)) for _ in range(15)), strict=True)
         )
         yield (
             f"Nothing to do, {size} steps: {again.cpu_ms:.0f} ms CPU, {again.memory_mb:.0f} MB; "
             f"doit {doit.cpu_ms:.0f} ms; ratio {again.cpu_ms / doit.cpu_ms:.2f}. "
-            f"The first time after a change: {median(first).cpu_ms:.0f} ms, {median(first).memory_mb:.0f} MB"
+            f"With no shortcut: {median(full).cpu_ms:.0f} ms, {median(full).memory_mb:.0f} MB"
         )
+
+
+def edit(scratch):
+    graph = tree(1000)
+    ours, theirs = campaign(scratch / "edit", graph), peer_project(scratch / "doit", graph, "echo NAME > NAME.txt")
+    with StandIn() as server:
+        run(BUILD, ours, server)
+    run([BIN / "doit"], theirs)
+    rounds = []
+    for count in range(7):
+        write(ours, "drafts/s999.md", f"# A note\n\nTally keeps your books{'!' * count}\n")
+        (theirs / "s999.txt").unlink()
+        rounds.append((run(BUILD, ours), run(BUILD, ours), run([BIN / "doit"], theirs)))
+        assert f"books{'!' * count}" in (ours / "out/s999.md").read_text()
+    edited, after, doit = map(median, zip(*rounds, strict=True))
+    yield (
+        f"One hand edit, 1,000 steps: {edited.cpu_ms:.0f} ms CPU; doit {doit.cpu_ms:.0f} ms; "
+        f"ratio {edited.cpu_ms / doit.cpu_ms:.1f}. The idle build after it: {after.cpu_ms:.0f} ms"
+    )
 
 
 def scheduling(scratch):
@@ -211,7 +230,7 @@ def preview(_):
     yield f"A saved draft to the live preview: {live_preview.measure()}"
 
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (idle, scheduling, email, scaling, litellm, preview)}
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (idle, edit, scheduling, email, scaling, litellm, preview)}
 
 if __name__ == "__main__":
     for wanted in sys.argv[1:] or BENCHMARKS:

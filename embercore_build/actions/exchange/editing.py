@@ -11,8 +11,8 @@ from embercore_build.actions.exchange.answers import Proposal
 from embercore_build.actions.exchange.fields import with_body, with_field
 from embercore_build.report.pages.prose import read_draft
 from embercore_build.report.review.lines import BODY, BULLET, NUMBER, QUOTE, Line, Passage, Place
-from embercore_build.text.alignment import align
-from embercore_build.text.diff import word_diff
+from embercore_build.text.comparing.alignment import align
+from embercore_build.text.comparing.diff import word_diff
 from embercore_build.text.merge_tags import MERGE_TAG
 
 # Between two paragraphs that are compared as one text.

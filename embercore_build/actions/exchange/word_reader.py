@@ -37,7 +37,7 @@ from embercore_build.actions.exchange.word_paragraphs import Comment, Paragraph,
 from embercore_build.disk import zips
 from embercore_build.report.model import Report
 from embercore_build.report.review.lines import BODY, lines_of
-from embercore_build.text.alignment import align
+from embercore_build.text.comparing.alignment import align
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 

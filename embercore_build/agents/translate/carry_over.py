@@ -11,7 +11,7 @@ from embercore_build.agents.requests import EarlierTranslation
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks.standard import Standard
-from embercore_build.text.alignment import align, origins
+from embercore_build.text.comparing.alignment import align, origins
 from embercore_build.text.patterns import lazy_regex
 
 _FENCE = lazy_regex(r" {0,8}(`{3,}+(?!.*`)|~{3,})")

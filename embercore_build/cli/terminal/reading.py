@@ -16,7 +16,7 @@ from embercore_build.engine.approval.showing import Unseen
 from embercore_build.report.commands import from_here
 from embercore_build.report.pages.wording import words_in
 from embercore_build.report.review import claims
-from embercore_build.text.diff import word_diff
+from embercore_build.text.comparing.diff import word_diff
 from embercore_build.text.printable import safe
 
 _WIDEST = 100

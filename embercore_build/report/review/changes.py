@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from embercore_build.report.review.lines import BODY, Line
-from embercore_build.text.alignment import align
-from embercore_build.text.diff import Change, word_diff
+from embercore_build.text.comparing.alignment import align
+from embercore_build.text.comparing.diff import Change, word_diff
 
 _CELL = re.compile(r"\|(?=.)((?:\*\|[^|\n]{1,200}+\|\*|[^|])*+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])[ ]++(?:(?![a-zß-ÿ])|(?=https?://))|(?<=[。！？])(?=.)|\n++")
