@@ -11,13 +11,14 @@ from embercore_build.disk import files, resources
 from embercore_build.disk.extras import install_command
 from embercore_build.errors import CampaignError
 from embercore_build.render.design import cards
+from embercore_build.text.patterns import lazy_regex
 
 _EXAMPLE = resources.TEMPLATES.with_name("example-campaign")
 # Named, since in a checkout the folder also holds whatever trying it out has left there.
 _FOLDERS = ("assets", "checkpoints", "drafts", "notes", "records")
 # The plan comes last, so that a copy that was cut short can be made again.
 _FILES = ("README.md", "brief.md", "brand.yaml", "plan.yaml")
-_CARD_LINE = re.compile(r"^( *)(.*# needs cards)$", re.MULTILINE)
+_CARD_LINE = lazy_regex(r"^( *)(.*# needs cards)$", re.MULTILINE)
 
 
 def copy_example(folder: Path) -> starting.Started:

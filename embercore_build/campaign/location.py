@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from embercore_build.campaign.plan.names import slug
 from embercore_build.disk import files
 from embercore_build.disk.boundary import Boundary
+from embercore_build.disk.observing import observe
 from embercore_build.errors import CampaignError, EmbercoreError, Finding, suggest
 from embercore_build.text.patterns import lazy_regex
 
@@ -263,7 +264,7 @@ def locate(path: str | os.PathLike[str] | None = None, start: Path | None = None
     if path is None:
         return _around(start)
     candidate = start / path
-    files.observe(candidate)
+    observe(candidate)
     if os.path.isdir(candidate):
         folder = Path(os.path.realpath(candidate))
         plan_file = None if yaml_file(folder, "embercore") else yaml_file(folder, "plan")

@@ -12,6 +12,7 @@ from embercore_build.checks.standard import Standard
 from embercore_build.errors import Detail, Finding
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import fold, loose_occurrences, occurrences, occurs, says, stands_alone
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import GAP, Prose, without_code
@@ -19,8 +20,8 @@ from embercore_build.text.spans import blanked
 
 # A search engine or an inbox may show these, but the page or the email does not.
 _UNSEEN_FIELDS = ("description", "preheader")
-_IN_HANDLE_OR_DOMAIN = re.compile(r"[@#/_]|\w\.")
-_DOMAIN_GOES_ON = re.compile(r"[.@_]\w")
+_IN_HANDLE_OR_DOMAIN = lazy_regex(r"[@#/_]|\w\.")
+_DOMAIN_GOES_ON = lazy_regex(r"[.@_]\w")
 
 
 def banned_phrases(copy: Copy) -> Iterator[Finding]:

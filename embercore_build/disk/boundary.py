@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from embercore_build import limits
-from embercore_build.disk.files import observe
+from embercore_build.disk.observing import observe
 from embercore_build.errors import CampaignError
 
 _IS_WINDOWS = os.name == "nt"

@@ -19,9 +19,7 @@ from typing import TYPE_CHECKING
 
 from embercore_build import limits
 from embercore_build.disk.imports import postponing
-from embercore_build.disk.observing import note_listing, note_write
-from embercore_build.disk.observing import observe as observe
-from embercore_build.disk.observing import observing as observing
+from embercore_build.disk.observing import note_listing, note_write, observe
 from embercore_build.errors import CampaignError, StepError
 from embercore_build.text.plain import line_of, normalise, refuse_conflict_markers
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from embercore_build.disk import files
+from embercore_build.disk.observing import observe
 from embercore_build.errors import StepError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def installed(group: str) -> dict[str, EntryPoint]:
     # The current folder is on the path under `python -m`, and is the campaign's.
     folders = [folder for folder in sys.path if folder not in ("", os.getcwd())]
     for folder in folders:
-        files.observe(folder)
+        observe(folder)
     return _installed(
         group, tuple((folder, os.stat(folder).st_mtime_ns) for folder in folders if os.path.isdir(folder))
     )

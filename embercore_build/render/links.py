@@ -14,9 +14,10 @@ from embercore_build.render.assets import AssetFile, Assets
 from embercore_build.render.mail.photos import image_size
 from embercore_build.render.tree import Element
 from embercore_build.text.merge_tags import TRACK_LINK
+from embercore_build.text.patterns import lazy_regex
 
 Warn = Callable[[str, str], None]
-_COMMENT_OR_TAG = re.compile(rf"<!--.*?(?:-->|\Z)|{tags.START_TAG.pattern}", re.DOTALL)
+_COMMENT_OR_TAG = lazy_regex(rf"<!--.*?(?:-->|\Z)|{tags.START_TAG.pattern}", re.DOTALL)
 _EMAIL_TEXT_WIDTH = 504
 
 

@@ -11,11 +11,12 @@ from embercore_build.errors import suggest
 from embercore_build.render.design.colours import contrast
 from embercore_build.render.design.palettes import palettes
 from embercore_build.render.links import Warn
+from embercore_build.text.patterns import lazy_regex
 
 DEFAULT_PRIMARY = "#2b4bdb"
 _WCAG_AA = 4.5
-_COLOUR = re.compile(r"#?([0-9a-f]{3}|[0-9a-f]{6})")
-_FONT_NAME = re.compile(r"""\s*+(["']?)(\w[\w .-]{0,60})\1\s*+""")
+_COLOUR = lazy_regex(r"#?([0-9a-f]{3}|[0-9a-f]{6})")
+_FONT_NAME = lazy_regex(r"""\s*+(["']?)(\w[\w .-]{0,60})\1\s*+""")
 _GENERIC_FONTS = ("serif", "sans-serif", "monospace", "cursive")
 _SYSTEM_FONTS = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
 _BOOK_FONTS = "'Iowan Old Style', 'Palatino Linotype', Palatino, P052, Georgia, serif"

@@ -14,14 +14,15 @@ from embercore_build.report.review.lines import BODY, BULLET, NUMBER, QUOTE, Lin
 from embercore_build.text.comparing.alignment import align
 from embercore_build.text.comparing.diff import word_diff
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 
 # Between two paragraphs that are compared as one text.
 BREAK = "\u2029"
 _MARKS = {BULLET: "- ", NUMBER: "1. ", QUOTE: "> ", "h2": "## "}
-_TYPED_BULLET = re.compile(r"[-*•][ \t]++")
-_MEANS_SOMETHING = re.compile(r"[\\*_\[\]<>`~&#|]|^[-+=]|(?<=\d)[.)](?= )", re.MULTILINE)
+_TYPED_BULLET = lazy_regex(r"[-*•][ \t]++")
+_MEANS_SOMETHING = lazy_regex(r"[\\*_\[\]<>`~&#|]|^[-+=]|(?<=\d)[.)](?= )", re.MULTILINE)
 # Of the facts that a draft does not use yet: a word such as "Monday", or a bare "5", may be meant in another way.
-_IS_TELLING = re.compile(r"\d\D|\D\d|://")
+_IS_TELLING = lazy_regex(r"\d\D|\D\d|://")
 
 
 class Typed(NamedTuple):

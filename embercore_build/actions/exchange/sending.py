@@ -12,6 +12,7 @@ from embercore_build.actions.deciding import signature_at
 from embercore_build.actions.watching.preview import looking_ahead
 from embercore_build.campaign.location import Location
 from embercore_build.disk import files
+from embercore_build.disk.observing import observing
 from embercore_build.engine.approval.showing import note_shown
 from embercore_build.engine.options import Options
 from embercore_build.engine.reporting import report_of
@@ -31,7 +32,7 @@ def own_address(location: Location) -> str:
 
 
 def write_review(location: Location, *, html: str | None, docx: str | None, reply_to: str = "") -> Packet:
-    with files.observing() as read:
+    with observing() as read:
         run = dry_run(location, Options(checks_every_draft=True))
         report = looking_ahead(location, run, report_of(run))
         packet = packet_of(report, report.read)

@@ -16,7 +16,7 @@ from embercore_build.campaign.catalog.platforms import limit_for, limit_of
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.checks.standard import platform_of
-from embercore_build.disk import files
+from embercore_build.disk.observing import observing
 from embercore_build.engine.approval.decisions import as_it_is_now
 from embercore_build.engine.reporting import report_of
 from embercore_build.engine.run import Run
@@ -47,7 +47,7 @@ class Written(NamedTuple):
 
 
 def write_xliff(location: Location, file: str, locale: str) -> Written:
-    with files.observing() as read:
+    with observing() as read:
         run = dry_run(location)
     translations = [step for step in run.campaign.steps.values() if step.translation_of]
     wanted = [step for step in translations if _tag(step.locale).lower() == _tag(locale).lower()]

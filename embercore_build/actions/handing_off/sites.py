@@ -18,8 +18,9 @@ from embercore_build.campaign.plan import names
 from embercore_build.disk import files
 from embercore_build.errors import CampaignError
 from embercore_build.render.assets import IMAGE_TYPES
+from embercore_build.text.patterns import lazy_regex
 
-_SHORTCODE = re.compile(r"\{\{([<%])(?!/\*)(.*?)([>%])\}\}", re.DOTALL)
+_SHORTCODE = lazy_regex(r"\{\{([<%])(?!/\*)(.*?)([>%])\}\}", re.DOTALL)
 _LONGEST_SLUG = 80
 
 

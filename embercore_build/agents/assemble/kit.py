@@ -21,10 +21,11 @@ from embercore_build.render import locales, tags, tree
 from embercore_build.render.archive import zip_bytes
 from embercore_build.render.assets import IMAGE_TYPES
 from embercore_build.render.writers import TextWriter
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import normalise
 
 _COVER = "index.html"
-_OUTSIDE = re.compile(
+_OUTSIDE = lazy_regex(
     rb"""(?:src=|url\(|@import)\s*+["']?(?:https?:|//|\{|\*\|)|<script|<link\b[^<>]*stylesheet""", re.I
 )
 _MOST_PREVIEWS = 24

@@ -62,11 +62,11 @@ def build(invocation: Invocation, /, path: str | None, **options: Any) -> int:
     """Write what is stale, assemble out/, and stop at checkpoints. `run` is the same."""
     from embercore_build.cli import shortcut
     from embercore_build.cli.terminal.summary import exit_code
-    from embercore_build.disk import files
+    from embercore_build.disk.observing import observing
     from embercore_build.engine.options import Options
 
     started_ns = time.time_ns()
-    with files.observing() as looked_at:
+    with observing() as looked_at:
         result = build_and_show(invocation, invocation.target(path), Options(**options))
     if result.is_dry_run:
         return DONE

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from embercore_build.render.design.colours import INK, WHITE, contrast, is_dark
+from embercore_build.text.patterns import lazy_regex
 
 _SAMPLE_PIXELS = 320
 # The least contrast. A bright colour on white is seen sooner than a dark one on a dark ground.
 _ON_LIGHT, _ON_DARK = 1.7, 2.7
 # More of its outline than this, and a part that matters is gone, such as the name beside a coloured mark.
 _MOST_LOST = 0.3
-_NAMED_LIGHT = re.compile(r"(?<![a-z])(?:white|inverse|inverted|reversed)(?![a-z])[^/]*$", re.IGNORECASE)
-_SVG_TAG = re.compile(r"<svg\b[^<>]*+>")
-_SVG_PAINT = re.compile(
+_NAMED_LIGHT = lazy_regex(r"(?<![a-z])(?:white|inverse|inverted|reversed)(?![a-z])[^/]*$", re.IGNORECASE)
+_SVG_TAG = lazy_regex(r"<svg\b[^<>]*+>")
+_SVG_PAINT = lazy_regex(
     r"""(?:fill|stroke|stop-color)\s*+[=:]\s*+["']?(#[0-9a-f]{6}|#[0-9a-f]{3}|white|black|currentcolor)\b""", re.I
 )
 _SVG_NAMES = {"white": WHITE, "black": INK, "currentcolor": INK}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import unescape
@@ -17,12 +16,13 @@ from embercore_build.report.pages.images import Images, Read, extension, is_imag
 from embercore_build.report.pages.markup import Child, Html, count, el, join
 from embercore_build.report.pages.parts import PENDING
 from embercore_build.report.pages.prose import as_typed, label_of, prose, read_draft
+from embercore_build.text.patterns import lazy_regex
 
 LARGEST_PREVIEW_BYTES = 400_000
 _MOST_PICTURES = 6
 _MOST_PARTS = 24
 _ON_A_POST_CARD = ("platform", "variants")
-_PREHEADER = re.compile(r"""preheader[^<>]{0,600}+>([^<]{1,600}+)|display:\s?none[^<>]{0,600}+>([^<]{1,600}+)""")
+_PREHEADER = lazy_regex(r"""preheader[^<>]{0,600}+>([^<]{1,600}+)|display:\s?none[^<>]{0,600}+>([^<]{1,600}+)""")
 
 
 def is_settled(step: StepReport) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,9 +9,10 @@ from itertools import pairwise
 from embercore_build.report.review.lines import BODY, Line
 from embercore_build.text.comparing.alignment import align
 from embercore_build.text.comparing.diff import Change, word_diff
+from embercore_build.text.patterns import lazy_regex
 
-_CELL = re.compile(r"\|(?=.)((?:\*\|[^|\n]{1,200}+\|\*|[^|])*+)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])[ ]++(?:(?![a-zß-ÿ])|(?=https?://))|(?<=[。！？])(?=.)|\n++")
+_CELL = lazy_regex(r"\|(?=.)((?:\*\|[^|\n]{1,200}+\|\*|[^|])*+)")
+_SENTENCE_END = lazy_regex(r"(?<=[.!?])[ ]++(?:(?![a-zß-ÿ])|(?=https?://))|(?<=[。！？])(?=.)|\n++")
 
 
 @dataclass(frozen=True)

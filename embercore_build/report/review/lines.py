@@ -14,6 +14,7 @@ from typing import NamedTuple
 from embercore_build.report.pages.prose import read_draft
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG
+from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import PLACEHOLDER, blank_code
 from embercore_build.text.spans import blanked
 
@@ -22,13 +23,13 @@ BODY = "body"
 BULLET, NUMBER, QUOTE, RULE, TABLE_ROW = "bullet", "number", "quote", "rule", "row"
 Place = tuple[int, int]
 
-_BLOCK_MARK = re.compile(
+_BLOCK_MARK = lazy_regex(
     r"[ ]{0,3}(?P<rule>(?:[-*_][ ]?){3,}+[ ]*+$)|[ ]{0,3}(?P<heading>#{1,6})[ ]++"
     r"|[ \t]*+(?:(?P<bullet>[-*+])|(?P<number>\d{1,9}[.)]))[ ]++|[ ]{0,3}(?P<quote>>)[ >]*+"
 )
-_TABLE_RULE = re.compile(r"\|?(?:[ ]*+:?-++:?[ ]*+\|)++(?:[ ]*+:?-++:?)?[ ]*+")
-_AS_TYPED = re.compile(r"(?:https?://|www\.)[^\s<>()\[\]*\0]++")
-_HTML_BLOCK = re.compile(r"p|div|h[1-6]|[ou]l|li|tr|table|blockquote|hr|pre|section")
+_TABLE_RULE = lazy_regex(r"\|?(?:[ ]*+:?-++:?[ ]*+\|)++(?:[ ]*+:?-++:?)?[ ]*+")
+_AS_TYPED = lazy_regex(r"(?:https?://|www\.)[^\s<>()\[\]*\0]++")
+_HTML_BLOCK = lazy_regex(r"p|div|h[1-6]|[ou]l|li|tr|table|blockquote|hr|pre|section")
 _HTML_STYLES = {
     "b": "bold",
     "strong": "bold",
@@ -39,8 +40,8 @@ _HTML_STYLES = {
     "a": "link",
 }
 # No XML file can hold these.
-_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff\u2029]")
-_WRAPPED = re.compile(r"(?<=[^\n]{55})\n(?=[a-zß-ÿ])")
+_UNWRITABLE = lazy_regex("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff\u2029]")
+_WRAPPED = lazy_regex(r"(?<=[^\n]{55})\n(?=[a-zß-ÿ])")
 
 
 class Span(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,12 +19,13 @@ from embercore_build.render.assets import AssetFile
 from embercore_build.render.design.cards import Card, draw
 from embercore_build.render.links import Links
 from embercore_build.render.theme import theme_of
+from embercore_build.text.patterns import lazy_regex
 
 _SCHEMES = ("light", "dark")
 _CONTENT_KEYS = ("headline", "title", "body", "eyebrow", "subheadline", "image", "image_alt", "color_scheme")
 # A short word before a full stop may be "Dr." or "17.", which ends no sentence.
-_SENTENCE_END = re.compile(r"(?<=[^\s.]{3}\.)\s++(?![a-z])|(?<=[!?؟])\s|(?<=[。！？])|\n")
-_TRAILING = re.compile(r"(?:\s++(?:https?://|#)\S++)++\Z")
+_SENTENCE_END = lazy_regex(r"(?<=[^\s.]{3}\.)\s++(?![a-z])|(?<=[!?؟])\s|(?<=[。！？])|\n")
+_TRAILING = lazy_regex(r"(?:\s++(?:https?://|#)\S++)++\Z")
 
 
 def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:

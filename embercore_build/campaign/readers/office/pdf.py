@@ -17,15 +17,16 @@ from pypdf.generic import DictionaryObject, StreamObject
 from embercore_build import limits
 from embercore_build.campaign.readers.office.reading import Line, Reading, lines_of, listed, refuse_much_markup
 from embercore_build.errors import CampaignError
+from embercore_build.text.patterns import lazy_regex
 
 # A scanner's stamp or a page number is not the page's text.
 _FEWEST_LETTERS = 40
-_GAP = re.compile(r" {3,}")
+_GAP = lazy_regex(r" {3,}")
 _LONGEST_CELL = 30
 _MOST_WORD_CELLS = 6
 # Word draws bullets from a symbol font.
-_BULLET = re.compile("(?m)^( *)[\uf000-\uf0ff] *")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_BULLET = lazy_regex("(?m)^( *)[\uf000-\uf0ff] *")
+_LIGATURE = lazy_regex("[\ufb00-\ufb06]")
 
 # Otherwise it prints a line for each slip that it works around.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
