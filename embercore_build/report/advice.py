@@ -87,7 +87,8 @@ def _for_one(report: Report, step: StepReport) -> Iterator[str]:
     else:
         pending = next((path for path in step.files if path.startswith("pending/")), "pending/")
         text = draft if step.kind.is_writing else from_here(location, location.out(pending))
-        role = ("--as", "ROLE") if step.step.approvers else ()
+        roles = step.step.approvers
+        role = ("--as", roles[0] if len(roles) == 1 else "ROLE") if roles else ()
         yield f"Read {text}, then: {command_for(location, 'approve', step.name, *role)}"
         checkpoint = from_here(location, location.checkpoint(step.slug))
         yield f"  or set {'your role' if role else 'status'} to approved in {checkpoint}"

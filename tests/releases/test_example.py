@@ -110,6 +110,13 @@ def test_without_the_extra_it_builds_with_no_cards_and_says_how_to_get_them(keyl
     assert uncommented == (EXAMPLE / "plan.yaml").read_text(encoding="utf-8")
 
 
+def test_its_calendars_name_each_platform(example):
+    example.build()
+
+    assert "LinkedIn" in example.run("calendar").stdout
+    assert "LinkedIn · en-US" in example.read("out/index.html")
+
+
 def test_its_records_name_no_model_and_a_redo_is_only_offered(project, without_cards):
     project.run("new", ".", "--example")
     records = [json.loads(data) for name, data in project.snapshot("records").items() if name.endswith(".json")]

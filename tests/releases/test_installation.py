@@ -41,7 +41,7 @@ def source(tmp_path):
 def test_new_build_and_the_example_work_once_installed(source, server, tmp_path, origin):
     environment, is_clean = tmp_path / "environment", bool(os.environ.get("CLEAN_INSTALL"))
     run(sys.executable, "-m", "venv", "--without-pip", environment)
-    wanted = f"git+{source.as_uri()}"
+    wanted = f"embercore-build[cards] @ git+{source.as_uri()}"
     if origin == "wheel":
         run(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path / "dist", source)
         (wanted,) = (tmp_path / "dist").glob("*.whl")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from embercore_build.campaign.catalog.platforms import platform_name
 from embercore_build.cli.common import DONE, Invocation, campaign_command, coloured, finding_line, json_option
 from embercore_build.text.printable import safe
 
@@ -64,5 +65,6 @@ def _line(report: Report, event: Event, now: Moment, width: int) -> str:
     if event.is_fact:
         return f"  {time:<11} {coloured(f'* {event.name}', 'magenta')}{' (deadline)' * event.is_deadline}"
     state = state_of(report, event)
-    about = "; ".join(filter(None, (event.platform or event.label, _DUE[due_of(report, event, now)])))
+    kind = platform_name(event.platform) if event.platform else event.label
+    about = "; ".join(filter(None, (kind, _DUE[due_of(report, event, now)])))
     return f"  {time:<11} {safe(event.name):<{width}}  {coloured(f'{state:<7}', _COLOURS.get(state))}  {safe(about)}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
+from embercore_build.campaign.catalog.platforms import platform_name
 from embercore_build.campaign.plan.calendar import Event, by_day
 from embercore_build.report.calendar import state_of
 from embercore_build.report.model import Report
@@ -30,7 +31,8 @@ def _row(report: Report, events: list[Event], anchors: Mapping[str, str]) -> Htm
     time = el("span.clock", f"{moment.clock_text} {moment.zone_name}".strip() if moment.clock else "All day")
     if first.is_fact:
         return el("li.event.dated", time, el("div", el("b", first.name), " ", el("span.label", first.label)))
-    about = " · ".join(filter(None, (first.platform or first.label, ", ".join(e.locale for e in events if e.locale))))
+    kind = platform_name(first.platform) if first.platform else first.label
+    about = " · ".join(filter(None, (kind, ", ".join(e.locale for e in events if e.locale))))
     states = Counter(state_of(report, event, as_built=True) for event in events)
     badges = (_badge(state, number if len(states) > 1 else 0) for state, number in states.items())
     name = el("a", first.name, href=f"#{anchors[first.name]}")
