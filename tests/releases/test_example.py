@@ -66,7 +66,8 @@ def assert_slipped_repriced_and_signed(project):
     assert "Thursday, April 1" in project.read("out/email/open.txt")
     assert "Donnerstag, 1. April" in project.read("out/email/open-de-de.txt")
     assert "2027-03-18 10:00" in project.read("out/social/buffer-linkedin.csv")
-    assert "$340" in project.read("review.html")
+    asked = project.read("review.html")
+    assert ("$340" in asked, "pricing: Yearly" in asked, "price * 10" in asked) == (True, True, False)
     assert "$340" in project.read("out/page/en-us.html")
     assert "270\xa0€" in project.read("out/page/de-de.html")
     assert project.manifest()["page/en-us.html"]["signed"]

@@ -7,9 +7,9 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
+import click
 import pytest
 
 from tests.support.project import Project
@@ -41,7 +41,7 @@ def source(tmp_path):
 def test_new_build_and_the_example_work_once_installed(source, server, tmp_path, origin):
     environment, is_clean = tmp_path / "environment", bool(os.environ.get("CLEAN_INSTALL"))
     run(sys.executable, "-m", "venv", "--without-pip", environment)
-    wanted = f"embercore-build[cards] @ git+{source.as_uri()}"
+    wanted = f"embercore-build[cards] @ git+file://localhost{source}"
     if origin == "wheel":
         run(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path / "dist", source)
         (wanted,) = (tmp_path / "dist").glob("*.whl")
@@ -49,7 +49,7 @@ def test_new_build_and_the_example_work_once_installed(source, server, tmp_path,
     shutil.rmtree(source)
     (packages,) = environment.glob("lib/*/site-packages")
     if not is_clean:
-        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+        (packages / "borrowed.pth").write_text(str(Path(click.__file__).parents[1]))
     embercore = environment / "bin/embercore"
 
     run(embercore, "new", "demo", cwd=tmp_path)

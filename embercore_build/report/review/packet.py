@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
+from embercore_build.campaign.facts.typed import is_origin_key
 from embercore_build.errors import Finding
 from embercore_build.report.model import Report, StepReport, Wording
 from embercore_build.report.pages.images import Read, extension
@@ -74,7 +76,14 @@ class Part:
     @property
     def new_values(self) -> list[NewValue]:
         before, now = self.approved.values if self.approved else {}, self.now.values
-        return [NewValue(name, old, now[name]) for name, old in before.items() if now.get(name, old) != old]
+        changed = (name for name, old in before.items() if now.get(name, old) != old and not is_origin_key(name))
+        return [NewValue(name, before[name], now[name]) for name in changed]
+
+    def place(self, line: Line) -> str:
+        """The step and, for a field of a section's item, that item's name: a price alone does not say whose it is."""
+        item = re.match(r"\w+\.\d+\.", line.path)
+        first = next(each for each in self.lines if each.path.startswith(item[0])) if item else line
+        return self.step.name if first is line else f"{self.step.name}: {first.text}"
 
     @property
     def standing(self) -> str:
@@ -98,7 +107,7 @@ class Sentence:
 
     @property
     def where(self) -> str:
-        return some_of([*dict.fromkeys(part.step.name for part, _, _ in self.places)], 1)
+        return some_of([*dict.fromkeys(part.place(part.lines[at]) for part, at, _ in self.places)], 1)
 
 
 @dataclass(frozen=True)
