@@ -1,55 +1,98 @@
 """The manual is run, not just read."""
 
+import contextlib
 import re
 import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import click
 import pytest
 
 from embercore_build.cli.main import embercore
+from tests.support.mail import strict_server
+from tests.support.office import excel, word
+from tests.support.planning import BLOG, EMAIL, will_propose
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", ROOT / "example-campaign/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "example-campaign/README.md", *sorted(DOCS.rglob("*.md"))]
 BLOCK = re.compile(r"(?:^`(?P<file>[^`\n]+)`:\n\n)?^```(?P<language>\w*)\n(?P<text>.*?)^```$", re.MULTILINE | re.DOTALL)
+MISRENDERED = r"changed-copy|no-copy-shown|(?:ambiguous|unrendered)-markup"
+# Each page's exit codes in order, and files that it promises. tests/releases/test_example.py runs the READMEs.
+WALKS = {
+    "getting-started": ("030030000", ["my-launch/out/email.eml", "my-launch/out/blog.md"]),
+    "add-your-own-type": ("300", ["out/handout.html"]),
+    "get-sign-off-without-git": ("30000", ["out/email.html"]),
+    "have-the-plan-written": ("000003", ["brief.md", "drafts/copy.md"]),
+    "launch-in-several-languages": ("030300", ["out/email/founders-de-de.html", "out/blog/fr-fr.md"]),
+    "move-a-launch-date": (
+        "30030000000",
+        ["out/email/open-de-de.html", "out/calendar.ics", "out/social/buffer-x.csv"],
+    ),
+    "run-many-campaigns": ("0003000000", ["clients/bolt/drafts/email-copy.md", "clients/acme/memory.md", "memory.md"]),
+    "send-a-test-and-publish": ("03000000", ["handover/email.html", "website/content/posts"]),
+    "start-from-word-and-excel": ("00300", ["out/email/pro.html", "out/email/team.html"]),
+    "use-your-email-template": ("300", ["out/email.html", "out/email.txt", "out/email.eml"]),
+    "write-a-weekly-newsletter": ("030300", ["out/newsletter/week-02.html"]),
+}
+# Its commands are workflows, which tests/cli/test_workflows.py runs.
+CI = "review-and-ship-from-ci"
+HOW_TOS = [DOCS / "getting-started.md", *(page for page in sorted(DOCS.glob("how-to/*.md")) if page.stem != CI)]
 
 
-@pytest.mark.parametrize(
-    ("page", "exit_codes", "promised"),
-    [
-        ("getting-started", "030030000", ["my-launch/out/email.eml", "my-launch/out/blog.md"]),
-        ("launch", "030300", ["out/email/founders-de-de.html", "out/blog/fr-fr.md"]),
-        (
-            "launch-sequence",
-            "30030000000",
-            ["out/email/open-de-de.html", "out/calendar.ics", "out/social/buffer-x.csv"],
-        ),
-        ("sign-off", "30000", ["out/email.html"]),
-        ("newsletter", "030300", ["out/newsletter/week-02.html"]),
-        ("types", "300", ["out/handout.html"]),
-        ("agency", "0003000000", ["clients/bolt/drafts/email-copy.md", "clients/acme/memory.md", "memory.md"]),
-    ],
-)
-def test_a_how_to_works_as_printed(project, page, exit_codes, promised):
+def bring_what_the_reader_has(page, project):
+    if page.stem == "have-the-plan-written":
+        will_propose(project.server, BLOG, EMAIL)
+    elif page.stem == "start-from-word-and-excel":
+        project.write("Launch brief.docx", word("Tally is bookkeeping, from $29."))
+        project.write("prices.xlsx", excel([["Plan", "Cost"], ["Pro", (29, '"$"0.00')], ["Team", (79, '"$"0.00')]]))
+    elif page.stem == "send-a-test-and-publish":
+        project.write("website/hugo.toml", 'title = "Tally"\n')
+
+
+@pytest.mark.parametrize("page", HOW_TOS, ids=lambda page: page.stem)
+def test_a_how_to_works_as_printed(project, page, monkeypatch):
+    exit_codes, promised = WALKS[page.stem]
+    bring_what_the_reader_has(page, project)
     folder, expected = ".", list(map(int, exit_codes))
-    for block in BLOCK.finditer((ROOT / f"docs/{page}.md").read_text(encoding="utf-8")):
-        if block["file"]:
-            project.write(block["file"], block["text"])
-        for line in block["text"].splitlines() if block["language"] == "sh" else ():
-            program, *arguments = shlex.split(line)
-            if program == "cd":
-                folder = arguments[0]
-            else:
-                result = project.run(*arguments, cwd=folder)
-                assert result.code == expected.pop(0), f"{line}\n{result.text}"
-                assert not re.search(r"changed-copy|no-copy-shown|(?:ambiguous|unrendered)-markup", result.text), line
+    with contextlib.ExitStack() as servers:
+        for block in BLOCK.finditer(page.read_text(encoding="utf-8")):
+            if block["file"]:
+                project.write(block["file"], block["text"])
+            for line in block["text"].splitlines() if block["language"] == "sh" else ():
+                program, *arguments = shlex.split(line)
+                if program == "cd":
+                    folder = arguments[0]
+                elif program == "export":
+                    # The page's login, at a mail server of our own.
+                    name, _, url = arguments[0].partition("=")
+                    inbox = servers.enter_context(strict_server("PASSWORD"))
+                    monkeypatch.setenv(name, f"{url.rpartition('@')[0]}@127.0.0.1:{inbox.port}")
+                elif program == "perl":
+                    if not shutil.which(program):
+                        pytest.skip("Perl is not on PATH")
+                    subprocess.run([program, *arguments], cwd=project.root / folder, check=True)
+                else:
+                    assert program == "embercore", line
+                    result = project.run(*arguments, cwd=folder)
+                    assert result.code == expected.pop(0), f"{line}\n{result.text}"
+                    assert not re.search(MISRENDERED, result.text), line
 
     assert not expected
     assert [path for path in promised if not project.exists(path)] == []
 
 
+def test_the_contents_list_every_page():
+    contents = (DOCS / "README.md").read_text(encoding="utf-8")
+    pages = {page.relative_to(DOCS).as_posix() for page in DOCS.rglob("*.md")} - {"README.md"}
+
+    assert sorted(page for page in pages if f"]({page})" not in contents) == []
+
+
 def test_the_command_reference_has_every_option_and_no_other():
-    text = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    text = (DOCS / "commands.md").read_text(encoding="utf-8")
     context = click.Context(embercore)
     for name in embercore.list_commands(context):
         options = {flag for option in embercore.get_command(context, name).params for flag in option.opts}

@@ -1,4 +1,4 @@
-"""The workflows in docs/ci.md: linted, and their shell lines run against a local remote."""
+"""The workflows in the how-to on CI: linted, and their shell lines run against a local remote."""
 
 import os
 import re
@@ -13,7 +13,8 @@ import yaml
 from tests.support.project import BRAND, BRIEF, Project
 
 REPOSITORY = Path(__file__).parents[2]
-VERIFY, DRAFTS, GITLAB = re.findall(r"```yaml\n(.*?)```", (REPOSITORY / "docs/ci.md").read_text("utf-8"), re.DOTALL)
+PAGE = (REPOSITORY / "docs/how-to/review-and-ship-from-ci.md").read_text("utf-8")
+VERIFY, DRAFTS, GITLAB = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
 BRANCH = "embercore/drafts"
 PLAN = """\
 steps:
