@@ -38,7 +38,10 @@ def build(
     target: Target, options: Options, reporter: Reporter | None = None, *, forecasts: bool = False
 ) -> BuildReport:
     """Raises CampaignError for bad usage, or if the one campaign asked for is bad."""
-    result = run_all(target, options, reporter)
+    return report_on(target, options, run_all(target, options, reporter), forecasts=forecasts)
+
+
+def report_on(target: Target, options: Options, result: Runs, *, forecasts: bool = False) -> BuildReport:
     return BuildReport(
         target=target,
         campaigns=tuple(report_of(run, forecasts=forecasts) for run in result.runs),

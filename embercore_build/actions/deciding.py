@@ -149,7 +149,7 @@ def decide(
 def record(
     desk: Desk, seen: Run, outcomes: list[Outcome], signature: Signature, *, approved: bool, feedback: str = ""
 ) -> Decided:
-    """Where every decision ends, from whichever door. `desk` and `seen` come from `opened`."""
+    """Where every decision ends, from whichever door. `desk` and `seen` come from `opened`, or from a build."""
     for outcome in outcomes:
         decisions.role_of(outcome.step, signature.role, required=approved)
     decided, feedback = Decided(), normalise(feedback).strip()
@@ -177,6 +177,13 @@ def approve(
     with opened(location) as (desk, seen):
         outcomes = _to_decide_on(desk, seen, patterns, shown, rejecting=False)
         return record(desk, seen, outcomes, signature_at(location, role, by), approved=True)
+
+
+def approve_in(built: Run, name: str, role: str | None, shown: str) -> Decided:
+    """As `approve`, for a caller who holds the lock and knows that nobody else has changed a file since that build."""
+    with _unless_saved_meanwhile():
+        outcomes = _to_decide_on(built.desk, built, [name], shown, rejecting=False)
+        return record(built.desk, built, outcomes, signature_at(built.location, role), approved=True)
 
 
 def approve_all(

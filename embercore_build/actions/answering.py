@@ -1,0 +1,57 @@
+"""The builds of a sitting. In a large campaign, a row of approvals rests on one build and is followed by one."""
+
+from __future__ import annotations
+
+from embercore_build.actions import building, deciding
+from embercore_build.actions.questions import Question
+from embercore_build.campaign.location import Location, Target
+from embercore_build.disk.unchanged import Unchanged
+from embercore_build.engine.options import Options, Reporter
+from embercore_build.engine.run import Run
+from embercore_build.report.model import BuildReport
+from embercore_build.store.lock import locked
+
+# Up to here a build takes no time that a person would notice, so out/ follows each answer.
+MOST_STEPS_BUILT_AT_ONCE = 100
+
+
+class Answering:
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        # The last build's runs, for as long as `_files` says that they tell the truth.
+        self._runs: dict[Location, Run] = {}
+        self._files: Unchanged | None = None
+        # The subjects of the approvals that are on the disk, and that no build has followed yet.
+        self.unbuilt: set[tuple[Location, str]] = set()
+
+    def build(self, options: Options, reporter: Reporter) -> BuildReport:
+        self._runs, self._files, self.unbuilt = {}, None, set()
+        files = Unchanged()
+        with files.following():
+            result = building.run_all(self._target, options, reporter)
+            report = building.report_on(self._target, options, result)
+        is_large = sum(len(run.campaign.steps) for run in result.runs) > MOST_STEPS_BUILT_AT_ONCE
+        # A judge's failure is a finding of that build alone, and an approval would store it.
+        if is_large and not any(run.judge_failures for run in result.runs) and files.holds():
+            self._runs, self._files = {run.location: run for run in result.runs}, files
+        return report
+
+    def approve(self, question: Question, role: str | None) -> deciding.Decided:
+        """As `Question.answer`. Unless its subject is then among the `unbuilt`, a build must come next."""
+        with locked(question.location):
+            if question.is_plan or not (self._files and self._files.holds()):
+                return question.answer(approved=True, role=role)
+            with self._files.following():
+                decided = deciding.approve_in(
+                    self._runs[question.location], question.about.name, role, question.content
+                )
+        self.unbuilt.add(question.subject)
+        return decided
+
+    def is_outdated(self, question: Question) -> bool:
+        """Whether the last build saw its step held by one that has been approved since."""
+        if not self.unbuilt or question.is_plan:
+            return False
+        run = self._runs[question.location]
+        holder = run.campaign.steps.get(run.outcomes[question.about.name].held_by)
+        return holder is not None and (question.location, holder.slug) in self.unbuilt
