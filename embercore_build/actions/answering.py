@@ -11,8 +11,8 @@ from embercore_build.engine.run import Run
 from embercore_build.report.model import BuildReport
 from embercore_build.store.lock import locked
 
-# Up to here a build takes no time that a person would notice, so out/ follows each answer.
-MOST_STEPS_BUILT_AT_ONCE = 100
+# Up to here a build is quick enough for out/ to follow each answer.
+MOST_STEPS_BUILT_AT_ONCE = 50
 
 
 class Answering:
