@@ -21,6 +21,8 @@ models: {fast: "ollama/llama3.2:1b"}
 prices: {"ollama/llama3.2:1b": {input: 0.00000001, output: 0}}
 escalate: openai/gpt-6-sol
 budget: 0
+claims: fast
+form_of_address: {de: du}
 inputs:
   - {name: notes, type: file, required: true, description: What shipped, default: notes.md}
 steps:
@@ -42,6 +44,18 @@ steps:
     constraints: {min_words: 0, max_words: 9, platform: x, format: plain, keywords: ["#1"], cta_text: "Go: now"}
     context: [faq.md]
     translate: [de, "no"]
+  - name: release
+    agent: Apollo
+    type: email
+    for_each: CHANGELOG.md
+    since: "2.10"
+    send: launch - 7d 09:00
+    previous: 2
+    claims: fast
+    sections: [plans, features]
+  - name: mail
+    agent: Apollo
+    for_each: [{key: teaser, angle: "Why: now"}, {key: "007", angle: It is here}]
   - name: pack
     agent: Hephaestus
     for_each: copy
@@ -53,6 +67,7 @@ steps:
     assets: [{path: a.png, alt: A cat, kind: image}]
     content: {cta_url: "${url}"}
     config: {minify: false}
+    utm: {source: "${platform}", content: ""}
 """
 
 
