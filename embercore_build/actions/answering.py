@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import time
+
 from embercore_build.actions import building, deciding
 from embercore_build.actions.questions import Question
 from embercore_build.campaign.location import Location, Target
-from embercore_build.disk.unchanged import Unchanged
+from embercore_build.disk.unchanged import TICK_NS, Unchanged
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.run import Run
 from embercore_build.report.model import BuildReport
@@ -26,6 +28,8 @@ class Answering:
 
     def build(self, options: Options, reporter: Reporter) -> BuildReport:
         self._runs, self._files, self.unbuilt = {}, None, set()
+        # So that an edit that was saved just now is in the past.
+        time.sleep(TICK_NS / 1e9)
         files = Unchanged()
         with files.following():
             result = building.run_all(self._target, options, reporter)

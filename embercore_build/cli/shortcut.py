@@ -7,22 +7,18 @@ and gets no shortcut. This module imports only what Python has loaded already.
 
 import os
 import sys
-import time
 
 from embercore_build import version
 
 # Importing `typing` for this name would take a quarter of the time.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from embercore_build.disk.observing import Observed
+    from embercore_build.disk.unchanged import Unchanged
 
 _FILE = os.path.join(".embercore", "nothing-to-do")
 _SWITCHES = {"--json", "--strict", "--frozen", "--auto-approve"}
 _VALUED = {"-C", "-j", "--jobs", "--step", "--model", "--provider", "--max-cost"}
 _SETTINGS = ("EMBERCORE_", "CI", "NO_COLOR", "TERM", "GITHUB_ACTIONS")
-# How far a file's times can lag behind the clock: a tick, or two seconds where they are kept in whole seconds.
-_TICK_NS = 20_000_000
-_COARSE_TICK_NS = 2_000_000_000
 
 
 def _stamp_path(arguments: list[str]) -> str | None:
@@ -93,23 +89,12 @@ def is_for(arguments: list[str]) -> bool:
     return stamp is not None and os.path.isdir(os.path.dirname(stamp))
 
 
-def record(arguments: list[str], seen: "Observed", started_ns: int, output: str, code: int) -> None:
+def record(arguments: list[str], files: "Unchanged", output: str, code: int) -> None:
     """Store an answer, unless somebody else changed what it rests on while, or just before, the build looked."""
-    stamp = _stamp_path(arguments) or ""
-    # Until the clock has moved on, an edit could leave a file that we wrote with the very same times.
-    time.sleep(min(max(seen.last_write_ns + _TICK_NS - time.time_ns(), 0), _TICK_NS) / 1e9)
-    paths, now_ns = sorted(seen), time.time_ns()
-    signatures = _signatures(paths)
-    changed = []
-    for path, signature in zip(paths, signatures.split(","), strict=True):
-        changed_ns = int(signature.rpartition(" ")[2]) if " " in signature else 0
-        tick_ns = _TICK_NS if changed_ns % 1_000_000_000 else _COARSE_TICK_NS
-        if changed_ns > now_ns - tick_ns:
-            return
-        if changed_ns > started_ns - tick_ns or (signature == "-" and path in seen.found):
-            changed.append(path)
-    if not seen.explains(changed):
+    stamp, paths = _stamp_path(arguments), files.for_later()
+    if stamp is None or paths is None:
         return
+    signatures = ",".join(" ".join(map(str, signature)) if signature else "-" for signature in paths.values())
     try:
         with open(f"{stamp}.tmp", "wb") as stream:
             stream.write(os.fsencode("\0".join([_question(arguments, stamp), str(code), output, signatures, *paths])))

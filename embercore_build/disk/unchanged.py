@@ -1,17 +1,17 @@
-"""Tells a command that lasts whether anybody else has changed the files that it looked at."""
+"""Tells a command whether anybody else has changed the files that it looked at."""
 
 from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from embercore_build.disk.observing import Observed, observing
 
 # How far a file's times can lag behind the clock: a tick, or two seconds where they are kept in whole seconds.
-_TICK_NS = 20_000_000
+TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_000_000_000
 
 
@@ -24,7 +24,7 @@ class _Signature(NamedTuple):
     changed_ns: int
 
     def is_older_than(self, moment_ns: int) -> bool:
-        return self.changed_ns < moment_ns - (_TICK_NS if self.changed_ns % 1_000_000_000 else _COARSE_TICK_NS)
+        return self.changed_ns < moment_ns - (TICK_NS if self.changed_ns % 1_000_000_000 else _COARSE_TICK_NS)
 
 
 def _signature(path: str) -> _Signature | None:
@@ -37,8 +37,7 @@ def _signature(path: str) -> _Signature | None:
 
 class Unchanged:
     def __init__(self) -> None:
-        # What was saved just now would otherwise count as saved while it was being read.
-        time.sleep(_TICK_NS / 1e9)
+        """What was saved within the last tick counts as saved while it was being read."""
         self._seen, self._checked_ns = Observed(), time.time_ns()
         self._signatures: dict[str, _Signature | None] = {}
 
@@ -51,6 +50,7 @@ class Unchanged:
         self._seen.found |= more.found
         self._seen.written |= more.written
         self._seen.listed = more.listed | self._seen.listed
+        self._seen.last_write_ns = more.last_write_ns
 
     def holds(self) -> bool:
         """One look at each file's signature. Never true on Windows, which keeps no time of change."""
@@ -60,6 +60,13 @@ class Unchanged:
             return False
         self._checked_ns, self._signatures = now_ns, signatures
         return True
+
+    def for_later(self) -> Mapping[str, tuple[int, ...] | None] | None:
+        """Signatures that any later change will alter. None unless all holds."""
+        # Until the clock has moved on, an edit could leave a file that we wrote with the very same times.
+        time.sleep(min(max(self._seen.last_write_ns + TICK_NS - time.time_ns(), 0), TICK_NS) / 1e9)
+        is_settled = self.holds() and all(s.is_older_than(self._checked_ns) for s in self._signatures.values() if s)
+        return self._signatures if is_settled else None
 
     def _may_have_changed(self, path: str, signature: _Signature | None) -> bool:
         if signature != self._signatures.get(path, signature):

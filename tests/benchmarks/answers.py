@@ -1,10 +1,7 @@
-"""What one more answer costs in `embercore review`: python -m tests.benchmarks.answers [PIECES...]"""
+"""What one more answer costs in `embercore review`."""
 
 import os
 import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
 from tests.benchmarks.harness import EMBERCORE, environment, write
 from tests.support.project import BRIEF
@@ -24,8 +21,8 @@ def _sitting(folder, approvals):
     return after.children_user + after.children_system - before.children_user - before.children_system
 
 
-def answers(scratch, sizes=(50, 2000)):
-    for size in sizes:
+def answers(scratch):
+    for size in (50, 2000):
         folder, names = scratch / f"answers-{size}", [f"piece{index}" for index in range(size)]
         steps = "".join(f"  - {{name: {name}, agent: Apollo, checkpoint: true}}\n" for name in names)
         write(folder, "plan.yaml", f"steps:\n{steps}")
@@ -39,9 +36,3 @@ def answers(scratch, sizes=(50, 2000)):
             f"One more answer in review, {size:,} pieces: {(many - one) / _MORE:.3f} s CPU. "
             f"A whole sitting of one answer: {one:.1f} s"
         )
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch_folder:
-        for line in answers(Path(scratch_folder), [*map(int, sys.argv[1:])] or (50, 2000)):
-            print(line, flush=True)

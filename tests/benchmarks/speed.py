@@ -13,7 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.benchmarks.answers import answers
 from tests.benchmarks.harness import BIN, EMBERCORE, ROOT, environment, median, run, write
+from tests.benchmarks.sheet import sheet
 from tests.support.project import BRAND, BRIEF, step_of
 from tests.support.stand_in import StandIn, default_reply
 
@@ -230,7 +232,9 @@ def preview(_):
     yield f"A saved draft to the live preview: {live_preview.measure()}"
 
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (idle, edit, scheduling, email, scaling, litellm, preview)}
+BENCHMARKS = {
+    each.__name__: each for each in (idle, edit, scheduling, email, sheet, answers, scaling, litellm, preview)
+}
 
 if __name__ == "__main__":
     for wanted in sys.argv[1:] or BENCHMARKS:

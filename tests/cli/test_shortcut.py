@@ -7,6 +7,7 @@ import time
 import pytest
 
 from embercore_build.cli import shortcut
+from embercore_build.disk.unchanged import TICK_NS
 from tests.support.project import step_of
 from tests.support.stand_in import default_reply
 from tests.support.watcher import eventually
@@ -22,7 +23,7 @@ def imported_by_build(project):
 def wait_until_it_is_past(project):
     """No shortcut is kept for files that changed this very moment."""
     changed = max(path.stat().st_ctime_ns for path in project.root.rglob("*"))
-    eventually(lambda: time.time_ns() > changed + shortcut._TICK_NS)
+    eventually(lambda: time.time_ns() > changed + TICK_NS)
 
 
 @pytest.fixture
@@ -98,7 +99,6 @@ def test_an_edit_that_keeps_the_size_and_the_modification_time_is_seen(settled):
     "new_file", ["templates/email-basic.html", "drafts/copy.new.md", "guides/email.md", "plan.yml"]
 )
 def test_a_file_that_appears_ends_the_shortcut(settled, new_file, monkeypatch):
-    from embercore_build.cli import shortcut
 
     monkeypatch.chdir(settled.root)
     assert shortcut.replay(["build"]) == 0
@@ -109,7 +109,6 @@ def test_a_file_that_appears_ends_the_shortcut(settled, new_file, monkeypatch):
 
 
 def test_another_command_line_or_model_ends_the_shortcut(settled, monkeypatch):
-    from embercore_build.cli import shortcut
 
     monkeypatch.chdir(settled.root)
     assert shortcut.replay(["build", "--strict"]) is None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -62,11 +61,11 @@ def build(invocation: Invocation, /, path: str | None, **options: Any) -> int:
     """Write what is stale, assemble out/, and stop at checkpoints. `run` is the same."""
     from embercore_build.cli import shortcut
     from embercore_build.cli.terminal.summary import exit_code
-    from embercore_build.disk.observing import observing
+    from embercore_build.disk.unchanged import Unchanged
     from embercore_build.engine.options import Options
 
-    started_ns = time.time_ns()
-    with observing() as looked_at:
+    files = Unchanged()
+    with files.following():
         result = build_and_show(invocation, invocation.target(path), Options(**options))
     if result.is_dry_run:
         return DONE
@@ -75,7 +74,7 @@ def build(invocation: Invocation, /, path: str | None, **options: Any) -> int:
         lines = invocation.printed if result.run_id is None else _lines_of_the_next(invocation, result)
         if output := "".join(f"{line}\n" for line in lines):
             output = output if sys.stdout.isatty() else click.unstyle(output)
-            shortcut.record(invocation.arguments, looked_at, started_ns, output, code)
+            shortcut.record(invocation.arguments, files, output, code)
     return code
 
 
