@@ -56,7 +56,7 @@ class Sources:
 
     def _read(self, name: str, limit: int) -> bytes | None:
         for folder in self._folders:
-            data = files.read_bytes(self._boundary.resolve(folder, name), name, limit)
+            data = files.read_bytes(self._boundary.resolve_as_text(folder, name), name, limit)
             if data is not None:
                 return data
         return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from html import escape, unescape
 
 from embercore_build.render import tags
@@ -98,8 +99,16 @@ def parse(html: str, removed: set[str] | None = None) -> list[Node]:
 
 
 def attributes_of(source: str) -> dict[str, str]:
+    # A template's tags come again in every deliverable. A long one holds an image, and is not worth keeping.
+    return dict(_known_attributes(source)) if len(source) < 1000 else _attributes(source)
+
+
+def _attributes(source: str) -> dict[str, str]:
     found = reversed(tags.ATTRIBUTE.findall(source))
     return {name.lower(): _unescape_attribute(tags.unquoted(value)) for name, value in found}
+
+
+_known_attributes = lru_cache(maxsize=1024)(_attributes)
 
 
 def _unescape_attribute(value: str) -> str:

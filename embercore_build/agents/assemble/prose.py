@@ -61,6 +61,9 @@ class _Maker:
         # What readers are shown of each output.
         self.texts: dict[Output, str] = {}
         self._emails: dict[str, tuple[str, str, Links]] = {}
+        # By the HTML as its template wrote it, which the warnings, the text file and the .eml file all read.
+        self._trees: dict[str, list[tree.Node]] = {}
+        self._text_parts: dict[str, str] = {}
         if not (document.blocks or document.fields or job.request.template):
             message = "There is no copy to assemble. Name a writing step under depends_on, or give it content."
             raise StepError.at("no-copy", message)
@@ -109,6 +112,7 @@ class _Maker:
             html = email.without_inliner_marks(html)
             html = email.minify(html) if self._job.setting("minify", False) else html
             html = tags.unmask_html(email.fold_html(html))
+            self._trees[written] = tree.parse(written)
             self._warn_about_email(written, html)
             self._emails[folder] = (written, html, links)
         return self._emails[folder]
@@ -117,7 +121,10 @@ class _Maker:
         """Read off the HTML, so that it says the same whatever the template, unless there is one for text."""
         if self._templating.named("plaintext"):
             return email.fold_text(self._render("plaintext", self._links(output)))
-        return email.fold_text(TextWriter().blocks(tree.parse(self._email(output)[0])))
+        written = self._email(output)[0]
+        if written not in self._text_parts:
+            self._text_parts[written] = email.fold_text(TextWriter().blocks(self._trees[written]))
+        return self._text_parts[written]
 
     def _eml(self, output: Output) -> bytes:
         _, html, links = self._email(output)
@@ -156,7 +163,7 @@ class _Maker:
             job.warn("no-unsubscribe", f"This email has no unsubscribe link, which marketing mail must have. {fix}")
         address = _letters(tags.mask(job.brand.address or ""))
         if not (
-            (address and address in _letters(tree.text_of(tree.parse(written)))) or _ADDRESS_TAG.search(merge_tags)
+            (address and address in _letters(tree.text_of(self._trees[written]))) or _ADDRESS_TAG.search(merge_tags)
         ):
             fix = "Add {{ brand.address }} to the template." if address else "Set address in brand.yaml."
             job.warn("no-address", f"This email has no postal address, which marketing mail must have. {fix}")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from embercore_build.render.design.colours import (
     INK,
     READABLE,
@@ -20,6 +22,13 @@ _GROUNDS = ("page", "surface", "tint", "line", "heading", "text", "muted")
 
 
 def palettes(theme: str, primary: str, secondary: str) -> tuple[Palette, Palette]:
+    """Light and dark, for the caller to keep or change."""
+    light, dark = _palettes(theme, primary, secondary)
+    return dict(light), dict(dark)
+
+
+@lru_cache(maxsize=64)
+def _palettes(theme: str, primary: str, secondary: str) -> tuple[Palette, Palette]:
     light, dark = (dict(zip(_GROUNDS, colours, strict=True)) for colours in _neutrals(theme, primary))
     light = _light(light, primary, secondary)
     dark = _dark(dark, primary, secondary, lift=7 if theme == "bold" else 2.6)

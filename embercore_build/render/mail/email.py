@@ -6,7 +6,8 @@ import logging
 import re
 import threading
 from collections.abc import Iterator
-from functools import cache, lru_cache, partial, update_wrapper
+from functools import cache, cached_property, lru_cache, partial, update_wrapper
+from html import unescape
 from typing import Any
 
 from embercore_build.disk.imports import postponing
@@ -19,6 +20,7 @@ LINE_BYTES = 998
 _ROOM = LINE_BYTES - 98
 _STYLE = lazy_regex(r"<style\b[^<>]*+>", re.IGNORECASE)
 _NOT_INLINED = lazy_regex(r"@font-face\s*+\{[^{}]*+\}", re.IGNORECASE)
+_PLAIN_SELECTOR = lazy_regex(r"(?:\.?[A-Za-z][A-Za-z0-9_-]*+ ?)++")
 _COMMENT = r"<!--.*?(?:-->|\Z)"
 _PIECES = lazy_regex(
     rf"(?P<comment>{_COMMENT})|(?P<raw><(?P<name>style|title|script|textarea)\b.*?(?:</(?P=name)>|\Z))"
@@ -84,7 +86,13 @@ def _inliner() -> Any:
             return cssutils.CSSParser(fetcher=lambda url: None, validate=False).parseString(css_body)
 
         def _parse_style_rules(self, css_body: str | None, ruleset_index: int) -> Any:
-            return parsed(css_body or "", ruleset_index)
+            rules, kept = parsed(css_body or "", ruleset_index)
+            # Each rule costs a search of the whole page, and most are for classes that this one does not have.
+            return [rule for rule in rules if all(name in self.unescaped for name in _classes_needed(rule[1]))], kept
+
+        @cached_property
+        def unescaped(self) -> str:
+            return unescape(self.html)
 
         def _css_rules_to_string(self, rules: list[str]) -> str:
             return "\n".join(rules)
@@ -97,6 +105,12 @@ def _inliner() -> Any:
         return rules, [*_NOT_INLINED.findall(css), *kept]
 
     return Offline
+
+
+@lru_cache(maxsize=1024)
+def _classes_needed(selector: str) -> tuple[str, ...]:
+    """None is named for a selector with more to it than elements and classes."""
+    return tuple(re.findall(r"\.([\w-]+)", selector)) if _PLAIN_SELECTOR.fullmatch(selector) else ()
 
 
 def without_inliner_marks(html: str) -> str:

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from html import unescape
 from typing import Any
 
@@ -105,14 +106,15 @@ def _number(typed: str | None, default: int) -> int:
     return int(typed) if typed and re.fullmatch(r"[0-9]{1,9}", typed) else default
 
 
-def _hidden_selectors(css: str) -> set[str]:
+@lru_cache(maxsize=16)
+def _hidden_selectors(css: str) -> frozenset[str]:
     """Those that hide an element always. A rule that shows something again leaves the matter open."""
     rules = _RULE.findall(_CONDITIONAL_CSS.sub("", css))
     names = {name.strip() for selectors, style in rules if _HIDING.search(style) for name in selectors.split(",")}
-    return {name for name in names if re.fullmatch(r"[.#]?[\w-]+", name) and css.count(name) == 1}
+    return frozenset(name for name in names if re.fullmatch(r"[.#]?[\w-]+", name) and css.count(name) == 1)
 
 
-def _is_hidden(element: Any, selectors: set[str]) -> bool:
+def _is_hidden(element: Any, selectors: frozenset[str]) -> bool:
     names = {element.tag, f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())}
     is_styled = _HIDING.search(element.get("style", "")) or names & selectors
     return bool(is_styled or element.tag in _NEVER_SHOWN or element.get("hidden") is not None)
