@@ -12,6 +12,7 @@ from embercore_build.engine.approval import gates
 from embercore_build.engine.approval.covering import notice_approvals
 from embercore_build.engine.drafts.dates import keep_wordings
 from embercore_build.engine.hermes import Scheduler, Task
+from embercore_build.engine.kinds.workers import Workers
 from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.run import Run
@@ -21,6 +22,8 @@ from embercore_build.errors import CampaignError
 # A step with no model call counts for little in the length of a chain.
 _WEIGHT_WITHOUT_MODEL = 0.01
 _MOST_PASSES = 5
+# Enough that no worker waits for the build to write files, and few enough to hold in memory.
+_AHEAD_PER_WORKER = 4
 
 
 def open_run(campaign: Campaign, options: Options, reporter: Reporter, models: Models, run_id: str) -> Run:
@@ -44,14 +47,18 @@ def execute(runs: Sequence[Run]) -> bool:
     first = runs[0]
     first.reporter.planned(sum(len(run.selected) for run in runs))
     interrupted = False
+    workers = Workers(sum(s.kind.assembles for run in runs for s in run.campaign.steps.values()), first.options.jobs)
+    for run in runs:
+        run.workers = workers
     try:
         due = [(run, list(run.campaign.steps)) for run in runs]
         for _ in range(_MOST_PASSES):
-            Scheduler(_tasks(due), first.options.jobs, first.models.cancel).run()
+            Scheduler(_tasks(due), first.options.jobs, first.models.cancel, workers.count * _AHEAD_PER_WORKER).run()
             due = [(run, names) for run in runs if run.has_asked and (names := _overtaken(run))]
     except KeyboardInterrupt:
         interrupted = True
     finally:
+        workers.close()
         first.models.close()
     for run in runs:
         closing.close(run, interrupted=interrupted)

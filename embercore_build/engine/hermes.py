@@ -1,7 +1,8 @@
 """The scheduler: a ready queue, longest remaining chain first, with no barrier between layers.
 
 A task is a generator. It runs on the calling thread, so only one thing touches the disk at a time, and it yields a
-job whenever it needs a model. Jobs run on threads, at most `slots` at once.
+job whenever it needs a model. Jobs run on threads, at most `slots` at once. It may also yield a future, for work
+that it has handed to another process. Those are taken up in order, and no task starts while `ahead` of them are open.
 """
 
 from __future__ import annotations
@@ -9,12 +10,17 @@ from __future__ import annotations
 import heapq
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Job = Callable[[], Any]
-Work = Generator[Job, Any, None]
+Wait: TypeAlias = "Job | Future[Any]"
+Work = Generator[Wait, Any, None]
 # Waking now and then lets Ctrl-C through on Windows, where a plain wait cannot be interrupted.
 _WAKE_SECONDS = 0.2
 
@@ -29,7 +35,9 @@ class Task:
 
 
 class Scheduler:
-    def __init__(self, tasks: Sequence[Task], slots: int, on_interrupt: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, tasks: Sequence[Task], slots: int, on_interrupt: Callable[[], None] = lambda: None, ahead: int = 1
+    ) -> None:
         self._tasks, self._free, self._slots, self._on_interrupt = tasks, slots, slots, on_interrupt
         self._dependents: list[list[int]] = [[] for _ in tasks]
         for index, task in enumerate(tasks):
@@ -44,6 +52,8 @@ class Scheduler:
         self._parked: list[tuple[float, int]] = []
         self._work: dict[int, Work] = {}
         self._jobs: dict[int, Job] = {}
+        self._handed: deque[tuple[int, Future[Any]]] = deque()
+        self._ahead = ahead
         self._results: queue.SimpleQueue[tuple[int, Any, Exception | None]] = queue.SimpleQueue()
 
     def _rank(self, index: int) -> tuple[float, int]:
@@ -51,7 +61,7 @@ class Scheduler:
 
     def run(self) -> None:
         try:
-            while self._ready or self._parked or self._free < self._slots:
+            while self._ready or self._parked or self._handed or self._free < self._slots:
                 self._turn()
         except KeyboardInterrupt:
             self._on_interrupt()
@@ -63,12 +73,15 @@ class Scheduler:
 
     def _turn(self) -> None:
         can_launch = self._free and self._parked and not (self._ready and self._ready[0] < self._parked[0])
+        can_start = self._ready and len(self._handed) < self._ahead
         if can_launch:
             self._launch(heapq.heappop(self._parked)[1])
-        elif self._ready and (self._free or self._results.empty()):
+        elif can_start and (self._free or self._results.empty()):
             index = heapq.heappop(self._ready)[1]
             self._work[index] = self._tasks[index].start()
             self._advance(index)
+        elif self._handed and self._results.empty():
+            self._take_up()
         else:
             try:
                 finished = self._results.get(timeout=_WAKE_SECONDS)
@@ -76,6 +89,15 @@ class Scheduler:
                 return
             self._free += 1
             self._advance(*finished)
+
+    def _take_up(self) -> None:
+        index, future = self._handed[0]
+        try:
+            error = future.exception(timeout=_WAKE_SECONDS)
+        except TimeoutError:
+            return
+        self._handed.popleft()
+        self._advance(index, None if error else future.result(), error)
 
     def _launch(self, index: int) -> None:
         job = self._jobs.pop(index)
@@ -90,10 +112,10 @@ class Scheduler:
         # A daemon, so that Ctrl-C need not wait for a reply.
         threading.Thread(target=run_job, daemon=True).start()
 
-    def _advance(self, index: int, result: Any = None, error: Exception | None = None) -> None:
+    def _advance(self, index: int, result: Any = None, error: BaseException | None = None) -> None:
         work = self._work[index]
         try:
-            self._jobs[index] = work.throw(error) if error else work.send(result)
+            wait = work.throw(error) if error else work.send(result)
         except StopIteration:
             del self._work[index]
             for dependent in self._dependents[index]:
@@ -101,4 +123,8 @@ class Scheduler:
                 if not self._missing[dependent]:
                     heapq.heappush(self._ready, self._rank(dependent))
         else:
-            heapq.heappush(self._parked, self._rank(index))
+            if callable(wait):
+                self._jobs[index] = wait
+                heapq.heappush(self._parked, self._rank(index))
+            else:
+                self._handed.append((index, wait))

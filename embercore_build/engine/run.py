@@ -14,7 +14,8 @@ from embercore_build.engine import preflight
 from embercore_build.engine.approval import gates
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.sharing import sharing_steps
-from embercore_build.engine.hermes import Job
+from embercore_build.engine.hermes import Wait
+from embercore_build.engine.kinds.workers import Workers
 from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.outcome import Outcome
@@ -28,8 +29,8 @@ if TYPE_CHECKING:
     from embercore_build.llm.gateway import Session
 
 T = TypeVar("T")
-# Part of a step's work: it may yield model calls, and ends with a T.
-Steps = Generator[Job, Any, T]
+# Part of a step's work: it may wait for a model or a worker, and ends with a T.
+Steps = Generator[Wait, Any, T]
 
 
 class Run:
@@ -53,6 +54,8 @@ class Run:
         self.log = RunLog(campaign, options, run_id)
         self.checks = list(plugins.installed(plugins.CHECKS).values())
         self.checked = Checked(campaign.location, (campaign.catalog, campaign.rules))
+        # `execute` gives all its runs the same ones.
+        self.workers = Workers(deliverables=0, jobs=1)
         self.outcomes: dict[str, Outcome] = {}
         self.plan_status = gates.plan_status(self.desk.plan_files)
         decisions = ((name, own.checkpoint.decision) for name, own in self.desk.files.items() if own.checkpoint)

@@ -13,7 +13,7 @@ from embercore_build.engine.drafts import drafting
 from embercore_build.engine.drafts.fact_history import only_facts_changed
 from embercore_build.engine.kinds.making import placed
 from embercore_build.engine.kinds.work import work_of
-from embercore_build.engine.outcome import Outcome
+from embercore_build.engine.outcome import Finished, Outcome
 from embercore_build.engine.preflight import as_errors
 from embercore_build.engine.reporting import progress_of
 from embercore_build.engine.run import Run, Steps
@@ -130,9 +130,10 @@ def _trace(run: Run, outcome: Outcome) -> Steps[Outcome]:
     return outcome if failure else replace(outcome, state="built", reason=outcome.reason or "claims traced")
 
 
-def _finish(run: Run, outcome: Outcome) -> Outcome:
+def _finish(run: Run, outcome: Outcome) -> Steps[Outcome]:
     step = outcome.step
-    finished = work_of(step).finish(run, step)
+    result = work_of(step).finish(run, step)
+    finished = result if isinstance(result, Finished) else (yield from result)
     findings = (*outcome.findings, *finished.findings)
     return replace(
         outcome,

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from embercore_build.agents.assemble.assembly import Assembled, AssemblyRequest, Piece
+from embercore_build.agents.assemble.assembly import AssemblyRequest, Piece
 from embercore_build.agents.requests import Written
 from embercore_build.campaign import draft as drafts
 from embercore_build.campaign.catalog.types import BUILDERS
 from embercore_build.campaign.plan.expansion import ExpandedStep
-from embercore_build.campaign.sources import Sources
 from embercore_build.checks.run import check_content, check_timing, gaps_in
 from embercore_build.disk import plugins
 from embercore_build.engine.claims import deliverables
@@ -24,7 +23,7 @@ from embercore_build.engine.kinds import making
 from embercore_build.engine.kinds.call import Call
 from embercore_build.engine.kinds.languages import languages_of
 from embercore_build.engine.outcome import Finished, Made
-from embercore_build.engine.run import Run
+from embercore_build.engine.run import Run, Steps
 from embercore_build.errors import Finding
 from embercore_build.store.records import to_plain
 from embercore_build.text import placeholders
@@ -45,8 +44,8 @@ def call(desk: Desk, step: ExpandedStep, verdict: Verdict | None) -> Call | None
     )
 
 
-def finish(run: Run, step: ExpandedStep) -> Finished:
-    finished = making.finished_files(run, step, _made(run, step))
+def finish(run: Run, step: ExpandedStep) -> Steps[Finished]:
+    finished = making.finished_files(run, step, (yield from _made(run, step)))
     words = "\n".join(step.content.values())
     if step.content:
         remember_values(run.desk, step, words)
@@ -76,15 +75,11 @@ def _findings_at_its_time(desk: Desk, step: ExpandedStep) -> Iterator[Finding]:
             yield from check_timing(desk.draft_of(feed.name), standard)
 
 
-def _made(run: Run, step: ExpandedStep) -> Made:
+def _made(run: Run, step: ExpandedStep) -> Steps[Made]:
     desk, type = run.desk, step.deliverable
     request = _request(desk, step)
 
     languages = languages_of(desk, step)
-
-    def make(sources: Sources) -> Assembled:
-        whole = replace(request, products=making.products(run, step), languages=languages)
-        return making.assembled(run, whole, sources)
 
     def given(request: AssemblyRequest, exact: bool) -> list[Any]:
         own_type = [type.ingredient] if type.ingredient else []
@@ -97,7 +92,18 @@ def _made(run: Run, step: ExpandedStep) -> Made:
     also = [desk.campaign.steps[name].copy_type.deliverable for name in step.feeds]
     also += [plugins.release_of(plugin) if plugin else None, *making.hashes_above(run, step)]
     also += [repr(language) for language in languages]
-    return making.made_once(run, step, make, given(request, True), settled, also)
+    order = making.Order(run, step, given(request, True), settled, also)
+    if kept := order.kept():
+        run.workers.passed_over()
+        return kept
+    whole = replace(request, products=making.products(run, step), languages=languages)
+    # A plug-in may keep state, a kit holds all that is above it, and a join takes less time than handing it over.
+    if plugin or type.is_kit or (type.builder == "join" and not step.template):
+        run.workers.passed_over()
+    elif made := (yield from making.from_a_worker(run, whole)):
+        return order.made(*made)
+    sources = run.campaign.sources()
+    return order.made(making.assembled(run, whole, sources), sources)
 
 
 def _request(desk: Desk, step: ExpandedStep, *, filled: bool = True, settled: bool = False) -> AssemblyRequest:

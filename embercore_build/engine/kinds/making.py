@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -16,9 +17,10 @@ from embercore_build.campaign.plan.outputs import outputs_of
 from embercore_build.campaign.sources import Sources
 from embercore_build.disk import files, resources
 from embercore_build.engine.desk import Desk
+from embercore_build.engine.kinds.workers import Reply
 from embercore_build.engine.outcome import Finished, Made, Outcome
-from embercore_build.engine.run import Run
-from embercore_build.errors import Finding
+from embercore_build.engine.run import Run, Steps
+from embercore_build.errors import CampaignError, Finding
 from embercore_build.store.out import PENDING
 from embercore_build.store.records import to_plain
 from embercore_build.text.plain import digest
@@ -37,27 +39,42 @@ def _digest_of(*parts: Any) -> str:
     return digest(json.dumps(parts, sort_keys=True))
 
 
+class Order:
+    """What a step's files are to be made from."""
+
+    def __init__(self, run: Run, step: ExpandedStep, given: Any, settled: Any, also: Any = None) -> None:
+        """`settled` is what was `given` as it stood before any formatter, if that differs. `also` is in no identity."""
+        self._run, self._step = run, step
+        self._exact = _digest_of(given)
+        self._settled = self._exact if settled is None else _digest_of(settled)
+        self._made_from = _digest_of(self._exact, release_digest(), also)
+
+    def kept(self) -> Made | None:
+        """The files in out/, if they were made from the same."""
+        entry, sources = self._run.out.entries.get(self._step.name), self._run.campaign.sources()
+        if entry and entry.made_from == self._made_from and sources.still_are(entry.sources):
+            found = self._run.out.intact(entry.pending or entry.files)
+            if found is not None:
+                contents = {path.removeprefix(PENDING): data for path, data in found.items()}
+                return self._made(contents, entry.findings, entry.sources, sources)
+        return None
+
+    def made(self, result: Assembled, sources: Sources) -> Made:
+        return self._made(dict(result.files), result.findings, dict(sorted(sources.used.items())), sources)
+
+    def _made(
+        self, contents: dict[str, bytes], findings: Iterable[Finding], used: dict[str, str | None], sources: Sources
+    ) -> Made:
+        as_saved = {name: sources.as_saved.get(name, found) for name, found in used.items()}
+        identity, exact_identity = _identity(self._settled, used), _identity(self._exact, as_saved)
+        return Made(contents, tuple(findings), self._made_from, used, identity, exact_identity)
+
+
 def made_once(
     run: Run, step: ExpandedStep, make: Callable[[Sources], Assembled], given: Any, settled: Any, also: Any = None
 ) -> Made:
-    """`settled` is what was `given` as it stood before any formatter, if that differs. `also` is in no identity."""
-    exact = _digest_of(given)
-    made_from = _digest_of(exact, release_digest(), also)
-
-    def made(contents: dict[str, bytes], findings: Iterable[Finding], used: dict[str, str | None]) -> Made:
-        identity = _identity(exact if settled is None else _digest_of(settled), used)
-        as_saved = {name: sources.as_saved.get(name, found) for name, found in used.items()}
-        return Made(contents, tuple(findings), made_from, used, identity, _identity(exact, as_saved))
-
-    entry, sources = run.out.entries.get(step.name), run.campaign.sources()
-    if entry and entry.made_from == made_from and sources.still_are(entry.sources):
-        found = run.out.intact(entry.pending or entry.files)
-        if found is not None:
-            contents = {path.removeprefix(PENDING): data for path, data in found.items()}
-            return made(contents, entry.findings, entry.sources)
-    sources = run.campaign.sources()
-    result = make(sources)
-    return made(dict(result.files), result.findings, dict(sorted(sources.used.items())))
+    order, sources = Order(run, step, given, settled, also), run.campaign.sources()
+    return order.kept() or order.made(make(sources), sources)
 
 
 def _identity(given: str, sources: dict[str, str | None]) -> str:
@@ -68,7 +85,23 @@ def _identity(given: str, sources: dict[str, str | None]) -> str:
 def assembled(run: Run, request: AssemblyRequest, sources: Sources) -> Assembled:
     from embercore_build.agents.assemble.hephaestus import assemble
 
-    made = assemble(replace(request, sources=sources, catalog=run.campaign.catalog))
+    return _at_drafts(run, request, assemble(replace(request, sources=sources, catalog=run.campaign.catalog)))
+
+
+def from_a_worker(run: Run, request: AssemblyRequest) -> Steps[tuple[Assembled, Sources] | None]:
+    """None if it is to be `assembled` here after all."""
+    sources = run.campaign.sources()
+    # Its copy of the sources has the campaign's boundary, and so the folder that is being served.
+    future = run.workers.offer(replace(request, sources=sources, catalog=run.campaign.catalog))
+    reply: Reply = (yield future) if future else None
+    # Reading what the worker read notes those files here, and shows that none has changed since.
+    with suppress(CampaignError):
+        if reply and sources.still_are(reply[1]):
+            return _at_drafts(run, request, reply[0]), sources
+    return None
+
+
+def _at_drafts(run: Run, request: AssemblyRequest, made: Assembled) -> Assembled:
     texts = {piece.file: (piece.text, run.desk.draft_of(piece.step)) for piece in request.pieces}
     return replace(made, findings=at_drafts(made.findings, texts))
 

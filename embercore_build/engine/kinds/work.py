@@ -10,14 +10,14 @@ from embercore_build.engine.drafts.freshness import Verdict
 from embercore_build.engine.kinds import archiving, assembling, joining, translating, writing
 from embercore_build.engine.kinds.call import Call
 from embercore_build.engine.outcome import Finished
-from embercore_build.engine.run import Run
+from embercore_build.engine.run import Run, Steps
 
 
 class Work(Protocol):
     def call(self, desk: Desk, step: ExpandedStep, verdict: Verdict | None) -> Call | None:
         """What a model is asked for its draft. With no verdict, that is a fresh start. None if it has no draft."""
 
-    def finish(self, run: Run, step: ExpandedStep) -> Finished:
+    def finish(self, run: Run, step: ExpandedStep) -> Finished | Steps[Finished]:
         """From its draft, or from its dependencies."""
 
 
