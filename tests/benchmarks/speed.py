@@ -61,6 +61,12 @@ def peer_project(folder, graph, command):
     return folder
 
 
+def phases(folder):
+    command = [sys.executable, "-P", Path(__file__).with_name("phases.py"), "build"]
+    done = subprocess.run(command, cwd=folder, env=environment(folder), capture_output=True, text=True, check=True)
+    return f"  of which {done.stdout.splitlines()[-1]}"
+
+
 def idle(scratch):
     for size in (100, 1000):
         ours = campaign(scratch / f"idle-{size}", tree(size))
@@ -99,6 +105,8 @@ def edit(scratch):
         f"One hand edit, 1,000 steps: {edited.cpu_ms:.0f} ms CPU; doit {doit.cpu_ms:.0f} ms; "
         f"ratio {edited.cpu_ms / doit.cpu_ms:.1f}. The idle build after it: {after.cpu_ms:.0f} ms"
     )
+    write(ours, "drafts/s999.md", "# Another note\n")
+    yield phases(ours)
 
 
 def scheduling(scratch):
@@ -178,6 +186,8 @@ def email(scratch):
         assert f"founders{'!' * count}" in (folder / "out/email.html").read_text()
     ours, mjml = map(median, zip(*pairs[1:], strict=True))
     yield f"One edited draft to its email: {ours.wall_ms:.0f} ms; mjml {mjml.wall_ms:.0f} ms"
+    write(folder, "drafts/copy.md", f"{front}\nTally is bookkeeping for everybody.\n")
+    yield phases(folder)
 
 
 def scaling(scratch):

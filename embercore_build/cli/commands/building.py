@@ -33,7 +33,12 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
 
 
 _jobs_option = click.option(
-    "-j", "--jobs", type=click.IntRange(1, 256), default=8, metavar="N", help="Model calls at once (default 8)."
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 256),
+    default=8,
+    metavar="N",
+    help="Model calls, or processes that assemble, at once (default 8).",
 )
 _auto_approve_option = click.option(
     "--auto-approve", is_flag=True, help="Pass pending checkpoints for this run only. Outputs are marked unreviewed."
