@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
 from functools import partial
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.inputs import inputs_file, with_inputs
 from embercore_build.campaign.loader import load_campaign
@@ -23,10 +24,10 @@ from embercore_build.errors import CampaignError, EmbercoreError, Finding
 from embercore_build.llm.model import Usage
 from embercore_build.report.model import BuildReport
 from embercore_build.store.lock import locked
+from embercore_build.values import replace
 
 
-@dataclass
-class Runs:
+class Runs(Struct):
     """What a build leaves behind, for the actions that go on from it. Everyone else gets its report."""
 
     runs: list[Run] = field(default_factory=list)

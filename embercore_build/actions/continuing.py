@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from embercore_build.actions.building import only, run_all
 from embercore_build.campaign.location import Location
 from embercore_build.engine.options import Options
@@ -11,6 +9,7 @@ from embercore_build.engine.reporting import report_of, status_of
 from embercore_build.llm.model import Usage
 from embercore_build.report.model import Report
 from embercore_build.store.history import History, LoggedStep
+from embercore_build.values import replace
 
 
 class ContinuedRun:

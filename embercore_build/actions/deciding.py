@@ -6,8 +6,9 @@ import getpass
 import subprocess
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+
+from msgspec import Struct, field
 
 from embercore_build.actions.building import dry_run
 from embercore_build.actions.planning.plan_files import PlanFile
@@ -33,10 +34,10 @@ from embercore_build.store.hestia import PLAN_SLUG, Hestia
 from embercore_build.store.lock import locked
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.plain import digest, normalise
+from embercore_build.values import replace
 
 
-@dataclass
-class Decided:
+class Decided(Struct):
     steps: list[str] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+
+from msgspec import Struct
 
 from embercore_build import limits
 from embercore_build.campaign import brief
@@ -26,8 +27,7 @@ _ABOUT_FACTS = """\
 """
 
 
-@dataclass(frozen=True)
-class Imported:
+class Imported(Struct, frozen=True):
     name: str
     text: str
     # Values as the file has them, those that can be typed facts, and the page or cell of each.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from embercore_build.actions.building import dry_run
 from embercore_build.actions.questions import output_of
@@ -16,10 +17,10 @@ from embercore_build.engine.reporting import report_of
 from embercore_build.errors import CampaignError
 from embercore_build.llm.model import Request
 from embercore_build.report.model import StepReport
+from embercore_build.values import replace
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """A step with its content as it is now, even if it is stale or held."""
 
     step: StepReport

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
 
 from embercore_build.campaign.location import Location, Target
 from embercore_build.engine.options import Options
 from embercore_build.errors import CampaignError
 from embercore_build.llm.model import Usage
 from embercore_build.store.history import Artifact, Cost, History, LoggedStep, Run
+from embercore_build.values import replace
 
 
-@dataclass(frozen=True)
-class PastRun:
+class PastRun(Struct, frozen=True):
     location: Location
     run: Run
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.actions import deciding
 from embercore_build.campaign.location import Location
@@ -23,8 +24,7 @@ THE_PLAN = Step(name=PLAN_SLUG, agent="Athena", checkpoint=True)
 _ASKED = ("decision", "feedback", "choice", "draft", "mending")
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     """The plan is asked about as a step of its own."""
 
     report: Report

@@ -7,8 +7,9 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+
+from msgspec import Struct, field
 
 from embercore_build.actions.deciding import Decided
 from embercore_build.campaign.loader import Campaign, load_campaign
@@ -26,8 +27,7 @@ from embercore_build.store.lock import locked
 from embercore_build.store.strays import strays_of
 
 
-@dataclass
-class _Change:
+class _Change(Struct):
     """`before` is None for an instance whose row or file a person has changed already."""
 
     before: Campaign | None

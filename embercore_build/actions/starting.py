@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from embercore_build.actions import editor
 from embercore_build.campaign import brief
@@ -23,8 +24,7 @@ _WITH_OWN_BRIEF = ("weekly-newsletter", "launch-sequence")
 _SCHEMA_COMMENT = lazy_regex(r"\A# yaml-language-server: .*\n")
 
 
-@dataclass
-class Started:
+class Started(Struct):
     location: Location
     workflow: str
     # By name from the campaign's folder.

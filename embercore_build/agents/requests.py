@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.plan.model import Constraints
 from embercore_build.checks.standard import Standard
 
 
-@dataclass(frozen=True)
-class Material:
+class Material(Struct, frozen=True):
     """Text for the model to draw on. It is never a template."""
 
     title: str
     text: str
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     """An ingredient of the recipe that is not as it was. For a draft or a context file, `name` says which."""
 
     ingredient: str
@@ -28,8 +27,7 @@ class Change:
         return f"{self.name or self.ingredient} changed"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Revision:
+class Revision(Struct, frozen=True, kw_only=True):
     """The step's present text, and why it should change."""
 
     text: str
@@ -40,8 +38,7 @@ class Revision:
     feedback: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class WritingRequest:
+class WritingRequest(Struct, frozen=True, kw_only=True):
     """One draft to write. Inputs are filled in already; facts are still `${name}`, with values in `standard`."""
 
     name: str
@@ -67,16 +64,14 @@ class WritingRequest:
         return self.standard.constraints
 
 
-@dataclass(frozen=True, kw_only=True)
-class EarlierTranslation:
+class EarlierTranslation(Struct, frozen=True, kw_only=True):
     source: str
     # As the model left it, and as it is now, with a translator's edits.
     unedited: str
     present: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Written:
+class Written(Struct, frozen=True, kw_only=True):
     """A draft's text, normalised, with facts as placeholders."""
 
     text: str

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct, field
 from yaml.nodes import MappingNode, ScalarNode
 
 from embercore_build.campaign.draft import split_front_matter
@@ -27,8 +27,7 @@ FILE = "brief.md"
 _MISSPELT = {"fact": "facts", "fatcs": "facts", "facs": "facts", "local": "locale", "lang": "locale"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Brief:
+class Brief(Struct, frozen=True, kw_only=True, dict=True):
     prose: str = ""
     # A text fact is one value, or one for each locale.
     facts: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from msgspec import Struct
 from yaml.nodes import MappingNode, Node, ScalarNode
 
 from embercore_build.campaign.readers import strict_yaml
@@ -20,8 +21,7 @@ _OPENING = lazy_regex(r"\s*?^---[^\S\n]*\n(?=(?:[^\S\n]*+(?:#.*)?\n)*+[^\S\n]*+(
 _CLOSING = lazy_regex(r"^---[^\S\n]*$\n?", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class FrontMatter:
+class FrontMatter(Struct, frozen=True):
     source: str
     first_line: int
     body: str

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
+
+from msgspec import Struct
 
 from embercore_build import limits
 from embercore_build.campaign import brief as briefs
@@ -34,6 +35,7 @@ from embercore_build.disk import files
 from embercore_build.errors import CampaignError, Finding, has_errors, suggest
 from embercore_build.text import placeholders
 from embercore_build.text.plain import line_of
+from embercore_build.values import replace
 
 T = TypeVar("T")
 _LONGEST_MESSAGE = 1200
@@ -46,8 +48,7 @@ _LOOK_ALIKES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Campaign:
+class Campaign(Struct, frozen=True, kw_only=True):
     location: Location
     plan: Plan
     catalog: Catalog

@@ -11,6 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from embercore_build.campaign.plan.names import slug
 from embercore_build.disk import files
 from embercore_build.disk.boundary import Boundary
@@ -122,8 +124,7 @@ class Supposed(Location):
         return self.texts[name] if name in self.texts else super().read(name)
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """What a PATH means: one campaign, or all those below a folder."""
 
     root: Path

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build import limits
 from embercore_build.campaign.plan.expansion import ExpandedStep
@@ -15,8 +16,7 @@ _NO_JUDGE = ("off", "false", "no", "none")
 _LONGEST_CHAIN = 10
 
 
-@dataclass(frozen=True)
-class ModelSettings:
+class ModelSettings(Struct, frozen=True):
     plan: Plan
     # The workspace's keys are a subset of a plan's.
     workspace: Plan

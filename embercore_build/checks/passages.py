@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 
 from embercore_build.campaign.catalog.platforms import NETWORK_FIELDS, ad_networks
@@ -18,6 +17,7 @@ from embercore_build.text.phrases import fold
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import Lines, Prose
 from embercore_build.text.words import count_words
+from embercore_build.values import replace
 
 _LIST_MARK = lazy_regex(r"^[ \t]*+(?:[-*+•]|\d{1,3}[.)])[ \t]++", re.MULTILINE)
 

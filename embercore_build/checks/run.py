@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.readers.strict_yaml import Data
@@ -16,6 +15,7 @@ from embercore_build.checks.claims.unsourced import unsourced_claims
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import CampaignError, Finding
+from embercore_build.values import replace
 
 CODES: dict[str, str] = {
     "bad-front-matter": "The front matter cannot be read.",

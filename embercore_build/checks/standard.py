@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.brand.model import BrandRules
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
@@ -15,8 +16,7 @@ from embercore_build.campaign.plan.model import Constraints
 from embercore_build.text.placeholders import fill
 
 
-@dataclass(frozen=True, kw_only=True)
-class Standard:
+class Standard(Struct, frozen=True, kw_only=True):
     # The draft's name in findings.
     file: str = "draft"
     agent: str = "Apollo"

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -39,6 +39,8 @@ def coloured(text: str, colour: str | None = None, *, bold: bool = False) -> str
 
 
 def finding_line(finding: Finding, location: Location | None) -> str:
+    from embercore_build.values import replace
+
     if finding.file and location:
         finding = replace(finding, file=from_here(location, finding.file))
     line = str(finding) if finding.file else f"{finding.severity}: {finding.message}"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from embercore_build.campaign.plan.outputs import outputs_of
 from embercore_build.disk import files
@@ -22,6 +21,7 @@ from embercore_build.engine.run import Run
 from embercore_build.errors import EmbercoreError, Finding, StepError
 from embercore_build.store.manifest import INDEX, NO_STEP, Entry
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 
 def close(run: Run, *, interrupted: bool = False) -> None:
@@ -107,7 +107,7 @@ def _held(run: Run, waiting: Entry | None, earlier: Entry | None) -> Entry | Non
         may_stay = earlier.approval != "unreviewed" and not run.out.was_half_written(earlier)
         earlier = run.out.still_there(earlier) if may_stay else None
     if earlier is None or not earlier.files:
-        return waiting and replace(waiting, approval=Entry.approval, content="", rests_on={})
+        return waiting and replace(waiting, approval=Entry().approval, content="", rests_on={})
     if waiting:
         kept = {name: getattr(earlier, name) for name in ("files", "approval", "signed", "content", "rests_on")}
         return replace(waiting, **kept, outdated=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fnmatch
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 
 from embercore_build.campaign.brief import FILE as BRIEF_FILE
@@ -26,6 +25,7 @@ from embercore_build.store.seen import Seen
 from embercore_build.store.wordings import Wordings
 from embercore_build.text import placeholders
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 
 class Desk:

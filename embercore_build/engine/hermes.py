@@ -12,8 +12,9 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -25,8 +26,7 @@ Work = Generator[Wait, Any, None]
 _WAKE_SECONDS = 0.2
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(Struct, frozen=True):
     """Tasks are given in dependency order, and `depends_on` holds positions in that order."""
 
     depends_on: Sequence[int]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 if TYPE_CHECKING:
     import threading
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
     from embercore_build.report.model import Progress
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(Struct, frozen=True, kw_only=True):
     steps: tuple[str, ...] = ()
     redo: tuple[str, ...] = ()
     inputs: Mapping[str, str] = field(default_factory=dict)

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from typing import Any, Literal
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.drafts.facts import FactChange
 from embercore_build.engine.drafts.freshness import Verdict
 from embercore_build.errors import Finding, fails_a_step
 from embercore_build.store.manifest import Entry
+from embercore_build.values import replace
 
 State = Literal["fresh", "built", "stale", "waiting", "blocked", "failed"]
 # What a person must do: approve or reject, give feedback on a rejection, choose between two texts, or write.
 Need = Literal["decision", "feedback", "choice", "draft"]
 
 
-@dataclass(frozen=True)
-class Made:
+class Made(Struct, frozen=True):
     """Files for out/. See Entry and Finished for the hashes."""
 
     files: dict[str, bytes]
@@ -29,8 +30,7 @@ class Made:
     exact_identity: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Finished:
+class Finished(Struct, frozen=True, kw_only=True):
     """What a step's work came to: a text or files, and the hash that an approval is for."""
 
     content: str = ""
@@ -50,8 +50,7 @@ class Finished:
     metadata: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     """Each stage of a step returns a new one."""
 
     step: ExpandedStep

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 
 from embercore_build.campaign import brief
 from embercore_build.campaign.catalog.deliverables import WARNING_CODES
@@ -22,6 +21,7 @@ from embercore_build.errors import CampaignError, Finding, has_errors, suggest
 from embercore_build.text.merge_tags import DAMAGED_TAG, mended
 from embercore_build.text.placeholders import blank_code
 from embercore_build.text.plain import line_of
+from embercore_build.values import replace
 
 _MOST_UNASKED_RELEASES = 5
 _OTHER_CODES = ("review", "cut-short")

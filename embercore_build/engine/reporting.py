@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 
 from embercore_build.campaign.facts import moments
@@ -21,6 +20,7 @@ from embercore_build.errors import has_errors
 from embercore_build.report import model
 from embercore_build.report.calendar import reminders
 from embercore_build.report.model import Forecast, Progress, Ran, Report, StepReport
+from embercore_build.values import replace
 
 _MARKS = ("unreviewed", "rejected")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from embercore_build.campaign.loader import Campaign
@@ -24,6 +23,7 @@ from embercore_build.errors import Finding, ModelError
 from embercore_build.llm.choice import provider_of
 from embercore_build.store.checked import Checked
 from embercore_build.store.out import Out
+from embercore_build.values import replace
 
 if TYPE_CHECKING:
     from embercore_build.llm.gateway import Session

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.disk.files import ChangedMeanwhile
@@ -27,6 +26,7 @@ from embercore_build.errors import (
     with_detail,
 )
 from embercore_build.llm.exchange import Cancelled
+from embercore_build.values import replace
 
 # What stops every step on a model, by the code of its finding.
 MODEL_STOPS = {

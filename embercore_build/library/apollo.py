@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from embercore_build.agents.requests import Material, Revision, WritingRequest
 from embercore_build.agents.small.cautions import cautions_for
@@ -24,6 +24,7 @@ from embercore_build.llm.gateway import Gateway
 from embercore_build.text import placeholders
 from embercore_build.text.comments import comments_of
 from embercore_build.text.spans import removed
+from embercore_build.values import replace
 
 
 @dataclass(frozen=True, kw_only=True)

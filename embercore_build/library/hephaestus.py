@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from embercore_build.campaign.sources import Sources
 from embercore_build.disk import files
 from embercore_build.disk.boundary import Boundary
 from embercore_build.errors import Finding, StepError, has_errors
+from embercore_build.values import replace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ class Hephaestus:
         """Raises StepError for a request that cannot be built."""
         assembly = self._assembly_request(request)
         if request.assembly == "llm":
-            assembly = dataclasses.replace(assembly, layout=self._layout(assembly))
+            assembly = replace(assembly, layout=self._layout(assembly))
         made = assemble(assembly)
         type = (assembly.catalog or BUNDLED).deliverable(assembly.type)
         main = resolve_outputs(assembly.slug, type, assembly.template, assembly.format, ())[0]

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
@@ -22,6 +22,7 @@ from embercore_build.engine.options import Options
 from embercore_build.errors import CampaignError, EmbercoreError, Finding, StepError, bad_request, fails_a_step
 from embercore_build.library.hestia import Hestia, folder_for, location_of, locations_in, run_in
 from embercore_build.report.model import Report, StepReport
+from embercore_build.values import replace
 
 CheckpointHandler: TypeAlias = Callable[[Step, str], tuple[bool, str | None]]
 StepStatus = Literal["completed", "waiting", "skipped", "failed"]

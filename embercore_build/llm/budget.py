@@ -5,7 +5,8 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.errors import BudgetReached, Detail, Finding, with_detail
 from embercore_build.llm.exchange import CANCEL_CHECK_SECONDS, Cancelled
@@ -28,8 +29,7 @@ class Budget:
         return self.spent_usd + cost_usd <= self.limit_usd + _ROUNDING
 
 
-@dataclass
-class Reservation:
+class Reservation(Struct):
     """The holder sets `charge_usd` to what the call cost. The rest is given back."""
 
     worst_usd: float

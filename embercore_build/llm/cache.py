@@ -9,16 +9,17 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
+
+import msgspec
+from msgspec import Struct
 
 from embercore_build.llm import settings
 from embercore_build.llm.model import Request, Usage
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     text: str
     usage: Usage
 
@@ -43,7 +44,7 @@ class ReplyCache:
         return self._unsaved.get(key) or _decode(key, self._use(lambda disk: disk.get(key)))
 
     def put(self, key: str, answer: Answer) -> None:
-        data = json.dumps(asdict(answer)).encode()
+        data = json.dumps(msgspec.to_builtins(answer)).encode()
         if not self._use(lambda disk: disk.set(key, _checksum(key, data) + data)):
             self._unsaved[key] = answer
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.errors import CampaignError, suggest
 from embercore_build.llm.price_list import listed_providers
 from embercore_build.llm.settings import setting
 
 
-@dataclass(frozen=True)
-class Provider:
+class Provider(Struct, frozen=True):
     default_model: str
     # The variables that may hold its key, and those that point it at another server.
     keys: tuple[str, ...] = ()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from embercore_build.errors import EmbercoreError, ModelError
 
@@ -14,8 +15,7 @@ FailureKind = Literal["fault", "crowded", "timeout", "unreachable"]
 CANCEL_CHECK_SECONDS = 0.1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Glimpse:
+class Glimpse(Struct, frozen=True, kw_only=True):
     """A slow model's reply so far. Each call begins with one that `is_waiting`."""
 
     is_waiting: bool = False
@@ -23,8 +23,7 @@ class Glimpse:
     seconds_left: float | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Hooks:
+class Hooks(Struct, frozen=True, kw_only=True):
     """How to reach the person who is waiting."""
 
     notify: Callable[[str], None]
@@ -33,8 +32,7 @@ class Hooks:
     glimpse: Callable[[Glimpse], None] = lambda _: None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reply:
+class Reply(Struct, frozen=True, kw_only=True):
     """What came back and was billed, usable or not. Cached tokens are part of `input_tokens`."""
 
     text: str

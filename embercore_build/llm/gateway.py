@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import TypeVar
 
 from embercore_build import limits
@@ -18,6 +17,7 @@ from embercore_build.llm.cleaning import clean
 from embercore_build.llm.exchange import CANCEL_CHECK_SECONDS, Cancelled, Glimpse, Hooks, Reply
 from embercore_build.llm.model import Request, UnusableReply, Usage
 from embercore_build.llm.prices import NO_PRICES, THINKING_TOKENS, Prices, cost_of, output_room
+from embercore_build.values import replace
 
 T = TypeVar("T")
 

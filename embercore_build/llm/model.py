@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
+
+from msgspec import Struct
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request:
+class Request(Struct, frozen=True, kw_only=True):
     """`system` is what a campaign's steps share, so providers can cache it; `prompt` is this step's own."""
 
     system: str
@@ -20,8 +20,7 @@ class Request:
     max_tokens: int = 2000
 
 
-@dataclass(frozen=True, kw_only=True)
-class Usage:
+class Usage(Struct, frozen=True, kw_only=True):
     """`cost_usd` is None when any part of it is unknown."""
 
     calls: int = 0

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import string
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from embercore_build.campaign.plan.model import Price
 from embercore_build.llm.choice import provider_of
@@ -25,8 +26,7 @@ _LONG_PROMPT_PRICE = lazy_regex(r"input_cost_per_token_above_(\d+)k_tokens")
 _PROSE_BYTES = (string.ascii_letters + " ").encode()
 
 
-@dataclass(frozen=True)
-class _Rates:
+class _Rates(Struct, frozen=True):
     """USD per token."""
 
     input: float

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TypeVar
 
 from embercore_build.llm.cache import Answer
 from embercore_build.llm.exchange import Reply
 from embercore_build.llm.gateway import Session
 from embercore_build.llm.model import Request, UnusableReply, Usage
+from embercore_build.values import replace
 
 T = TypeVar("T")
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.campaign.sources import Sources
@@ -25,8 +26,7 @@ IMAGE_TYPES = {
 _IMAGE_START = lazy_regex(rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class AssetFile:
+class AssetFile(Struct, frozen=True):
     """`path` is under out/."""
 
     path: str

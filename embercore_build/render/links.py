@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from html import escape
 from urllib.parse import quote, unquote
+
+from msgspec import Struct, field
 
 from embercore_build.render import tags, tree, urls
 from embercore_build.render.assets import AssetFile, Assets
@@ -21,8 +22,7 @@ _COMMENT_OR_TAG = lazy_regex(rf"<!--.*?(?:-->|\Z)|{tags.START_TAG.pattern}", re.
 _EMAIL_TEXT_WIDTH = 504
 
 
-@dataclass(kw_only=True)
-class Links:
+class Links(Struct, kw_only=True):
     assets: Assets
     warn: Warn
     # Like `warn`, at the line of the draft that has this text.

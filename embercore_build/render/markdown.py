@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from embercore_build.render import tags, tree
 from embercore_build.render.tree import Element, Node
@@ -27,8 +28,7 @@ _NEARBY = 40
 _EAST_ASIAN = lazy_regex(r"[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(Struct, frozen=True):
     """`node` is bare text only for a sender's `{% if %}` or the like. `source` is the Markdown, if it stands alone."""
 
     node: Node

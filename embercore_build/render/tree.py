@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 from html import escape, unescape
+
+from msgspec import Struct, field
 
 from embercore_build.render import tags
 from embercore_build.render.urls import safe_url
@@ -57,8 +58,7 @@ _BARE_URL = lazy_regex(
 )
 
 
-@dataclass
-class Element:
+class Element(Struct):
     """Text in a tree is unescaped, with its merge tags masked."""
 
     tag: str

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from embercore_build.errors import Finding, fails_a_step
+from embercore_build.values import replace
 
 if TYPE_CHECKING:
     from embercore_build.checks.claims.model import Claim

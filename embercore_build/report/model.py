@@ -12,6 +12,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+import msgspec
+from msgspec import Struct
+
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
 from embercore_build.campaign.catalog.types import CopyType, DeliverableType
@@ -29,8 +32,7 @@ Need = Literal["decision", "feedback", "choice", "draft", "mending", "failed", "
 _WORST_FIRST = ("failed", "stale", "paused", "completed")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Progress:
+class Progress(Struct, frozen=True, kw_only=True):
     """What this build did with a step."""
 
     # fresh, built, stale, waiting, blocked or failed
@@ -41,19 +43,18 @@ class Progress:
     is_selected: bool = True
     # Its paths under out/, if it went through.
     outputs: tuple[str, ...] = ()
-    metadata: Mapping[str, Any] = field(default_factory=dict)
+    metadata: Mapping[str, Any] = msgspec.field(default_factory=dict)
     wants_a_model: bool = False
     has_only_new_facts: bool = False
     is_unreviewed: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Wording:
+class Wording(Struct, frozen=True, kw_only=True):
     """What one step said: its draft or else the words of its files, and the values of the facts in them."""
 
     draft: str = ""
-    files: Mapping[str, str] = field(default_factory=dict)
-    values: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, str] = msgspec.field(default_factory=dict)
+    values: Mapping[str, str] = msgspec.field(default_factory=dict)
     # The hash of the files with those facts left out.
     rest: str = ""
 
@@ -170,8 +171,7 @@ class OtherModel(NamedTuple):
     steps: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ran:
+class Ran(Struct, frozen=True, kw_only=True):
     """How this build of a campaign was asked for, and how it went."""
 
     # completed, paused, stale or failed
@@ -184,7 +184,7 @@ class Ran:
     remarks: tuple[str, ...] = ()
     new_facts: tuple[str, ...] = ()
     other_models: tuple[OtherModel, ...] = ()
-    forecast: Forecast = field(default_factory=Forecast)
+    forecast: Forecast = msgspec.field(default_factory=Forecast)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -231,17 +231,16 @@ class Report:
         return self.plan_approval in ("pending", "rejected") and not self.ran.auto_approves
 
 
-@dataclass(frozen=True, kw_only=True)
-class BuildReport:
+class BuildReport(Struct, frozen=True, kw_only=True):
     """All the campaigns of one command."""
 
     target: Target
     campaigns: tuple[Report, ...] = ()
     # Among several campaigns, those that could not be read.
-    broken: Mapping[Location, tuple[Finding, ...]] = field(default_factory=dict)
+    broken: Mapping[Location, tuple[Finding, ...]] = msgspec.field(default_factory=dict)
     is_dry_run: bool = False
     interrupted: bool = False
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = msgspec.field(default_factory=Usage)
     # None if there was nothing to do.
     run_id: str | None = None
 

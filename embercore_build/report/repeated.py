@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from embercore_build.report.model import BuildReport, StepReport
+from embercore_build.values import replace
 
 
 def repeated(build: BuildReport) -> BuildReport | None:

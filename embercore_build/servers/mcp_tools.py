@@ -7,7 +7,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import anyio.from_thread
@@ -39,6 +38,7 @@ from embercore_build.servers import mcp_approval
 from embercore_build.servers.fence import Fence
 from embercore_build.servers.mcp_approval import Answer
 from embercore_build.text.printable import safe
+from embercore_build.values import replace
 from embercore_build.version import __version__
 
 _INSTRUCTIONS = (

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.checkpoint_format import CHECKPOINT
 from embercore_build.campaign.draft import comments_in
@@ -16,6 +17,7 @@ from embercore_build.campaign.readers.strict_yaml import Document
 from embercore_build.errors import CampaignError, has_errors
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
+from embercore_build.values import fields_of, replace
 
 # The instructions that engine/gates.py puts at the top, in this release or an earlier one.
 _OUR_COMMENT = lazy_regex(
@@ -30,8 +32,7 @@ _IN_ONE_RUN: tuple[str, ...] = ("status", "content", "approvers")
 _MERGED = "a decision in the checkpoint was for another text, as happens in a merge, so it does not count"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Decision:
+class Decision(Struct, frozen=True, kw_only=True):
     status: str = "pending"
     content: str = ""
     feedback: str = ""
@@ -69,8 +70,7 @@ class Decision:
         return self.status == "approved" or (bool(roles) and not self.approved_by)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Checkpoint:
+class Checkpoint(Struct, frozen=True, kw_only=True):
     decision: Decision = Decision()
     reason: str = ""
     findings: tuple[str, ...] = ()
@@ -166,7 +166,7 @@ def _feedback_as_typed(line: re.Match[str]) -> str:
 
 
 def _decision(values: Mapping[str, Any]) -> Decision:
-    known = {name: value for name, value in values.items() if name in Decision.__dataclass_fields__}
+    known = {name: value for name, value in values.items() if name in Decision.__struct_fields__}
     known |= {name: dict(known.get(name, {})) for name in ("approvers", "signed")}
     return Decision(**known)
 
@@ -198,4 +198,4 @@ def dump_checkpoint(checkpoint: Checkpoint, instructions: Sequence[str]) -> str:
 
 
 def _plain(decision: Decision) -> dict[str, Any]:
-    return {name: value for name, value in vars(decision).items() if value}
+    return {name: value for name, value in fields_of(decision).items() if value}

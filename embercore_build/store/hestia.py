@@ -6,8 +6,9 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from embercore_build import limits
 from embercore_build.campaign.location import Location
@@ -16,13 +17,13 @@ from embercore_build.errors import CampaignError, Finding
 from embercore_build.store.checkpoints import Checkpoint, dump_checkpoint, parse_checkpoint
 from embercore_build.store.records import Record, Version, dump_record, parse_record
 from embercore_build.text.plain import digest, normalise, refuse_conflict_markers
+from embercore_build.values import replace
 
 PLAN_SLUG = "_plan"
 _BRIEFS = "records/_briefs"
 
 
-@dataclass
-class StepFiles:
+class StepFiles(Struct):
     """One step's files as last read. A save raises ChangedMeanwhile if a person has saved that file since.
 
     When `writable` is false, saves change only this object, so that a dry run can follow the same path as a build.

@@ -7,9 +7,11 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from embercore_build.campaign.location import Location
 
@@ -26,8 +28,7 @@ CREATE INDEX IF NOT EXISTS costs_by_run ON costs (run);
 """
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(Struct, frozen=True):
     step: str
     model: str
     calls: int
@@ -36,8 +37,7 @@ class Cost:
     cost_usd: float | None
 
 
-@dataclass(frozen=True)
-class LoggedStep:
+class LoggedStep(Struct, frozen=True):
     name: str
     agent: str
     state: str
@@ -45,15 +45,13 @@ class LoggedStep:
     elapsed: float
 
 
-@dataclass(frozen=True)
-class Artifact:
+class Artifact(Struct, frozen=True):
     step: str
     path: str
     hash: str
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     id: str
     campaign: str
     started: str
@@ -104,14 +102,14 @@ class History:
         self._write(("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?)", [row]))
 
     def add_cost(self, run_id: str, cost: Cost) -> None:
-        self._write(("INSERT INTO costs VALUES (?, ?, ?, ?, ?, ?, ?)", [(run_id, *vars(cost).values())]))
+        self._write(("INSERT INTO costs VALUES (?, ?, ?, ?, ?, ?, ?)", [(run_id, *astuple(cost))]))
 
     def finish(self, run_id: str, status: str, steps: list[LoggedStep], artifacts: list[Artifact]) -> None:
         self._write(
             ("UPDATE runs SET status = ? WHERE id = ?", [(status, run_id)]),
             ("DELETE FROM steps WHERE run = ?", [(run_id,)]),
-            ("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", [(run_id, *vars(step).values()) for step in steps]),
-            ("INSERT INTO artifacts VALUES (?, ?, ?, ?)", [(run_id, *vars(made).values()) for made in artifacts]),
+            ("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", [(run_id, *astuple(step)) for step in steps]),
+            ("INSERT INTO artifacts VALUES (?, ?, ?, ?)", [(run_id, *astuple(made)) for made in artifacts]),
         )
 
     def runs(self) -> list[Run]:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
+from msgspec import Struct, field
 
 from embercore_build.campaign.readers.shapes import FORMAT_VERSION, refuse_newer
 from embercore_build.errors import Finding
 from embercore_build.store.records import to_plain
+from embercore_build.values import replace
 
 FILE = "manifest.json"
 INDEX = "index.html"
@@ -18,8 +19,7 @@ INDEX = "index.html"
 NO_STEP = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
+class Entry(Struct, frozen=True, kw_only=True):
     """What one step has in out/."""
 
     # Finished files, the main one first, and those under pending/.
@@ -77,8 +77,7 @@ def dump_manifest(campaign: str, entries: dict[str, Entry], hashes: dict[str, st
     return msgspec.json.format(json.dumps(data, ensure_ascii=False).encode("utf-8", "replace")) + b"\n"
 
 
-@dataclass
-class _Listed:
+class _Listed(Struct):
     path: str
     hash: str
     step: str | None
@@ -87,8 +86,7 @@ class _Listed:
     signed: bool = False
 
 
-@dataclass
-class _Manifest:
+class _Manifest(Struct):
     files: list[_Listed]
     steps: dict[str, Entry]
     index: str | None

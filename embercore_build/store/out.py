@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from embercore_build import limits
@@ -18,6 +17,7 @@ from embercore_build.store import manifest
 from embercore_build.store.lock import local_folder
 from embercore_build.store.manifest import Entry
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 PENDING = "pending/"
 _JOURNAL = "out-journal"

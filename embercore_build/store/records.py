@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, NotRequired, TypedDict
 
 import msgspec
+from msgspec import Struct, field
 
 from embercore_build.campaign.readers.shapes import FORMAT_VERSION, refuse_newer
 from embercore_build.checks.claims.model import Verdict
 from embercore_build.errors import Severity
+from embercore_build.values import fields_of, is_value
 
 
-@dataclass(frozen=True, kw_only=True)
-class Version:
+class Version(Struct, frozen=True, kw_only=True):
     """One text of a step, with what it was made from."""
 
     text: str
@@ -86,8 +86,7 @@ class ApprovedFiles(TypedDict, total=False):
     parts: dict[str, FileWording]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Record:
+class Record(Struct, frozen=True, kw_only=True):
     # Hand edits that were put to a person or a reviewing model, newest first, to know them again once formatted.
     # It stands apart from `approved` in the file, so that an edit on one branch merges with an approval on another.
     presented: list[str] = field(default_factory=list)
@@ -127,9 +126,8 @@ class Record:
 
 def to_plain(value: Any) -> Any:
     """JSON data without empty fields, so that a field added in a later release changes no stored file or hash."""
-    if is_dataclass(value):
-        pairs = ((entry.name, getattr(value, entry.name)) for entry in fields(value))
-        plain = {name: to_plain(item) for name, item in pairs if item or name == "text"}
+    if is_value(value):
+        plain = {name: to_plain(item) for name, item in fields_of(value).items() if item or name == "text"}
         unknown = plain.pop("unknown", {})
         return plain | unknown
     return [to_plain(item) for item in value] if isinstance(value, tuple | list) else value
@@ -153,12 +151,11 @@ def parse_record(data: bytes, file: str) -> Record:
         raise ValueError("not a record") from error
 
 
-@dataclass
-class _Versioned:
+class _Versioned(Struct):
     version: int
 
 
 def _set_unknown_aside(stored: object, kind: type[Record | Version]) -> None:
     if isinstance(stored, dict):
-        known = kind.__dataclass_fields__.keys() - {"unknown"}
+        known = set(kind.__struct_fields__) - {"unknown"}
         stored["unknown"] = {key: stored.pop(key) for key in list(stored) if key not in known}

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan import names
@@ -17,8 +18,7 @@ _SUFFIXES = {"drafts": ".md", "records": ".json", "checkpoints": ".yaml"}
 _NEAR_SUFFIXES = lazy_regex(r"(?:\.(?:md|markdown|txt|json|ya?ml))+$", re.IGNORECASE)
 
 
-@dataclass
-class Strays:
+class Strays(Struct):
     # By slug: the files of steps that are not in the plan.
     orphans: dict[str, list[str]] = field(default_factory=dict)
     # Files that are nearly a step's, each with the name that is read.

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from pypdf import PdfReader
 
@@ -9,6 +7,7 @@ from embercore_build.report.model import Report
 from embercore_build.report.pages.index import error_page, index_page
 from embercore_build.report.pages.review import review_page
 from embercore_build.report.review.packet import packet_of
+from embercore_build.values import replace
 from tests.report.sample import FILES, PIXEL, campaign, launch, step
 from tests.support.browser import opened
 

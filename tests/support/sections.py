@@ -1,10 +1,10 @@
 """Sample copy with every section. The people in it are made up, as is Tidewater."""
 
 import io
-from dataclasses import replace
 
 from PIL import Image
 
+from embercore_build.values import replace
 from tests.support.deliverables import BRAND, campaign_with, png
 
 SECTIONS = """\

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
 
 from embercore_build.errors import EmbercoreError
 from embercore_build.text.patterns import lazy_regex
@@ -33,8 +34,7 @@ class Proposal(NamedTuple):
         return f'Proposes to change the fact "{self.fact}" from “{self.value}” to “{self.proposed}”.'
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Struct, frozen=True):
     """A reviewer's changes to one draft."""
 
     step: str
@@ -50,8 +50,7 @@ class Edit:
     is_partial: bool = False
 
 
-@dataclass
-class Answer:
+class Answer(Struct):
     """All that a reviewer said about one step. `content` is its hash as it was sent, or the start of that."""
 
     step: str
@@ -65,8 +64,7 @@ class Answer:
     doubts: list[str] = field(default_factory=list)
 
 
-@dataclass
-class Returned:
+class Returned(Struct):
     # The campaign's code, if the file has one.
     campaign: str
     answers: list[Answer]

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from embercore_build import limits
 from embercore_build.actions import deciding
@@ -28,6 +29,7 @@ from embercore_build.errors import CampaignError, EmbercoreError, Finding, sugge
 from embercore_build.report.review.codes import campaign_code, code_of
 from embercore_build.store.checkpoints import is_named_by
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 _ZIP_OR_LOCKED = (b"PK", b"\xd0\xcf\x11\xe0")
 
@@ -40,8 +42,7 @@ class Result(NamedTuple):
     message: str
 
 
-@dataclass
-class Imported:
+class Imported(Struct):
     results: list[Result] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from embercore_build.actions.exchange.safe_xml import attribute, name_of, parsed
 from embercore_build.report.review.lines import BULLET, NUMBER, QUOTE
@@ -16,16 +17,14 @@ _STYLES = {"bullet": BULLET, "number": NUMBER, "heading": "h2", "quote": QUOTE}
 _REMOVED, _ADDED = ("del", "moveFrom"), ("ins", "moveTo")
 
 
-@dataclass
-class Comment:
+class Comment(Struct):
     author: str
     text: str
     # The words that it points at.
     about: str = ""
 
 
-@dataclass
-class Paragraph:
+class Paragraph(Struct):
     text: str = ""
     style: str = ""
     # Who made tracked changes in it.

@@ -6,10 +6,10 @@ import base64
 import binascii
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import msgspec
+from msgspec import Struct, field
 
 from embercore_build.actions.exchange.answers import (
     Answer,
@@ -40,14 +40,14 @@ from embercore_build.report.review.lines import BODY, lines_of
 from embercore_build.text.comparing.alignment import align
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
+from embercore_build.values import replace
 
 _REFERENCE = lazy_regex(REFERENCE + "([0-9a-f]{12})")
 _DECISION = lazy_regex(rf"\s*+{DECISION[:-1]}\s?:", re.IGNORECASE)
 _LONGEST_QUOTATION = 200
 
 
-@dataclass
-class _Section:
+class _Section(Struct, dict=True):
     """A field, a body, a sentence or a paragraph of ours: as it was sent, and as it came back."""
 
     slots: list[Slot]

@@ -6,11 +6,12 @@ import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from embercore_build.actions.building import dry_run
 from embercore_build.actions.handing_off import sites
@@ -28,8 +29,7 @@ from embercore_build.report.model import Report, StepReport
 Action = Literal["create", "replace", "remove", "same"]
 
 
-@dataclass(frozen=True)
-class StepExport:
+class StepExport(Struct, frozen=True):
     step: StepReport
     state: Literal["exported", "waiting", "refused"]
     reason: str = ""
@@ -38,8 +38,7 @@ class StepExport:
     findings: tuple[Finding, ...] = ()
 
 
-@dataclass(frozen=True)
-class Export:
+class Export(Struct, frozen=True):
     steps: tuple[StepExport, ...]
     notes: tuple[str, ...]
 

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct, field
 
 from embercore_build import limits
 from embercore_build.campaign.readers.shapes import FORMAT_VERSION, refuse_newer
 from embercore_build.disk import files
 from embercore_build.errors import StepError
 from embercore_build.text.plain import digest
+from embercore_build.values import fields_of
 
 FILE = ".embercore-export.json"
 _LARGEST = 20 * limits.ASSET_BYTES
 
 
-@dataclass
-class Exported:
+class Exported(Struct):
     """One step's files, each with the hashes that it may have: one, or two while it is being replaced."""
 
     files: dict[str, list[str]] = field(default_factory=dict)
@@ -28,8 +28,7 @@ class Exported:
     day: str = ""
 
 
-@dataclass
-class _Stored:
+class _Stored(Struct):
     version: int
     campaigns: dict[str, dict[str, Exported]]
 
@@ -71,7 +70,7 @@ class Ledger:
 
     def save(self) -> None:
         campaigns = {
-            name: {step: {key: value for key, value in asdict(own).items() if value} for step, own in steps.items()}
+            name: {step: {key: value for key, value in fields_of(own).items() if value} for step, own in steps.items()}
             for name, steps in self.campaigns.items()
         }
         stored = {"version": FORMAT_VERSION, "campaigns": campaigns}

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from html import escape
+
+from msgspec import Struct
 
 from embercore_build.text.merge_tags import MERGE_TAG
 from embercore_build.text.patterns import lazy_regex
@@ -23,8 +24,7 @@ _LITERAL = lazy_regex(r"""(?:Safe|TrackLink)\s+("(?:[^"\\]|\\.)*+"|`[^`]*+`)""")
 _DEFAULT = lazy_regex(r"""default\s*[:(]\s*(?:"([^"]*)"|'([^']*)')""")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Samples:
+class Samples(Struct, frozen=True, kw_only=True):
     recipient: str
     subject: str
     company: str

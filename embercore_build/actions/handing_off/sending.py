@@ -9,12 +9,13 @@ import os
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from email.header import Header
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr, make_msgid
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from embercore_build import limits
 from embercore_build.actions.building import dry_run
@@ -29,12 +30,12 @@ from embercore_build.report.commands import command_for
 from embercore_build.report.model import Report, StepReport
 from embercore_build.store.out import PENDING
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _MAILBOX = lazy_regex(r"(?:(?P<name>[^<>\r\n]*?)\s*<)?(?P<user>[\w.!#$%&'*+/=?^`{|}~-]+)@(?P<host>[\w.-]+)(?(name)>)")
 
 
-@dataclass(frozen=True)
-class Sent:
+class Sent(Struct, frozen=True):
     step: str
     subject: str
     is_approved: bool

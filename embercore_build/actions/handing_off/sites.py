@@ -6,12 +6,12 @@ import posixpath
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import yaml
+from msgspec import Struct
 
 from embercore_build.campaign.draft import split_front_matter
 from embercore_build.campaign.plan import names
@@ -19,13 +19,13 @@ from embercore_build.disk import files
 from embercore_build.errors import CampaignError
 from embercore_build.render.assets import IMAGE_TYPES
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _SHORTCODE = lazy_regex(r"\{\{([<%])(?!/\*)(.*?)([>%])\}\}", re.DOTALL)
 _LONGEST_SLUG = 80
 
 
-@dataclass(frozen=True, kw_only=True)
-class Document:
+class Document(Struct, frozen=True, kw_only=True):
     """A post's or a page's text, and its images and attachments, all by path under out/."""
 
     path: str
@@ -51,8 +51,7 @@ class Document:
         return {f"{folder_of(_name(path))}/{_name(path)}": data for path, data in self.assets.items()}
 
 
-@dataclass(frozen=True)
-class Post:
+class Post(Struct, frozen=True):
     document: Document
     front: dict[str, Any]
     body: str
@@ -139,8 +138,7 @@ def _astro(post: Post, root: Path) -> dict[str, bytes]:
     return {f"src/content/blog/{post.slug}.md": text, **post.document.assets_in(folder_of)}
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(Struct, frozen=True):
     post: Callable[[Post, Path], dict[str, bytes]]
     # The folder whose files are served as they are.
     static: str

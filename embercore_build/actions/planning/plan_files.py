@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from itertools import count
 
 from embercore_build.actions import editor, starting
@@ -23,6 +22,7 @@ from embercore_build.store.hestia import PLAN_SLUG, Hestia
 from embercore_build.store.records import Record
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 _BESIDE = lazy_regex(r"(.+?)(?:\.\d+)?\.new(\.ya?ml)")
 # These lines say where the file is, not what the plan is, so no hash counts them.

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from embercore_build.actions import starting
 from embercore_build.actions.planning.plan_files import PlanFile, commented, main_location
@@ -27,12 +28,12 @@ from embercore_build.store.lock import locked
 from embercore_build.store.records import Record, Version
 from embercore_build.text.comments import without_comments
 from embercore_build.text.plain import digest, normalise
+from embercore_build.values import replace
 
 _NEVER_PLANS = ("brand", "inputs", "embercore")
 
 
-@dataclass(kw_only=True)
-class Planned:
+class Planned(Struct, kw_only=True):
     # Where the plan is, and the plan file that was asked for. They differ if that one holds a person's work.
     location: Location
     asked_for: Location
@@ -48,8 +49,7 @@ class Planned:
     notes: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Asked:
+class _Asked(Struct, frozen=True, kw_only=True):
     wish: str
     name: str | None
     workflow: str | None

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from embercore_build.agents.plan.athena import draw_up
 from embercore_build.agents.plan.request import EDITIONS, SEQUENCE, PlanRequest
@@ -23,6 +24,7 @@ from embercore_build.errors import CampaignError, Finding, ModelError
 from embercore_build.llm.model import Usage
 from embercore_build.llm.repairing import RepairingSession
 from embercore_build.store.hestia import PLAN_SLUG
+from embercore_build.values import replace
 
 _ATHENA = Step(name="plan", agent="Athena")
 _PROMISED_TYPES = {"launch-announcement": ("email", "blog"), "weekly-newsletter": ("newsletter",), SEQUENCE: ("email",)}
@@ -35,8 +37,7 @@ class NoPlan(ModelError):
     run_id: str | None = None
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     plan: Plan
     model: str
     usage: Usage

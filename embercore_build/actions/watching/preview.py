@@ -6,7 +6,8 @@ It comes from dry runs, so it takes no lock, calls no model and writes nothing.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
 
 from embercore_build.actions.building import dry_run
 from embercore_build.campaign.location import Location
@@ -20,12 +21,12 @@ from embercore_build.report.pages.index import error_page, index_page
 from embercore_build.report.review.workplace import workplace
 from embercore_build.store.out import PENDING
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 _WRITE_STOPS = ("edited-output", "cannot-write")
 
 
-@dataclass(frozen=True)
-class Failures:
+class Failures(Struct, frozen=True):
     """What only a real build finds out, about the campaign and by step."""
 
     overall: tuple[Finding, ...] = ()
@@ -37,15 +38,13 @@ class Failures:
         return cls(overall, {step.name: step.findings for step in report.steps if step.state == "failed"})
 
 
-@dataclass(frozen=True)
-class ShownFile:
+class ShownFile(Struct, frozen=True):
     read: Callable[[str], bytes | None]
     # Why it must not be sent, if there is a reason.
     caution: str | None
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(Struct, frozen=True):
     page: str
     # Differs whenever the page or one of its files does.
     version: str

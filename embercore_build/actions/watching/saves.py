@@ -13,9 +13,9 @@ import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct, field
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
@@ -47,8 +47,7 @@ _MOST_WATCHES = 32
 Content = str | frozenset[str] | None
 
 
-@dataclass
-class Changes:
+class Changes(Struct):
     """`saved` lists the files that someone else changed, and `appeared` what is new in the folders."""
 
     any: bool = False

@@ -11,9 +11,10 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from embercore_build.actions.watching.preview import Failures, Preview, preview_of
 from embercore_build.actions.watching.saves import Changes, Saves
@@ -31,8 +32,7 @@ _WAKE_SECONDS = 0.05
 _SWITCH_SECONDS = 0.0005
 
 
-@dataclass(frozen=True)
-class Due:
+class Due(Struct, frozen=True):
     """A build to run: for these saved files or, once saves have settled, with a model."""
 
     saved: tuple[str, ...] = ()

@@ -7,6 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+from msgspec import Struct
+
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.campaign.catalog.catalog import Catalog
 from embercore_build.campaign.plan.calendar import Event
@@ -20,8 +23,7 @@ _SETTING = lazy_regex(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Piece:
+class Piece(Struct, frozen=True, kw_only=True):
     """A writing step's finished text: approved where it needs to be, with facts filled in."""
 
     step: str
@@ -36,11 +38,13 @@ class Piece:
     format: str | None = None
     # In a pack: its posting time, and those of its `for_each` values that the pack's `utm` names.
     send: str = ""
-    values: Mapping[str, str] = field(default_factory=dict, hash=False)
+    values: Mapping[str, str] = msgspec.field(default_factory=dict)
+
+    def __hash__(self) -> int:
+        return hash((self.step, self.text))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Product:
+class Product(Struct, frozen=True, kw_only=True):
     """The files that one step made, by path under out/, the main one first."""
 
     step: str
@@ -52,8 +56,7 @@ class Product:
     feeds: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Language:
+class Language(Struct, frozen=True):
     """What the plan gives one language's version of a deliverable, with facts filled in."""
 
     locale: str
@@ -61,8 +64,7 @@ class Language:
     alt_texts: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class AssemblyRequest:
+class AssemblyRequest(Struct, frozen=True, kw_only=True):
     name: str
     # The main file is <slug>.<extension> unless `outputs` names others. An instance's slug has a "/".
     slug: str
@@ -74,19 +76,19 @@ class AssemblyRequest:
     # What its dependencies made: all for a campaign-kit, and otherwise the cards.
     products: tuple[Product, ...] = ()
     # Placeholders are filled in. It adds to, or overrides, what the pieces supply.
-    content: Mapping[str, str] = field(default_factory=dict)
-    facts: Mapping[str, str] = field(default_factory=dict)
+    content: Mapping[str, str] = msgspec.field(default_factory=dict)
+    facts: Mapping[str, str] = msgspec.field(default_factory=dict)
     template: str | None = None
     format: str | None = None
     outputs: tuple[str, ...] = ()
     assets: tuple[Asset, ...] = ()
     # inline, responsive, minify and regions, where the plan sets them.
-    config: Mapping[str, Any] = field(default_factory=dict)
-    brand: BrandKit = field(default_factory=BrandKit)
-    limits: Mapping[str, int] = field(default_factory=dict)
+    config: Mapping[str, Any] = msgspec.field(default_factory=dict)
+    brand: BrandKit = msgspec.field(default_factory=BrandKit)
+    limits: Mapping[str, int] = msgspec.field(default_factory=dict)
     locale: str | None = None
     # The step's own UTM parameters. `brand` has them too, but for those that differ from post to post.
-    utm: Mapping[str, str] = field(default_factory=dict)
+    utm: Mapping[str, str] = msgspec.field(default_factory=dict)
     # A date that was worked out, for front matter and for readers.
     date: str = ""
     date_in_words: str = ""
@@ -103,8 +105,7 @@ class AssemblyRequest:
     languages: tuple[Language, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Assembled:
+class Assembled(Struct, frozen=True, kw_only=True):
     """`files` go by path under out/, the main one first. A finding with no file is shown at the step in the plan."""
 
     files: Mapping[str, bytes]

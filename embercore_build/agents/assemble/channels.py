@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
 
 from embercore_build.agents.assemble.assembly import Piece
 from embercore_build.agents.assemble.design.pictures import PICTURE_KEYS, Picture, own_picture, picture_for
@@ -25,6 +26,7 @@ from embercore_build.checks.posts import plain_post, split_thread, thread_posts
 from embercore_build.errors import StepError, suggest
 from embercore_build.render import tags, utm
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _THREADED = ("x", "bluesky", "mastodon", "threads")
 PLATFORM_HEADING = lazy_regex(
@@ -37,8 +39,7 @@ PLATFORM_KEYS = (*SOCIAL_PLATFORMS, "twitter")
 POST_KEYS = ("body", "platform", *_OPENING, *_CLOSING)
 
 
-@dataclass(frozen=True)
-class Post:
+class Post(Struct, frozen=True):
     """`role` is "post", or a part of an ad such as "google_headline". A limit of 0 is none."""
 
     role: str
@@ -47,8 +48,7 @@ class Post:
     limit: int
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """One post, thread, ad or list of headlines, in its main wording or as a labelled variant."""
 
     platform: str

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field, replace
 from functools import partial
+
+from msgspec import Struct, field
 
 from embercore_build.agents.assemble.assembly import Piece, is_setting
 from embercore_build.agents.assemble.design.sections import Item, as_passages, items_of, sections_of
@@ -18,6 +19,7 @@ from embercore_build.render.tree import Element
 from embercore_build.text.markup import with_characters, without_stars
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.reading.literal import has_footnote_star, masked
+from embercore_build.values import replace
 
 PROSE_KINDS = ("text", "lead", "callout", "card")
 SUBJECT_LINE = lazy_regex(r"\A\s*+\**(subject|preheader)(?: line)?\**:\**[ \t]*+(.++)\n", re.IGNORECASE)
@@ -26,8 +28,7 @@ _SHORT_SECTION = 340
 _DISPLAYED = ("title", "description", "eyebrow", "headline", "subheadline", "cta_text", "question")
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Struct, frozen=True):
     """`kind` is one of PROSE_KINDS, or image, button, questions or the name of a section."""
 
     id: str
@@ -41,8 +42,7 @@ class Block:
         return " ".join(passage.text for passage in self.passages)
 
 
-@dataclass
-class Document:
+class Document(Struct):
     """All text is masked. `fields` are as given, before any stands in for another."""
 
     fields: dict[str, str] = field(default_factory=dict)

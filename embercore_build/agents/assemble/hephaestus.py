@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
@@ -14,13 +13,14 @@ from embercore_build.campaign.catalog.catalog import BUNDLED
 from embercore_build.campaign.catalog.deliverables import Output, infer_type, resolve_outputs
 from embercore_build.campaign.catalog.types import BUILDERS
 from embercore_build.errors import CampaignError, StepError, suggest
+from embercore_build.values import replace
 
 
 def assemble(request: AssemblyRequest) -> Assembled:
     """The same request always gives the same bytes. Raises StepError."""
     catalog = request.catalog or BUNDLED
     if request.type is None and request.template:
-        request = dataclasses.replace(request, type=infer_type(catalog, request.template, ()))
+        request = replace(request, type=infer_type(catalog, request.template, ()))
     job = Job(request)
     if request.type and not job.type.name:
         message = f'"{request.type}" is not a type of deliverable.{suggest(request.type, catalog.deliverable_names)}'
@@ -73,4 +73,4 @@ def _join(job: Job, outputs: tuple[Output, ...]) -> dict[str, bytes]:
 def _as_document(piece: Piece | None, text: str, step: str) -> Piece:
     if piece is None:
         return Piece(step=step, agent="Apollo", type=None, text=text, file="")
-    return piece if piece.format in ("html", "plain") else dataclasses.replace(piece, type=None, text=text)
+    return piece if piece.format in ("html", "plain") else replace(piece, type=None, text=text)

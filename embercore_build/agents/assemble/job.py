@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -18,6 +17,7 @@ from embercore_build.render import tags, urls, utm
 from embercore_build.render.assets import Assets, kind_of
 from embercore_build.render.links import Links
 from embercore_build.text.placeholders import fill
+from embercore_build.values import replace
 
 _ALIASES = {
     "email_subject": "subject",
@@ -76,7 +76,7 @@ class Job:
         is_email = self.is_email if self.type.name or not request.template else None
         brand = furnished(request.brand, request.facts, self.warn, is_email)
         # A page drops the brand's tags for mail, but never the step's own.
-        self.brand = dataclasses.replace(brand, **overrides, utm=utm.overridden(brand.utm, request.utm, {}))
+        self.brand = replace(brand, **overrides, utm=utm.overridden(brand.utm, request.utm, {}))
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -106,7 +106,7 @@ class Job:
 
     def declared(self, kind: str) -> list[Asset]:
         assets = (asset for asset in self.request.assets if kind_of(asset) == kind)
-        return [dataclasses.replace(asset, alt=asset.alt and fill(asset.alt, self.request.facts)) for asset in assets]
+        return [replace(asset, alt=asset.alt and fill(asset.alt, self.request.facts)) for asset in assets]
 
     def read_assets(self) -> None:
         for asset in self.request.assets:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import replace
 
 from embercore_build.agents.assemble.assembly import AssemblyRequest
 from embercore_build.agents.assemble.document import PROSE_KINDS, Block, gather
@@ -19,6 +18,7 @@ from embercore_build.errors import ModelError, suggest
 from embercore_build.llm.model import Model, Request, UnusableReply
 from embercore_build.render import tags
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _LINE = lazy_regex(r"\s*+(?:[-*+]|\d++[.)])?\s*+([\w-]++)\s*+(?::\s*+([\w-]*+))?\s*+(?:#.*)?")
 _COMMENT = lazy_regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from embercore_build.agents.assemble.assembly import BuildConfig, BuildRequest
@@ -13,6 +12,7 @@ from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.disk import plugins
 from embercore_build.errors import StepError
+from embercore_build.values import replace
 
 
 def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:

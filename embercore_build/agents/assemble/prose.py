@@ -18,7 +18,7 @@ from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.errors import StepError
 from embercore_build.render import bidi, locales, tags, tree, urls
 from embercore_build.render.links import Links
-from embercore_build.render.mail import email, senders
+from embercore_build.render.mail import email, inlining, senders
 from embercore_build.render.mail.eml import eml_bytes
 from embercore_build.render.templating.templates import MARKUP_FORMATS
 from embercore_build.render.writers import TextWriter
@@ -108,8 +108,8 @@ class _Maker:
             links = self._links(output)
             written = self._render("html", links)
             is_inlined = self._job.setting("inline", not self._templating.is_exported)
-            html = email.inline_css(written) if is_inlined else written
-            html = email.without_inliner_marks(html)
+            html = inlining.inline_css(written) if is_inlined else written
+            html = inlining.without_inliner_marks(html)
             html = email.minify(html) if self._job.setting("minify", False) else html
             html = tags.unmask_html(email.fold_html(html))
             self._trees[written] = tree.parse(written)

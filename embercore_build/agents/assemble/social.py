@@ -6,7 +6,6 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -24,6 +23,7 @@ from embercore_build.render import locales, tags
 from embercore_build.render.links import Links
 from embercore_build.render.writers import MarkdownWriter
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _NAMES = {"x": "X", "linkedin": "LinkedIn", "google": "Google Ads", "meta": "Meta Ads"}
 _GOOGLE_COLUMNS = {

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -25,6 +24,7 @@ from embercore_build.render.markdown import Passage
 from embercore_build.render.templating.templates import MARKUP_FORMATS
 from embercore_build.render.tree import Element
 from embercore_build.render.writers import MarkdownWriter, TextWriter
+from embercore_build.values import replace
 
 OPTIONAL_FIELDS = ("eyebrow", "subheadline", "author", "date", "page_url", "image", "image_alt", "slug")
 KNOWN_FIELDS = ("subject", "preheader", "title", "description", "headline", "body", "cta_text", "cta_url", "tags")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from embercore_build.agents import briefing
@@ -25,6 +24,7 @@ from embercore_build.checks.facts import to_placeholders
 from embercore_build.errors import Finding
 from embercore_build.llm.model import Model, Request
 from embercore_build.text import placeholders
+from embercore_build.values import replace
 
 _ROLES = {
     "Athena": "writes research, strategy or an outline for the team, from the brief alone. It cannot browse. No type.",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from embercore_build.agents import briefing
@@ -22,6 +21,7 @@ from embercore_build.text import placeholders
 from embercore_build.text.figures import find_figures
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.prose import URL
+from embercore_build.values import replace
 
 
 class Piece(NamedTuple):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog
 from embercore_build.campaign.plan.kinds import KINDS, StepKind
@@ -15,8 +16,7 @@ EDITIONS = "editions/*.md"
 SEQUENCE = "launch-sequence"
 
 
-@dataclass(frozen=True, kw_only=True)
-class PlanRequest:
+class PlanRequest(Struct, frozen=True, kw_only=True):
     # The brief's prose, with no private comment in it.
     brief: str
     facts: Mapping[str, str] = field(default_factory=dict)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from embercore_build.agents.languages import languages_named
@@ -17,6 +16,7 @@ from embercore_build.campaign.plan.kinds import ASSEMBLY, kind_of
 from embercore_build.campaign.plan.model import Step
 from embercore_build.checks.facts import to_placeholders
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _TEXT = {"type": "string"}
 _ROW = {"key": _TEXT, "when": _TEXT, "angle": _TEXT, "platform": {"enum": ["none", *SOCIAL_PLATFORMS]}}

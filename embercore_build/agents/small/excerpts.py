@@ -6,8 +6,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import fold
@@ -27,15 +28,13 @@ _BREAKS = tuple(map(re.compile, (r"\n(?=[-*+|]|\d+[.)] )", r"[.!?][\"')»”]?\s
 _TERM = lazy_regex(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]{{2,}})")
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(Struct, frozen=True):
     text: str
     # Each passage that is not in it, by its heading or else its first words, in quotation marks.
     left_out: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Passage:
+class _Passage(Struct, frozen=True):
     text: str
     # The headings and the lead that it cannot be read without, by their number.
     needs: tuple[int, ...]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from embercore_build.agents.requests import EarlierTranslation
 from embercore_build.campaign.draft import Draft, parse_draft
@@ -19,8 +20,7 @@ _AFTER_HTML_BLOCK = lazy_regex(r"(?:(?<=</p>)|(?<=</h\d>)|(?<=</[ou]l>))\n+")
 _SETTING = lazy_regex(r"platform|slug|date|author|image|layout|locale|lang|draft|featured|(?:.*_)?(?:url|id|at)")
 
 
-@dataclass(frozen=True, eq=False)
-class Piece:
+class Piece(Struct, frozen=True, eq=False):
     """A field's text or a paragraph. `present` is None if it has no translation yet."""
 
     source: str
@@ -168,8 +168,7 @@ class Layout:
         return None, apart
 
 
-@dataclass(frozen=True, eq=False)
-class _Member:
+class _Member(Struct, frozen=True, eq=False):
     """One paragraph of the earlier source, its translation, and what the source says now, if it is still there."""
 
     old: Data

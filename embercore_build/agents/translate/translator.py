@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
 
 from embercore_build.agents import briefing
 from embercore_build.agents.languages import language_of
@@ -35,6 +36,7 @@ from embercore_build.errors import CampaignError, Finding, ModelError
 from embercore_build.llm.model import Model, Request, UnusableReply
 from embercore_build.text import placeholders
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _BATCH_PIECES = 60
 _BATCH_CHARACTERS = 12_000
@@ -90,8 +92,7 @@ def first_request(
     return None if batch is None else job.request_for(batch, {}, {}, small=small)
 
 
-@dataclass(frozen=True)
-class _Attempt:
+class _Attempt(Struct, frozen=True):
     texts: Texts
     problems: Mapping[Piece, list[str]]
     damage: list[str]

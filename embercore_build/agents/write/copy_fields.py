@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
 
 from embercore_build.campaign.catalog.platforms import (
     NETWORK_FIELDS,
@@ -18,6 +19,7 @@ from embercore_build.campaign.catalog.sections import QUESTIONS, section_named
 from embercore_build.campaign.catalog.types import Ask, Field
 from embercore_build.checks.standard import Standard, platform_of
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 # A small model writes the body in parts.
 BODY_PARTS = ("body", "sections", "what_it_costs")
@@ -34,8 +36,7 @@ _ITEM_SCHEMAS: dict[str, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class Asked:
+class Asked(Struct, frozen=True):
     """A field as one request asks for it: a text, with `count` a list of texts, with `keys` too a list of pairs."""
 
     name: str

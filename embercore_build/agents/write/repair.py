@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
+
+from msgspec import Struct
 
 from embercore_build.agents import briefing
 from embercore_build.agents.prompt_files import prompt_text
@@ -45,8 +46,7 @@ _SECTION = lazy_regex(r"^## |<h2", re.MULTILINE)
 _Fix = tuple[str, str | list[str]]
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     draft: Draft
     findings: tuple[Finding, ...]
 
@@ -143,8 +143,7 @@ def _accepted_claims(request: WritingRequest) -> set[Detail]:
     return {detail_of(finding) for finding in findings if finding.code.startswith(_OF_CLAIMS)}
 
 
-@dataclass(frozen=True)
-class _Part:
+class _Part(Struct, frozen=True):
     """One text of a draft, or a whole list that has too few or too many."""
 
     path: str

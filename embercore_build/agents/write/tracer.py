@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from embercore_build.checks.claims.statements import statements_in
 from embercore_build.checks.claims.verdicts import UNSUPPORTED, Verdicts
@@ -16,8 +17,7 @@ if TYPE_CHECKING:
     from embercore_build.agents.write.claim_judge import Judge
 
 
-@dataclass
-class Tracer:
+class Tracer(Struct):
     standard: Standard
     verdicts: Verdicts
     judge: Judge

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.campaign.catalog.cards import SHAPES, shape_of
 from embercore_build.campaign.catalog.catalog import BUNDLED, Catalog, bundled_templates
@@ -61,8 +62,7 @@ WARNING_CODES = {
 }
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     """`format` is one of the four formats, "folder", or else the file's extension."""
 
     path: str

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.errors import suggest
@@ -11,8 +12,7 @@ from embercore_build.errors import suggest
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0", "")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Section:
+class Section(Struct, frozen=True, kw_only=True):
     name: str
     # Every key of an item, in the order of reading. `points` is a list of texts, and each other key one text.
     keys: tuple[str, ...]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.catalog.sections import SECTIONS
 
@@ -23,8 +24,7 @@ DELIVERABLE_TRAITS = ("email", "letter", "digest", "cards", "site-post")
 BUILDERS = ("prose", "social", "kit", "card", "calendar", "join")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ask:
+class Ask(Struct, frozen=True, kw_only=True):
     """How a model is asked for a field: as a text, with `count` as a list of texts, with `each` too of pairs."""
 
     words: str
@@ -36,8 +36,7 @@ class Ask:
     long: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Field:
+class Field(Struct, frozen=True, kw_only=True):
     name: str
     # None for a field that only a small model writes, or only a full one.
     ask: Ask | None = None
@@ -49,8 +48,7 @@ class Field:
     limit: int | str | None = None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class CopyType:
+class CopyType(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     """With no name it is free Markdown."""
 
     name: str | None = None
@@ -98,8 +96,7 @@ class CopyType:
         return "cta_text" in self.fields
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class DeliverableType:
+class DeliverableType(Struct, frozen=True, kw_only=True, eq=False):
     """With no name it is a plain join of its pieces, or whatever the step's own template makes."""
 
     name: str | None = None

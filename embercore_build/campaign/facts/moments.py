@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache, cached_property
+
+from msgspec import Struct
 
 from embercore_build.campaign.facts.expressions import BadExpression, cleaned, name_at
 from embercore_build.errors import suggest
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _ISO_DAY = lazy_regex(r"(\d{4})-(\d\d?)-(\d\d?)(?!\d)T?")
 _SHIFT = lazy_regex(r"\s*([-+])\s*(\d{1,5})\s*(h|hours?|d|days?|w|weeks?)\b", re.IGNORECASE)
@@ -23,8 +25,7 @@ _YEARS = range(1970, 2200)
 _EXAMPLE = '"2027-03-09", "2027-03-09 09:00 Europe/London" or "launch + 2d 14:00"'
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(Struct, frozen=True, dict=True):
     """With no zone, its time is whatever the reader's clock shows."""
 
     day: date

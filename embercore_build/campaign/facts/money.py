@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from embercore_build.campaign.facts.expressions import BadExpression, cleaned, name_at
 from embercore_build.errors import suggest
@@ -21,8 +22,7 @@ _LARGEST = 10**15
 _EXAMPLE = '"29 USD", "1299.50 EUR" or "team * 12 * 0.8"'
 
 
-@dataclass(frozen=True)
-class Money:
+class Money(Struct, frozen=True):
     amount: Decimal
     currency: str
 

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.facts.by_locale import value_for
 from embercore_build.campaign.facts.expressions import BadExpression, cleaned
 from embercore_build.campaign.facts.moments import Moment, anchor_of, read_moment
 from embercore_build.campaign.facts.money import Money, names_in_price, read_price
 from embercore_build.campaign.plan import graph
+from embercore_build.values import replace
 
 
-@dataclass(frozen=True, kw_only=True)
-class Definition:
+class Definition(Struct, frozen=True, kw_only=True):
     is_date: bool
     # A price may have one for each locale.
     text: str | Mapping[str, str]
@@ -22,8 +23,7 @@ class Definition:
     line: int | None = None
 
 
-@dataclass
-class _Worked:
+class _Worked(Struct):
     """One locale's facts, worked out."""
 
     dates: dict[str, Moment] = field(default_factory=dict)

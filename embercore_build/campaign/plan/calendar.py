@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import groupby
+
+from msgspec import Struct
 
 from embercore_build.campaign.facts.moments import Moment, read_moment
 from embercore_build.campaign.facts.typed import TypedFacts
@@ -14,8 +15,7 @@ from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.plan.outputs import outputs_of
 
 
-@dataclass(frozen=True, kw_only=True)
-class Event:
+class Event(Struct, frozen=True, kw_only=True, dict=True):
     """A piece that goes out, or a dated fact. It holds no copy."""
 
     name: str

@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -29,6 +29,7 @@ from embercore_build.campaign.plan.rules import followed_by, step_graph
 from embercore_build.campaign.readers.spreadsheet import column_name
 from embercore_build.errors import CampaignError, Finding, suggest
 from embercore_build.text import placeholders
+from embercore_build.values import replace
 
 # Each placeholder counts as this many characters, because filling it in takes time however short its value.
 _PLACEHOLDER_WEIGHT = 50

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ from embercore_build.campaign.brief import Brief
 from embercore_build.campaign.plan.model import Step
 from embercore_build.errors import suggest
 from embercore_build.text import placeholders
+from embercore_build.values import replace
 
 if TYPE_CHECKING:
     from embercore_build.campaign.plan.expansion import ExpandedStep

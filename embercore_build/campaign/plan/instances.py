@@ -7,8 +7,9 @@ import math
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from embercore_build import limits
 from embercore_build.campaign.location import Location
@@ -25,8 +26,7 @@ _TOTAL = lazy_regex(r"(?:grand |sub)?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 _HEADING = lazy_regex(r"#+(?: .*)?|[-*]")
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(Struct, frozen=True):
     key: str
     values: Mapping[str, str]
     # Where it is written down, for messages.

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from msgspec import Struct
+
 from embercore_build.campaign.plan.model import Step
+from embercore_build.values import replace
 
 
-@dataclass(frozen=True, kw_only=True)
-class StepKind:
+class StepKind(Struct, frozen=True, kw_only=True, dict=True):
     label: str
     # Which of the engine's kinds of work it is.
     work: Literal["write", "translate", "assemble", "join", "archive"]

@@ -10,6 +10,7 @@ from typing import Any
 from embercore_build.campaign.plan.model import Plan, Step
 from embercore_build.campaign.readers import strict_yaml
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 # Keys stand in the order of the types' fields, but for these: what a step is, first; its place in the plan, last.
 _FIRST = ("name", "agent", "type", "description", "for_each", "since", "prompt")
@@ -24,7 +25,7 @@ _ODD_SPACE = lazy_regex(r"[^\S \t\n]")
 def to_yaml(plan: Plan, comments: Mapping[str, str] | None = None) -> str:
     """`comments` go above the steps that they name; the one for "" heads the file."""
     comments = comments or {}
-    top = _data(dataclasses.replace(plan, steps=()))
+    top = _data(replace(plan, steps=()))
     head = _comment(comments.get("", ""), "") + "".join(_entry(key, value, "") for key, value in top.items())
     steps = "\n".join(_comment(comments.get(step.name, ""), "  ") + _step(step) for step in plan.steps)
     return f"{head}\nsteps:\n{steps}".lstrip("\n")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.text.comments import comments_of, without_comments
 from embercore_build.text.patterns import lazy_regex
@@ -23,8 +24,7 @@ _LINK_DEFINITION = lazy_regex(r"^ {0,3}\[[^\]\n]+\]:[^\S\n]*\S+.*\n?", re.MULTIL
 _Rank = tuple[tuple[int, ...], bool, list[str]]
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(Struct, frozen=True):
     # Its version, or else its heading.
     key: str
     heading: str

@@ -6,14 +6,15 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
+from msgspec import Struct, field
 from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from embercore_build.campaign.readers.strict_yaml import Document, is_empty, pairs
 from embercore_build.errors import CampaignError, suggest
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 Schema = dict[str, Any]
 FORMAT_VERSION = 1
@@ -56,8 +57,7 @@ def bare_word(text: str) -> str:
     return (text if text.isascii() else unicodedata.normalize("NFKC", text[:200])).strip().strip("“”„‘’.")
 
 
-@dataclass
-class Text:
+class Text(Struct):
     pattern: str | None = None
     wanted: str = "text"
     # Whether lines that start with "- " are a text, and not a list in the wrong place.
@@ -95,8 +95,7 @@ class Flag:
         return {"type": "boolean"}
 
 
-@dataclass
-class Number:
+class Number(Struct):
     whole: bool = True
 
     def read(self, node: Node, document: Document, name: str) -> float | None:
@@ -131,8 +130,7 @@ def refuse_newer(version: object, file: str, line: int | None = None) -> None:
         raise CampaignError.at("newer-format", message, file, line)
 
 
-@dataclass
-class Choice:
+class Choice(Struct):
     """One of some words, in any letter case."""
 
     words: tuple[str, ...]
@@ -156,8 +154,7 @@ class Choice:
         return {"enum": list(dict.fromkeys([*self.words, *(word.lower() for word in self.words), *self.aliases]))}
 
 
-@dataclass
-class ListOf:
+class ListOf(Struct):
     """A list. A single item where the list should be is a list of one."""
 
     item: Shape
@@ -179,8 +176,7 @@ class ListOf:
         return {"anyOf": [{"type": "array", "items": self.item.schema()}, self.item.schema()]}
 
 
-@dataclass
-class MapOf:
+class MapOf(Struct):
     """A mapping whose keys the user chooses. Its lines may start with "- ", as if they were a list."""
 
     value: Shape
@@ -203,8 +199,7 @@ class MapOf:
         return {"type": ["object", "null"], "additionalProperties": self.value.schema()}
 
 
-@dataclass
-class Key:
+class Key(Struct):
     shape: Shape
     help: str
     aliases: tuple[str, ...] = ()
@@ -306,8 +301,7 @@ def _is_nothing(node: Node) -> bool:
     return isinstance(node, ScalarNode) and not node.style and node.value in ("", "null", "~")
 
 
-@dataclass
-class Either:
+class Either(Struct):
     """One shape for a mapping, another for anything else."""
 
     mapping: Shape

@@ -5,11 +5,13 @@ from __future__ import annotations
 import csv
 import io
 import re
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from embercore_build import limits
 from embercore_build.errors import CampaignError, Finding
+from embercore_build.values import replace
 
 if TYPE_CHECKING:
     from embercore_build.campaign.readers.office.reading import Reading
@@ -19,8 +21,7 @@ _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 10
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     line: int
     cells: list[str]
     # In an Excel file.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import cached_property
 
 from embercore_build.campaign.catalog.catalog import BUNDLED
@@ -16,6 +15,7 @@ from embercore_build.checks.standard import Standard
 from embercore_build.errors import Finding
 from embercore_build.text.placeholders import fill
 from embercore_build.text.sentences import wording
+from embercore_build.values import replace
 
 _FORMATS = {"html": "html", "htm": "html", "md": None, "txt": "plain"}
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from embercore_build.text.figures import Figure, amount, find_figures
 from embercore_build.text.figures.counts import FUNCTION_WORDS, Count, count_of, find_counts, stem
@@ -44,8 +45,7 @@ _JOINED = lazy_regex(r",?\s(?:plans?\s)?(?:and|or|&|und|oder)\s(?:the\s)?|,\s|/"
 _TIED_AFTER = lazy_regex(r"[^,;.]{0,24}?\s(?:for|on|with|in|im|für)\s(?:the\s|our\s|den\s)?")
 
 
-@dataclass(frozen=True, eq=False)
-class Mention:
+class Mention(Struct, frozen=True, eq=False, dict=True):
     what: Figure | Time | Count
     prose: str
     # The span of its sentence, and the heading or field that it stands under.

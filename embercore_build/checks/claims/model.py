@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple, NotRequired, TypedDict
+
+from msgspec import Struct
 
 
 class Source(NamedTuple):
@@ -31,8 +32,7 @@ class Support(NamedTuple):
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True):
     """A sentence or a figure, as a reader sees it. `line` is the draft's."""
 
     text: str

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from embercore_build.campaign.draft import parse_draft
 from embercore_build.checks.passages import Copy, Passage
@@ -20,8 +21,7 @@ _SETTINGS = ("platform", "paths")
 _LONGEST_CONTEXT = 300
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(Struct, frozen=True, dict=True):
     text: str
     # The sentence that a pronoun refers to, or the heading, lead-in, question or plan's name above a list.
     context: str

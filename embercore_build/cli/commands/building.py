@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,6 +17,7 @@ from embercore_build.cli.common import (
     model_option,
     provider_option,
 )
+from embercore_build.values import replace
 
 if TYPE_CHECKING:
     from embercore_build.campaign.location import Target

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from embercore_build.cli.common import DONE, Invocation, campaign_command, coloured, json_option
 from embercore_build.text.printable import safe
+from embercore_build.values import fields_of
 
 if TYPE_CHECKING:
     from embercore_build.actions.past import PastRun
@@ -19,9 +19,8 @@ _MOST_RUNS_SHOWN = 30
 
 def target_with_run(invocation: Invocation, run: str | None) -> Target:
     """A run's id may belong to another plan in the same folder, so all of them are searched for it."""
-    from dataclasses import replace
-
     from embercore_build.campaign.location import Location, plans_below
+    from embercore_build.values import replace
 
     target = invocation.target()
     if not (run and target.is_single):
@@ -68,7 +67,7 @@ def history(invocation: Invocation, run: str | None) -> int:
     if run:
         steps = [step for past in runs for step in _steps_json(past)]
         report |= {"run_id": runs[0].run.id, "steps": steps}
-    listed = [{"campaign": campaign, "model": model, **asdict(usage)} for (campaign, model), usage in spent.items()]
+    listed = [{"campaign": campaign, "model": model, **fields_of(usage)} for (campaign, model), usage in spent.items()]
     invocation.emit(report | {"runs": [_run_json(past) for past in runs], "totals": listed})
     return DONE
 
@@ -80,7 +79,7 @@ def _run_json(past: PastRun) -> dict[str, Any]:
         "campaign": run.campaign,
         "started": run.started,
         "status": run.status,
-        **asdict(past.usage),
+        **fields_of(past.usage),
     }
 
 
@@ -88,4 +87,4 @@ def _steps_json(past: PastRun) -> list[dict[str, Any]]:
     outputs: dict[str, list[str]] = {}
     for artifact in past.artifacts():
         outputs.setdefault(artifact.step, []).append(past.location.out(artifact.path))
-    return [{**asdict(step), "outputs": outputs.get(step.name, []), "findings": []} for step in past.steps()]
+    return [{**fields_of(step), "outputs": outputs.get(step.name, []), "findings": []} for step in past.steps()]

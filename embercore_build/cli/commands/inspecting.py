@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
@@ -24,6 +23,7 @@ from embercore_build.cli.terminal import github
 from embercore_build.errors import CampaignError
 from embercore_build.report.as_json import check_json
 from embercore_build.text.printable import safe
+from embercore_build.values import fields_of
 
 if TYPE_CHECKING:
     from embercore_build.engine.options import Options
@@ -86,7 +86,9 @@ def _show_prompts(invocation: Invocation, seen: BuildReport, options: Options) -
             if text:
                 invocation.say(coloured(f"=== {name} to {model or 'its model'}: {title} ===", bold=True))
                 invocation.say(safe(text))
-    listed = [{"name": name, "model": model, **asdict(request)} for name, (model, request) in found.items() if request]
+    listed = [
+        {"name": name, "model": model, **fields_of(request)} for name, (model, request) in found.items() if request
+    ]
     invocation.emit({**build_json(seen), "prompts": listed})
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -22,6 +21,7 @@ from embercore_build.cli.common import (
 from embercore_build.errors import EmbercoreError, Finding, detail_of
 from embercore_build.report.commands import command_for
 from embercore_build.text.printable import safe
+from embercore_build.values import replace
 
 if TYPE_CHECKING:
     from embercore_build.actions.watching.watching import Due, Watch

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 import threading
 import time
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import click
+from msgspec import Struct
 
 from embercore_build.campaign.location import Location, Target
 from embercore_build.cli.common import Invocation
@@ -28,8 +28,7 @@ _MOST_BLOCKED_SHOWN = 4
 _PLAIN_ESTIMATE_SECONDS = 20
 
 
-@dataclass
-class _Work:
+class _Work(Struct):
     """One step's calls. A repair, and each piece of a translation, is a call of its own."""
 
     name: str

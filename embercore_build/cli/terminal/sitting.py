@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 import click
 
@@ -22,6 +21,7 @@ from embercore_build.llm.model import Usage
 from embercore_build.report.commands import from_here
 from embercore_build.report.model import BuildReport, Progress
 from embercore_build.text.printable import safe
+from embercore_build.values import replace
 
 
 class _Progress(TerminalReporter):

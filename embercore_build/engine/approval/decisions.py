@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.plan.model import Step
@@ -29,10 +30,10 @@ from embercore_build.store.checkpoints import Checkpoint, Decision
 from embercore_build.store.hestia import StepFiles
 from embercore_build.store.records import Record, Version
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(Struct, frozen=True):
     who: str
     when: str
     role: str | None = None

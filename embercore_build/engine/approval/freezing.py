@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import cast
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
@@ -15,6 +14,7 @@ from embercore_build.engine.run import Run
 from embercore_build.errors import CampaignError
 from embercore_build.store.records import Frozen
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 
 def with_their_copy(desk: Desk, steps: list[ExpandedStep]) -> list[ExpandedStep]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import chain
 
 from embercore_build.campaign.formatting import other_formattings
@@ -21,6 +20,7 @@ from embercore_build.store.hestia import StepFiles
 from embercore_build.store.out import PENDING
 from embercore_build.store.records import Review, Version
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 
 def instructions(location: Location, step: ExpandedStep) -> list[str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.approval import gates
 from embercore_build.engine.approval.covering import remember_feeds
@@ -16,6 +14,7 @@ from embercore_build.engine.run import Run
 from embercore_build.store.manifest import Entry
 from embercore_build.store.out import PENDING
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 
 def stop_at_checkpoint(run: Run, outcome: Outcome) -> Outcome:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from embercore_build.campaign.loader import Campaign
@@ -17,6 +16,7 @@ from embercore_build.engine.drafts.recipe import INPUT, fingerprints_of
 from embercore_build.engine.models import Models
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.engine.run import Run
+from embercore_build.values import replace
 
 
 class Content(NamedTuple):

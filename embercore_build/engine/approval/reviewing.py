@@ -6,7 +6,6 @@ A reviewer reads each content and may block it. A judge traces each sentence to 
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -27,6 +26,7 @@ from embercore_build.errors import Finding, ModelError
 from embercore_build.store.records import Record, Review, ReviewFinding
 from embercore_build.text.plain import digest
 from embercore_build.text.sentences import wording
+from embercore_build.values import fields_of, replace
 
 if TYPE_CHECKING:
     from embercore_build.llm.gateway import Session
@@ -83,7 +83,7 @@ def have_reviewed(run: Run, outcome: Outcome) -> Steps[None]:
         "verdict": result.verdict,
         "findings": findings,
         "facts": _facts_hash(run, outcome),
-        "usage": asdict(session.worth),
+        "usage": fields_of(session.worth),
     }
     files.save_record(replace(files.record, reviews={**files.record.reviews, outcome.finished.content: stored}))
 

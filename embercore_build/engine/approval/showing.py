@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.engine.desk import Desk
 from embercore_build.engine.drafts.facts import finished_or_as_is
@@ -13,8 +14,7 @@ from embercore_build.store.seen import Shown
 from embercore_build.text.plain import digest
 
 
-@dataclass(frozen=True)
-class Unseen:
+class Unseen(Struct, frozen=True):
     """Content that is not as it was last presented. A deliverable has no text; what was never shown, no `before`."""
 
     step: str

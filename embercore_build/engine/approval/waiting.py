@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.approval import gates, publishing
 from embercore_build.engine.drafts import drafting
@@ -14,6 +12,7 @@ from embercore_build.engine.kinds.joining import joined_text
 from embercore_build.engine.outcome import Outcome, State
 from embercore_build.engine.run import Run
 from embercore_build.store.records import Frozen
+from embercore_build.values import replace
 
 THE_PLAN = "the plan"
 

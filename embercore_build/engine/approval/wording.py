@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.drafts.facts import finished_or_as_is
@@ -13,6 +12,7 @@ from embercore_build.report.model import Wording, joined_sections
 from embercore_build.store.hestia import StepFiles
 from embercore_build.store.out import PENDING
 from embercore_build.store.records import ApprovedFiles, FileWording, Version
+from embercore_build.values import replace
 
 
 def remember_wording(run: Run, files: StepFiles, outcome: Outcome) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from embercore_build.agents.assemble.assembly import AssemblyRequest
@@ -17,6 +16,7 @@ from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.campaign.readers.spreadsheet import column_name
 from embercore_build.errors import StepError
 from embercore_build.text import placeholders
+from embercore_build.values import replace
 
 if TYPE_CHECKING:
     from embercore_build.engine.desk import Desk

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
 from functools import partial
 
 from embercore_build.campaign.plan.expansion import ExpandedStep
@@ -29,6 +28,7 @@ from embercore_build.llm.model import Usage
 from embercore_build.store.hestia import StepFiles
 from embercore_build.store.records import Version
 from embercore_build.text.plain import digest, normalise
+from embercore_build.values import fields_of, replace
 
 _LONGEST_BRIEF_IN_A_RECORD = 8000
 
@@ -136,7 +136,7 @@ def _have_written(run: Run, step: ExpandedStep, recipe: Recipe, verdict: Verdict
         version_of(desk, step, text, recipe),
         edited=was_edited and (text == before or written.unedited is not None),
         model=stored_name(written.model),
-        usage=asdict(sum((session.worth for session in sessions), Usage())),
+        usage=fields_of(sum((session.worth for session in sessions), Usage())),
         reason=verdict.reason if present_text(files) is not None else "",
         unedited=written.unedited or "",
         replaces=digest(before) if before and keeps_edits else "",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from embercore_build.campaign.facts.wording import split_form
 from embercore_build.campaign.plan.expansion import ExpandedStep
@@ -13,6 +12,7 @@ from embercore_build.engine.drafts.facts import FactChange, fact_changes, rememb
 from embercore_build.engine.outcome import Finished
 from embercore_build.engine.run import Run
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 
 def remember_values(desk: Desk, step: ExpandedStep, text: str, shown: Iterable[str] = ()) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.campaign.draft import finish
 from embercore_build.campaign.facts.typed import is_origin_key, lines_of, origin_key
@@ -50,8 +51,7 @@ def finished_or_as_is(text: str, values: Mapping[str, str]) -> str:
         return text
 
 
-@dataclass(frozen=True)
-class FactChange:
+class FactChange(Struct, frozen=True):
     name: str
     before: str
     after: str

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 
 from embercore_build.campaign.formatting import evened, front_and_body, letters, meaning
@@ -17,6 +16,7 @@ from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.plain import digest
 from embercore_build.text.reading.literal import as_meant
+from embercore_build.values import replace
 
 _MOST_PRESENTED = 2
 _AROUND_BLOCKS = lazy_regex(r" ?(</?(?:p|br|li|[ou]l|h\d|t[dhr]|table|thead|tbody|blockquote|hr)\b[^<>]*+>) ?")

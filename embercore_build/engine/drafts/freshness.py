@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
 
 from embercore_build.agents.requests import Change
 from embercore_build.campaign.formatting import spaced_alike
@@ -14,6 +15,7 @@ from embercore_build.store.checkpoints import Decision
 from embercore_build.store.hestia import StepFiles
 from embercore_build.store.records import Record, Version
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 Action = Literal[
     "use",  # the draft stands
@@ -26,8 +28,7 @@ Action = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     action: Action
     reason: str = ""
     changes: tuple[Change, ...] = ()

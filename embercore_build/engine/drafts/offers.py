@@ -5,12 +5,11 @@ Each write here can be the last before a crash: the order leaves a state that th
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from embercore_build.engine.drafts.facts import remembering
 from embercore_build.engine.drafts.freshness import is_edited, offer_copy_is_edited
 from embercore_build.store.hestia import StepFiles
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 
 def drop_copy(files: StepFiles) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from dataclasses import replace
 from typing import Any
 
 from embercore_build.agents.assemble.assembly import Assembled
@@ -17,6 +16,7 @@ from embercore_build.engine.kinds import making
 from embercore_build.engine.outcome import Finished, Made
 from embercore_build.engine.run import Run
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 
 
 def call(desk: Desk, step: ExpandedStep, verdict: Verdict | None) -> None:

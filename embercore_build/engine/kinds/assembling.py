@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from embercore_build.agents.assemble.assembly import AssemblyRequest, Piece
@@ -27,6 +26,7 @@ from embercore_build.engine.run import Run, Steps
 from embercore_build.errors import Finding
 from embercore_build.store.records import to_plain
 from embercore_build.text import placeholders
+from embercore_build.values import replace
 
 
 def call(desk: Desk, step: ExpandedStep, verdict: Verdict | None) -> Call | None:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.agents.requests import Written
 from embercore_build.agents.write.tracer import Tracer
 from embercore_build.llm.model import Model, Request
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     # Such as "writing", for the terminal.
     activity: str
     # For a small model or a full one. None if it needs no model after all.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -24,6 +23,7 @@ from embercore_build.errors import CampaignError, Finding
 from embercore_build.store.out import PENDING
 from embercore_build.store.records import to_plain
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 from embercore_build.version import __version__
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, replace
 from functools import lru_cache, partial
 
 import msgspec
@@ -28,6 +27,7 @@ from embercore_build.engine.run import Run
 from embercore_build.errors import Finding
 from embercore_build.store.checked import Found
 from embercore_build.text.plain import digest
+from embercore_build.values import fields_of, replace
 
 
 def call(desk: Desk, step: ExpandedStep, verdict: Verdict | None) -> Call:
@@ -121,7 +121,7 @@ def _checked_once(run: Run, step: ExpandedStep, draft: str, text: str) -> Found:
         return Found(tuple(check_draft(draft, standard)), metadata)
 
     # The catalog and the rules are the whole campaign's, and sources and inputs can be long.
-    given = vars(standard) | {"catalog": None, "rules": None, "deadlines": sorted(standard.deadlines)}
+    given = fields_of(standard) | {"catalog": None, "rules": None, "deadlines": sorted(standard.deadlines)}
     given["sources"] = list(map(_digest_once, standard.sources))
     given["inputs"] = {name: _digest_once(value) for name, value in standard.inputs.items()}
     return run.checked.once((draft, text, step.tone, given), check)
@@ -137,7 +137,7 @@ def _by_plugins(run: Run, step: ExpandedStep, text: str) -> tuple[Finding, ...]:
     def findings_of(check: Callable[[str, Step], Iterable[Finding] | None]) -> list[Finding]:
         found = [replace(each, file=each.file or file) for each in check(text, planned) or ()]
         # A Finding checks no types itself.
-        return msgspec.convert([asdict(each) for each in found], list[Finding])
+        return msgspec.convert([fields_of(each) for each in found], list[Finding])
 
     def check() -> Found:
         found = (each for plugin in run.checks for each in plugins.call(plugin, findings_of))

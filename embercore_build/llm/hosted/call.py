@@ -10,7 +10,6 @@ import os
 import re
 import threading
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -23,6 +22,7 @@ from embercore_build.llm.hosted.schemas import response_format
 from embercore_build.llm.model import Request
 from embercore_build.llm.prices import listing, most_input_tokens, thinks
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 # Without these, importing litellm fetches lists from the web and loads any .env file it finds.
 _KEEP_TO_ITSELF = {

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from embercore_build.llm.local.families import Family
 
@@ -15,8 +16,7 @@ _ROWS_AT_ONCE = 1024
 _KEPT_AT_8_BITS = ("embed_tokens.weight", "k_proj.weight", "v_proj.weight")
 
 
-@dataclass(frozen=True)
-class _Tensor:
+class _Tensor(Struct, frozen=True):
     name: str
     shape: list[int]
     file: Path

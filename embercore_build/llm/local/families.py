@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 # SmolLM3's own template tells it today's date, which then turns up in copy, and takes "/think" in a brief as an order.
 _WITHOUT_THINKING = (
@@ -15,8 +15,7 @@ _WITHOUT_THINKING = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Family:
+class Family(Struct, frozen=True, kw_only=True):
     # How the names of its repositories start.
     prefix: str
     # The size to recommend, and what it takes to fetch.

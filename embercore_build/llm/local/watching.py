@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from embercore_build.llm.exchange import Glimpse
 from embercore_build.llm.model import Request
@@ -20,8 +21,7 @@ _TOKENS_TO_TELL_A_PACE = 8
 _STILL_TO_COME = 0.1
 
 
-@dataclass
-class Pace:
+class Pace(Struct):
     """What earlier replies of this model have shown. Seconds are for one token."""
 
     reading: float | None = None

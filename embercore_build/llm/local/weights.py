@@ -9,10 +9,10 @@ import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
+from msgspec import Struct
 
 from embercore_build.errors import EmbercoreError, ModelUnavailable
 from embercore_build.llm import settings
@@ -26,8 +26,7 @@ _PREFERRED_SIZES = ("q4_k_m", "q8_0")
 _CHUNK_BYTES = 1 << 20
 
 
-@dataclass(frozen=True)
-class _HubFile:
+class _HubFile(Struct, frozen=True):
     name: str
     url: str
     size: int

@@ -7,11 +7,12 @@ import json
 import tempfile
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from importlib import import_module, resources
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from embercore_build.campaign.catalog.cards import SHAPES
 from embercore_build.disk.extras import install_command
@@ -32,8 +33,7 @@ _UNDRAWN = lazy_regex(r'the text `"(.+?)"` could not be displayed')
 _ALT = "Description"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Card:
+class Card(Struct, frozen=True, kw_only=True):
     # eyebrow, headline, subheadline and company_name. They reach Typst as data, never as its source.
     words: Mapping[str, str]
     alt: str

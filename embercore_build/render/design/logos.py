@@ -5,8 +5,9 @@ from __future__ import annotations
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from embercore_build.render.design.colours import INK, WHITE, contrast, is_dark
 from embercore_build.text.patterns import lazy_regex
@@ -24,8 +25,7 @@ _SVG_PAINT = lazy_regex(
 _SVG_NAMES = {"white": WHITE, "black": INK, "currentcolor": INK}
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(Struct, frozen=True):
     size: tuple[float, float] | None
     # How much of its outline each colour has. Empty for a logo that brings its own background.
     outline: tuple[tuple[str, int], ...]

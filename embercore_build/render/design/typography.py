@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from embercore_build.render import tags
 from embercore_build.render.tree import BLOCKS, Element, Node
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _NO_BREAK, _NARROW = "\u00a0", "\u202f"
 # The outer pair, then the inner. Any other locale has the English ones.

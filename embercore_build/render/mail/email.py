@@ -1,26 +1,16 @@
-"""Makes masked HTML fit for mail: CSS inlined, white space trimmed on request, and no line too long to send."""
+"""Makes masked HTML fit for mail: white space trimmed on request, and no line too long to send."""
 
 from __future__ import annotations
 
-import logging
 import re
-import threading
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache, partial, update_wrapper
-from html import unescape
-from typing import Any
 
-from embercore_build.disk.imports import postponing
-from embercore_build.errors import StepError
 from embercore_build.render import tags
 from embercore_build.text.patterns import lazy_regex
 
 LINE_BYTES = 998
 # The rest of a line is for the break itself, and for quotes that a tag's attribute may have to escape.
 _ROOM = LINE_BYTES - 98
-_STYLE = lazy_regex(r"<style\b[^<>]*+>", re.IGNORECASE)
-_NOT_INLINED = lazy_regex(r"@font-face\s*+\{[^{}]*+\}", re.IGNORECASE)
-_PLAIN_SELECTOR = lazy_regex(r"(?:\.?[A-Za-z][A-Za-z0-9_-]*+ ?)++")
 _COMMENT = r"<!--.*?(?:-->|\Z)"
 _PIECES = lazy_regex(
     rf"(?P<comment>{_COMMENT})|(?P<raw><(?P<name>style|title|script|textarea)\b.*?(?:</(?P=name)>|\Z))"
@@ -33,88 +23,6 @@ _STRUCTURE = lazy_regex(
 )
 _ATOMS = lazy_regex(rf"{tags.MASK.pattern}|&#?\w{{1,32}};|.", re.DOTALL | re.IGNORECASE)
 _WORDS = lazy_regex(r"[^ \n]++|[ \n]")
-
-
-# cssutils keeps its parser's state in globals, and `watch` renders a preview while it builds.
-_inlining = threading.Lock()
-
-
-def inline_css(html: str) -> str:
-    with _inlining:
-        return _inline_css(html)
-
-
-def _inline_css(html: str) -> str:
-    if not _STYLE.search(html):
-        return html
-    is_whole_page = re.search(r"<(?:html|body)\b", html, re.IGNORECASE)
-    try:
-        inlined: str = _inliner()(
-            html if is_whole_page else f"<html><body>{html}</body></html>",
-            allow_network=False,
-            strip_important=False,
-            disable_validation=True,
-            include_star_selectors=True,
-            # Nothing in our CSS floats, and looking costs a parse for each image.
-            align_floating_images="float" in html,
-            disable_basic_attributes=["height"],
-        ).transform(pretty_print=False)
-    except Exception as error:  # premailer and its parsers share no base class
-        message = f'The template\'s CSS cannot be inlined: {error}. Move that rule to <style data-premailer="ignore">.'
-        raise StepError.at("bad-template", message) from error
-    return inlined
-
-
-@cache
-def _inliner() -> Any:
-    with postponing("requests"):
-        import cssutils
-        from premailer import Premailer, merge_style
-
-    cssutils.log.setLevel(logging.CRITICAL)
-    # "#ffffff" must stay whole: Outlook does not read "#fff" in a bgcolor.
-    cssutils.ser.prefs.minimizeColorHash = False
-
-    # premailer validates existing style attributes even when told not to. That only logs, and takes longer than
-    # all the rest of a first email.
-    to_pairs = merge_style.csstext_to_pairs
-    merge_style.csstext_to_pairs = update_wrapper(partial(to_pairs, validate=False), to_pairs)
-
-    class Offline(Premailer):  # type: ignore[misc]
-        def _parse_css_string(self, css_body: str, validate: bool = True) -> Any:
-            # premailer's own parser fetches every @import, whatever allow_network says.
-            return cssutils.CSSParser(fetcher=lambda url: None, validate=False).parseString(css_body)
-
-        def _parse_style_rules(self, css_body: str | None, ruleset_index: int) -> Any:
-            rules, kept = parsed(css_body or "", ruleset_index)
-            # Each rule costs a search of the whole page, and most are for classes that this one does not have.
-            return [rule for rule in rules if all(name in self.unescaped for name in _classes_needed(rule[1]))], kept
-
-        @cached_property
-        def unescaped(self) -> str:
-            return unescape(self.html)
-
-        def _css_rules_to_string(self, rules: list[str]) -> str:
-            return "\n".join(rules)
-
-    @lru_cache(maxsize=64)
-    def parsed(css: str, index: int) -> tuple[Any, list[str]]:
-        inliner = Offline(strip_important=False, disable_validation=True, include_star_selectors=True)
-        rules, leftover = Premailer._parse_style_rules(inliner, css, index)
-        kept = [Premailer._css_rules_to_string(inliner, leftover)] if leftover else []
-        return rules, [*_NOT_INLINED.findall(css), *kept]
-
-    return Offline
-
-
-@lru_cache(maxsize=1024)
-def _classes_needed(selector: str) -> tuple[str, ...]:
-    """None is named for a selector with more to it than elements and classes."""
-    return tuple(re.findall(r"\.([\w-]+)", selector)) if _PLAIN_SELECTOR.fullmatch(selector) else ()
-
-
-def without_inliner_marks(html: str) -> str:
-    return html.replace(' data-premailer="ignore"', "")
 
 
 def minify(html: str) -> str:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import replace
 
 from embercore_build.render import tags, tree
 from embercore_build.render.tree import Element, Node
+from embercore_build.values import replace
 
 # In pixels: the text column on a phone, a cell's padding, and a letter.
 _PHONE, _PADDING, _LETTER = 300, 16, 8.5

@@ -9,7 +9,8 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build import limits
 from embercore_build.errors import StepError, suggest
@@ -35,8 +36,7 @@ _DEEPEST = 30
 _MOST_INCLUDES = 500
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """One file: its path below templates/, its name in messages, its text as typed and as Jinja rendered it."""
 
     name: str

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from html import escape
+
+from msgspec import Struct
 
 from embercore_build.render import tags, tree
 from embercore_build.text.patterns import lazy_regex
@@ -18,8 +19,7 @@ _WRAPPED = lazy_regex(r"(\s*+<(h[1-6]|p|div|span|strong|b|em|font)\b[^<>]*+>)(.*
 _VOID = {"img", "br", "hr", "meta", "link", "input", "col"}
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(Struct, frozen=True):
     name: str
     tag: str
     start: int

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 from jinja2 import Environment, nodes
+from msgspec import Struct
 
 from embercore_build.errors import suggest
 from embercore_build.text import markup
@@ -16,8 +16,7 @@ from embercore_build.text.prose import without_code
 from embercore_build.text.spans import blanked
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Struct, frozen=True):
     extends: bool
     # None if the parent is chosen while the template runs.
     parent: str | None

@@ -8,7 +8,6 @@ import re
 import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from types import CodeType
 from typing import Any
@@ -16,6 +15,7 @@ from typing import Any
 from jinja2 import BaseLoader, Environment, FileSystemBytecodeCache, Template, TemplateNotFound, TemplateSyntaxError
 from jinja2.runtime import Context
 from markupsafe import Markup
+from msgspec import Struct
 
 from embercore_build import limits
 from embercore_build.campaign.catalog.catalog import bundled_templates
@@ -36,8 +36,7 @@ _MOST_COMPILED = 500
 _compiled: dict[tuple[str, str, str], CodeType] = {}
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """`file` is its name in messages: templates/... if it is the campaign's own, else embercore/..."""
 
     name: str
@@ -55,8 +54,7 @@ class Source:
         return not any(not use.lastindex or use[use.lastindex] in variables for use in re.finditer(_JINJA, self.text))
 
 
-@dataclass(frozen=True)
-class Rendered:
+class Rendered(Struct, frozen=True):
     text: str
     # The variables that the template, and those it extends or includes, looked up.
     names_used: frozenset[str]

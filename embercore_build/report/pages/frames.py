@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from html import unescape
+
+from msgspec import Struct
 
 from embercore_build.report.pages.html_tokens import Tag, tokens
 from embercore_build.report.pages.markup import Html, el
@@ -31,8 +32,7 @@ _STARTS_A_TAG = lazy_regex(r"<(?=[a-zA-Z/!?])")
 _STAND_IN = "display:inline-block;padding:8px 12px;border:1px dashed #8a8a8a;border-radius:4px;font:13px sans-serif"
 
 
-@dataclass(frozen=True)
-class InertPage:
+class InertPage(Struct, frozen=True):
     html: str
     title: str
     images_left_out: int

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from unicodedata import east_asian_width
+
+from msgspec import Struct, field
 
 from embercore_build.report.model import StepReport
 from embercore_build.report.pages.markup import Html, count, el
@@ -15,8 +16,7 @@ MOST_ROWS = 10
 _WIDTH, _HEIGHT, _GAP, _ROW_GAP, _LANE, _MARGIN = 196, 52, 56, 12, 4, 4
 
 
-@dataclass(eq=False)
-class _Node:
+class _Node(Struct, eq=False):
     """A box. With no steps, it is the lane in which an edge passes a column."""
 
     column: int

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
 from html import unescape
 from urllib.parse import unquote
 
@@ -31,13 +30,9 @@ def is_settled(step: StepReport) -> bool:
     return step.state == "ready" and not (held or step.outdated or step.preview)
 
 
-@dataclass
 class Previewer:
-    report: Report
-    read: Read
-    live: bool
-
-    def __post_init__(self) -> None:
+    def __init__(self, report: Report, read: Read, live: bool) -> None:
+        self.report, self.read, self.live = report, read, live
         self._images = Images(self.report)
         self._steps = {step.name: step for step in self.report.steps}
 

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from msgspec import Struct
 
 from embercore_build.report.review.lines import BODY, Line
 from embercore_build.text.comparing.alignment import align
 from embercore_build.text.comparing.diff import Change, word_diff
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 _CELL = lazy_regex(r"\|(?=.)((?:\*\|[^|\n]{1,200}+\|\*|[^|])*+)")
 _SENTENCE_END = lazy_regex(r"(?<=[.!?])[ ]++(?:(?![a-zß-ÿ])|(?=https?://))|(?<=[。！？])(?=.)|\n++")
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     """A paragraph as it is now, which is empty if it was removed, and what it said before."""
 
     line: Line

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from embercore_build.checks.claims.model import Claim
 from embercore_build.checks.claims.quoting import Searchable
 from embercore_build.report.pages.markup import Html, count, el
 from embercore_build.report.review.changes import Row
 from embercore_build.report.review.lines import Span
+from embercore_build.values import replace
 
 UNSOURCED = "unsourced"
 STATES = {"unsupported": "No source", "unchecked": "Not traced"}

@@ -8,7 +8,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from embercore_build.report.pages.prose import read_draft
@@ -17,6 +17,7 @@ from embercore_build.text.merge_tags import MERGE_TAG
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.placeholders import PLACEHOLDER, blank_code
 from embercore_build.text.spans import blanked
+from embercore_build.values import replace
 
 BODY = "body"
 # The style of a paragraph is one of these, "h1" to "h6", or "" for an ordinary one.

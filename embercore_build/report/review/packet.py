@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from embercore_build.campaign.facts.typed import is_origin_key
 from embercore_build.errors import Finding
@@ -22,6 +23,7 @@ from embercore_build.report.review.claims import with_marks
 from embercore_build.report.review.codes import campaign_code
 from embercore_build.report.review.left_out import left_out, some_of, words_beside
 from embercore_build.report.review.lines import Line, Passage, lines_of
+from embercore_build.values import replace
 
 
 class NewValue(NamedTuple):
@@ -30,8 +32,7 @@ class NewValue(NamedTuple):
     after: str
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True, dict=True):
     """A draft, or the words of a step's files. A Hermes or Hestia step has one for each step that it takes in."""
 
     step: StepReport
@@ -99,8 +100,7 @@ def _file_lines(path: str, words: str, is_named: bool) -> list[Line]:
     return [Line(path, style="h6")] * is_named + lines
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(Struct, frozen=True):
     row: Row
     # Each part that has it, with the line and the offset in that line.
     places: list[tuple[Part, int, int]] = field(default_factory=list)
@@ -110,8 +110,7 @@ class Sentence:
         return some_of([*dict.fromkeys(part.place(part.lines[at]) for part, at, _ in self.places)], 1)
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True, dict=True):
     """One thing to decide, for all of its `steps` at once."""
 
     steps: Sequence[StepReport]
@@ -199,8 +198,7 @@ class Item:
         return [sentence for _, sentence in sorted(turns, key=lambda pair: pair[0])]
 
 
-@dataclass(frozen=True)
-class Packet:
+class Packet(Struct, frozen=True):
     report: Report
     items: Sequence[Item]
     # What no item covers: sentences about it, and the words themselves where they are short.

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from embercore_build.report.model import Report, StepReport, Wording
 from embercore_build.report.pages.markup import Child, Html, count, el
 from embercore_build.report.review.codes import code_of, offer_code
 from embercore_build.report.review.item_html import findings, folded, item_body, text_of
 from embercore_build.report.review.packet import Item, Part, packet_of
+from embercore_build.values import replace
 
 _MOST_CARDS = 12
 _MOST_EDIT_BUTTONS = 3

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.text import markup
 from embercore_build.text.merge_tags import MERGE_TAG
@@ -15,8 +16,7 @@ from embercore_build.text.reading import literal
 from embercore_build.text.spans import blanked
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(Struct, frozen=True):
     """`breaks` counts the line breaks before it."""
 
     typed: str

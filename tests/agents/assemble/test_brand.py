@@ -1,7 +1,6 @@
 """A brand's colours stay readable, its values stay values, and only its own links are tagged."""
 
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -9,6 +8,7 @@ from embercore_build.campaign.brand.model import THEMES, BrandKit
 from embercore_build.render.design.colours import contrast
 from embercore_build.render.theme import theme_of
 from embercore_build.render.urls import with_utm
+from embercore_build.values import replace
 from tests.support.deliverables import BRAND, build, campaign_with, codes, email, piece, text_of
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import sys
-from dataclasses import replace
 from importlib import resources
 
 import pytest
@@ -11,6 +10,7 @@ from PIL import Image, ImageChops
 
 from embercore_build.errors import StepError
 from embercore_build.render.design.cards import alt_of
+from embercore_build.values import replace
 from tests.support.deliverables import AD, BRAND, LANDING, build, campaign_with, codes, piece, png, text_of
 
 pytest.importorskip("typst", reason='Typst is missing: pip install "embercore-build[cards]"')

@@ -3,7 +3,6 @@
 import datetime
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 import yaml
@@ -14,6 +13,7 @@ from embercore_build.campaign.catalog.catalog import BUNDLED
 from embercore_build.campaign.catalog.deliverables import WARNING_CODES, infer_type, resolve_outputs
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.errors import StepError
+from embercore_build.values import replace
 from tests.support.deliverables import (
     AD,
     BLOG,

@@ -4,7 +4,6 @@ import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from email import message_from_bytes, policy
 
 import pytest
@@ -13,6 +12,7 @@ from lxml import html as lxml_html
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.render import locales
+from embercore_build.values import replace
 from tests.support.deliverables import (
     ARABIC,
     BRAND,

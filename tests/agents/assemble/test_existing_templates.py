@@ -1,6 +1,5 @@
 """Templates that a company has already: MJML, and HTML exported from Mailchimp."""
 
-import dataclasses
 import email.policy
 import re
 
@@ -8,6 +7,7 @@ import pytest
 
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.errors import StepError
+from embercore_build.values import replace
 from tests.support.deliverables import BRAND, EMAIL, build, campaign_with, codes, piece, png, text_of
 
 MJML = """\
@@ -48,7 +48,7 @@ EXPORT = """\
 <tr><td mc:edit="footer"><a href=https://tidewater.example/about>About</a> {{ not_ours }}
 *|HTML:LIST_ADDRESS_HTML|* <a href="*|UNSUB|*">Leave</a></td></tr></table></body></html>
 """
-TRACKED = dataclasses.replace(BRAND, utm={"source": "mail"})
+TRACKED = replace(BRAND, utm={"source": "mail"})
 
 
 def made_with(folder, name, text, files=(), copy=EMAIL, **others):

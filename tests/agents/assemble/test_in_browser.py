@@ -1,10 +1,9 @@
 """Every page in Chromium: no sideways scroll, console error or outside request, and nothing serious from axe-core."""
 
-from dataclasses import replace
-
 import pytest
 
 from embercore_build.campaign.brand.model import BrandKit
+from embercore_build.values import replace
 from tests.support.browser import opened
 from tests.support.deliverables import ARABIC, BRAND, NEWSLETTER, build, everything, piece, write
 

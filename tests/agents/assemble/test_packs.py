@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import zipfile
-from dataclasses import replace
 
 import pytest
 from lxml import html as lxml_html
@@ -14,6 +13,7 @@ from embercore_build.checks.posts import thread_posts
 from embercore_build.errors import StepError
 from embercore_build.render.archive import zip_bytes
 from embercore_build.text.plain import digest
+from embercore_build.values import replace
 from tests.support.deliverables import AD, BRAND, THREAD, build, codes, everything, piece, text_of
 
 

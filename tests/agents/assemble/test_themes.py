@@ -1,12 +1,12 @@
 """Every theme lays out every section, keeps a logo visible and in proportion, and is sound in a browser."""
 
 import re
-from dataclasses import replace
 
 import pytest
 from lxml import html as lxml_html
 
 from embercore_build.campaign.brand.model import THEMES
+from embercore_build.values import replace
 from tests.support.browser import opened
 from tests.support.deliverables import BLOG, BRAND, NEWSLETTER, build, campaign_with, codes, piece, png, text_of, write
 from tests.support.sections import MAIL, PAGE, in_theme, logo_png

@@ -2,11 +2,11 @@
 
 import random
 import re
-from dataclasses import replace
 
 import pytest
 
 from embercore_build.render.design.typography import Typography
+from embercore_build.values import replace
 from tests.support.deliverables import BRAND, build, codes, piece, text_of
 
 SMART = replace(BRAND, typography="smart")

@@ -1,7 +1,5 @@
 """The embedded model only picks from lists, so whatever it answers makes a valid plan."""
 
-from dataclasses import replace
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,6 +12,7 @@ from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.kinds import kind_of
 from embercore_build.campaign.plan.model import AGENTS, WORKFLOWS, Plan
 from embercore_build.engine.options import Options, Reporter
+from embercore_build.values import replace
 from tests.support.planning import PARAGRAPH
 from tests.support.scripted import Scripted
 

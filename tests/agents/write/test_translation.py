@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,6 +9,7 @@ from embercore_build.campaign.draft import parse_draft
 from embercore_build.campaign.plan.model import Constraints
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import ModelError
+from embercore_build.values import replace
 from tests.support.scripted import Scripted, marked_translation, sent_for_translation
 
 STANDARD = Standard(

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from embercore_build.agents.prompt_files import advice_for, prompt_files, prompt_text
@@ -13,6 +11,7 @@ from embercore_build.campaign.plan.model import Constraints
 from embercore_build.checks.run import check_draft
 from embercore_build.checks.standard import Standard
 from embercore_build.errors import BudgetReached, ModelError, ModelUnavailable, StepError
+from embercore_build.values import replace
 from tests.support.scripted import Scripted
 from tests.support.stand_in import Seen, default_reply
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from embercore_build.campaign.brand.model import BrandKit
 from embercore_build.text import placeholders
 from embercore_build.text.merge_tags import HUBSPOT_ADDRESS, MERGE_TAG, UNSUBSCRIBE_TAGS
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.values import replace
 
 OPT_OUT = lazy_regex(r"unsub|opt[_-]?out", re.IGNORECASE)
 _TEXTS = ("company_name", "footer_text", "address")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from embercore_build.agents.assemble.job import Job, one_line
 from embercore_build.render import tags, urls
@@ -16,8 +17,7 @@ from embercore_build.render.links import Links
 _HEIGHT, _WIDTH = 36, 260
 
 
-@dataclass(frozen=True)
-class Logo:
+class Logo(Struct, frozen=True):
     src: str
     file: AssetFile | None
     look: Look

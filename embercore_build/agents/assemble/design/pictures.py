@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from embercore_build.agents.assemble.assembly import Product
 from embercore_build.agents.assemble.document import leaves
@@ -17,8 +17,7 @@ from embercore_build.render.links import Links
 PICTURE_KEYS = ("image", "alt", "image_alt")
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Struct, frozen=True):
     """Masked. `src` is a web address, an asset or a card's file."""
 
     src: str

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from embercore_build.agents.assemble.assembly import Piece
 from embercore_build.agents.assemble.job import Job, one_line
@@ -26,8 +27,7 @@ _IN_QUOTES = lazy_regex(r'\s*+["“„«「]\s*+([^"“”„«»「」]++)["”
 _HEADED = ("steps", "plans")
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     """Masked. `lines` has every plain key of its section, and `prose` its text or quote."""
 
     lines: Mapping[str, str]

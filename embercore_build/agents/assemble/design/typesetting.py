@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 from embercore_build.agents.assemble.assembly import is_setting
 from embercore_build.agents.assemble.design.sections import Item
@@ -14,6 +13,7 @@ from embercore_build.render import locales
 from embercore_build.render.design.typography import Typography
 from embercore_build.render.markdown import Passage
 from embercore_build.render.theme import choice_of
+from embercore_build.values import replace
 
 # Any other key under `content` is for a template, and may be a coupon code.
 _READ = ("subject", "preheader", "title", "description", "eyebrow", "headline", "subheadline", "cta_text")

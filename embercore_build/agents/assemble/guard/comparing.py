@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from embercore_build.agents.assemble.assembly import Piece, is_setting
 from embercore_build.agents.assemble.document import SUBJECT_LINE, field_text
@@ -39,8 +40,7 @@ _RIGHT_TO_LEFT = lazy_regex(r"""\sdir=["']?rtl|direction:\s*+rtl""")
 _MOST = 10
 
 
-@dataclass(frozen=True)
-class Fragment:
+class Fragment(Struct, frozen=True):
     """Characters that must be shown whole."""
 
     text: str
@@ -48,8 +48,7 @@ class Fragment:
     line: int | None
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     """Whether a template takes it for text or for Markdown, readers get what was approved."""
 
     name: str

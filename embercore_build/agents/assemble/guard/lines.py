@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from embercore_build.errors import Finding
+from embercore_build.values import replace
 
 
 def at_drafts(findings: Iterable[Finding], texts: Mapping[str, tuple[str, str]]) -> tuple[Finding, ...]:

@@ -7,10 +7,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from html import unescape
 from typing import Any
+
+from msgspec import Struct
 
 from embercore_build.agents.assemble.document import leaves
 from embercore_build.campaign.draft import parse_draft
@@ -30,8 +31,7 @@ _NEVER_SHOWN = {"head", "title", "script", "style", "template", "noscript"}
 _INLINE = {"a", "b", "bdi", "code", "em", "i", "s", "small", "span", "strong", "sub", "sup", "u"}
 
 
-@dataclass(frozen=True)
-class Seen:
+class Seen(Struct, frozen=True):
     """Both are `comparable`. `around` is what inboxes, tabs and search results show, and the text of images."""
 
     text: str

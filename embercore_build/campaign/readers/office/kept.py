@@ -10,10 +10,11 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from embercore_build import limits
 from embercore_build.campaign.plan.names import slug
@@ -22,6 +23,7 @@ from embercore_build.disk import files
 from embercore_build.errors import CampaignError, EmbercoreError
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
+from embercore_build.values import fields_of, replace
 from embercore_build.version import __version__
 
 if TYPE_CHECKING:
@@ -39,8 +41,7 @@ _LAYOUT = lazy_regex(r"[\s*_#|\\\u00ad]++|^-(?= )|-{3,}", re.MULTILINE)
 _UNPRINTABLE = lazy_regex("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Kept:
+class Kept(Struct, frozen=True, kw_only=True):
     # Its name from the campaign's folder, the hash of its bytes, and the locale that a sheet was displayed in.
     file: str
     saved_as: str
@@ -107,7 +108,7 @@ def _read_again(earlier: Kept | None, data: bytes, shown: str, locale: str) -> K
     reading = read_afresh(data, shown, locale)
     libraries = _READERS[_suffix(shown)][1:]
     reader = ", ".join([f"embercore {__version__}", *(f"{name} {version(name)}" for name in libraries)])
-    read_as = digest(json.dumps([vars(line) for line in reading.lines]))
+    read_as = digest(json.dumps([fields_of(line) for line in reading.lines]))
     # The bytes that the earlier reader saw are gone, so across readers only layout can be told from an edit.
     is_alike = earlier and earlier.reader != reader and _without_layout(earlier.reading) == _without_layout(reading)
     if earlier and (earlier.read_as == read_as or is_alike):
@@ -133,8 +134,8 @@ def all_kept(location: Location, but: Collection[str] = ()) -> Iterator[tuple[st
 
 def dump(kept: Kept) -> str:
     """A line of JSON for each line of text, so that a pull request shows what changed in the file."""
-    about = {**vars(kept), "reading": asdict(replace(kept.reading, lines=()))}
-    lines = ({key: value for key, value in vars(line).items() if value} for line in kept.reading.lines)
+    about = {**fields_of(kept), "reading": fields_of(replace(kept.reading, lines=()))}
+    lines = ({key: value for key, value in fields_of(line).items() if value} for line in kept.reading.lines)
     return "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in (about, *lines))
 
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from embercore_build.errors import CampaignError
 from embercore_build.text.plain import line_of
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """A line of prose, or a row of a sheet with its cells from column A on."""
 
     prose: str = ""
@@ -34,8 +34,7 @@ class Line:
         return f"page {self.page}" if self.page else ""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True, dict=True):
     lines: tuple[Line, ...] = ()
     # What a person should know about how it was read, by the code of the warning.
     remarks: dict[str, str] = field(default_factory=dict)

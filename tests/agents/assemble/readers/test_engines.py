@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -16,6 +15,7 @@ from lxml import html as lxml_html
 
 from embercore_build.campaign.brand.model import THEMES
 from embercore_build.report.pages.frames import make_inert
+from embercore_build.values import replace
 from tests.support.deliverables import ARABIC, BRAND, NEWSLETTER, build, codes, email, everything, piece, text_of, write
 from tests.support.sections import PAGE, in_theme
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import random
-from dataclasses import replace
 
 import pytest
 from lxml import html as lxml_html
@@ -11,6 +10,7 @@ from PIL import Image
 
 from embercore_build.campaign.plan.model import Asset
 from embercore_build.checks.lengths import post_length
+from embercore_build.values import replace
 from tests.support import checking
 from tests.support.deliverables import AD, BRAND, THREAD, build, campaign_with, codes, email, piece, png, text_of
 

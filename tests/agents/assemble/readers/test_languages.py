@@ -1,10 +1,9 @@
 """Right-to-left text keeps its numbers in order, long words and tables fit a phone, and each language has its page."""
 
-from dataclasses import replace
-
 import pytest
 from lxml import html as lxml_html
 
+from embercore_build.values import replace
 from tests.support.browser import opened
 from tests.support.deliverables import BRAND, build, campaign_with, codes, email, piece, png, text_of, write
 
