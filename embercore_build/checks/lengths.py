@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 _LINK_LENGTH = 23
 _DOUBLE_ON_X = lazy_regex(r"[^\x00-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 # Text made of these alone has no emoji and nothing that combines, so counting it needs no Unicode tables.
-_SIMPLE = lazy_regex(r"[\x00-\u02ff\u2010-\u2027€\u3001-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uff01-\uff5e]*+")
+_SIMPLE = lazy_regex(
+    r"[\x00-\u02ff\u2010-\u2027€\u3001-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uff01-\uff5e\ufffc]*+"
+)
 _REMOTE_MENTION = lazy_regex(r"(?<![\w/])(@\w++(?:[.-]\w++)*+)@\w++(?:[.-]++\w++)++")
 _INSERTION = lazy_regex(r"\{=?(?:keyword|customizer\.[^{}:]++|location\([^{}()]*+\))(?::([^{}]*+))?\}", re.IGNORECASE)
 _COUNTDOWN = lazy_regex(r"\{=?(?:global_)?countdown\([^{}]*+\}", re.IGNORECASE)

@@ -11,7 +11,8 @@ import re
 from embercore_build.text.merge_tags import MERGE_TAG
 from embercore_build.text.patterns import lazy_regex
 
-MASK = lazy_regex(r"zqtag([0-9a-f]{8,3300}+)qz", re.IGNORECASE)
+# With IGNORECASE, `re` would try it at every character.
+MASK = lazy_regex(r"[zZ][qQ][tT][aA][gG]([0-9a-fA-F]{8,3300}+)[qQ][zZ]")
 START_TAG = lazy_regex(r"""<([a-zA-Z][^\s/<>]*+)((?:"[^"<]*+"|'[^'<]*+'|[^"'<>])*+)>""")
 ATTRIBUTE = lazy_regex(r"""([^\s"'=/<>]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s"']*+))?""")
 
@@ -56,7 +57,7 @@ def unmask_html(html: str) -> str:
 
 
 def _with_attributes_requoted(found: re.Match[str]) -> str:
-    return f"<{found[2]}{ATTRIBUTE.sub(_requoted, found[3])}>" if found[2] else found[0]
+    return f"<{found[2]}{ATTRIBUTE.sub(_requoted, found[3])}>" if found[2] and MASK.search(found[3]) else found[0]
 
 
 def _requoted(attribute: re.Match[str]) -> str:

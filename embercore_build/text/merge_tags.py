@@ -6,7 +6,8 @@ import re
 
 from embercore_build.text.patterns import lazy_regex
 
-# Lengths are bounded and no form runs past its own opener, so a scan stays linear on any line.
+# Lengths are bounded and no form runs past its own opener, so a scan stays linear on any line. Each form starts with
+# a plain character, which lets `re` skip to the next one.
 _FIRST_FORMS = r"""
       \{\{\{ [^{}\n]{0,400}+ \}\}\}
     | \{\{ (?:[^{}\n]|\$\{[^{}\n]{0,100}+\}){0,400}+ \}\}
@@ -16,9 +17,9 @@ _FIRST_FORMS = r"""
     | %% [\w.:-]{1,100}+ %%
     """
 _MAUTIC_AND_MAILJET = r"""
-      (?<![${]) \{ (?: (?:contact|lead|company|owner|form)field= | (?:page|asset)link= | (?:dynamiccontent|dwc)= )
+      \{ (?<![${]\{) (?: (?:contact|lead|company|owner|form)field= | (?:page|asset)link= | (?:dynamiccontent|dwc)= )
         [^{}\n]{1,200}+ \}
-    | (?<![${]) \{ (?: (?:unsubscribe|resubscribe|webview|dnc)_(?:url|text) | tracking_pixel ) \}
+    | \{ (?<![${]\{) (?: (?:unsubscribe|resubscribe|webview|dnc)_(?:url|text) | tracking_pixel ) \}
     | \[\[ (?: (?:data|var): [^\[\]\n]{1,200}+ | (?:UNSUB_LINK|PERMALINK|EMAIL_TO|SHARE_)[A-Z_]{0,20}+ ) \]\]
     """
 MERGE_TAG = lazy_regex(f"{_FIRST_FORMS}|{_MAUTIC_AND_MAILJET}", re.VERBOSE)

@@ -54,7 +54,8 @@ def _is_structure(piece: str) -> bool:
 
 def fold_html(html: str) -> str:
     """Breaks long lines where a break changes nothing that a reader sees, and never inside a merge tag."""
-    if all(_size(line) <= _ROOM for line in html.split("\n")):
+    # No character is over four bytes, and a mask is longer than its tag.
+    if all(4 * len(line) <= _ROOM or _size(line) <= _ROOM for line in html.split("\n")):
         return html
     return _folded(_html_parts(html))
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import logging
 import re
 import threading
-from functools import cache, lru_cache, partial
-from html import unescape
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
+
+from lxml import etree
 
 from embercore_build.disk.imports import postponing
 from embercore_build.errors import StepError
@@ -92,9 +93,15 @@ def _inliner() -> Any:
 
         def _parse_style_rules(self, css_body: str | None, ruleset_index: int) -> Any:
             rules, kept = sheet(css_body or "", ruleset_index)
-            # Each rule costs a search of the whole page, and most are for classes that this one does not have.
-            page = unescape(self.html.replace(css_body or "", "", 1))
-            return [rule for rule in rules if all(name in page for name in _classes_needed(rule[1]))], kept
+            # Each rule costs a search of the whole page, and most are for things that this one does not have.
+            return [rule for rule in rules if _names_needed(rule[1]) <= self.names], kept
+
+        @cached_property
+        def names(self) -> set[str]:
+            page = etree.fromstring(self.html.strip(), etree.HTMLParser())
+            classes = (f".{name}" for name in " ".join(page.xpath("//@class")).split())
+            # premailer adds a head where there is none.
+            return {"head", *classes, *(element.tag for element in page.iter())}
 
         def _css_rules_to_string(self, rules: list[str]) -> str:
             return "\n".join(rules)
@@ -115,6 +122,6 @@ def _inliner() -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _classes_needed(selector: str) -> tuple[str, ...]:
-    """None is named for a selector with more to it than elements and classes."""
-    return tuple(re.findall(r"\.([\w-]+)", selector)) if _PLAIN_SELECTOR.fullmatch(selector) else ()
+def _names_needed(selector: str) -> frozenset[str]:
+    """Its elements and its .classes. None is named for a selector with more to it."""
+    return frozenset(re.findall(r"\.?[\w-]+", selector) if _PLAIN_SELECTOR.fullmatch(selector) else ())

@@ -11,7 +11,6 @@ from embercore_build.campaign.catalog.cards import shape_for, shape_of
 from embercore_build.campaign.catalog.platforms import SOCIAL_PLATFORMS
 from embercore_build.campaign.draft import Draft
 from embercore_build.render import tags
-from embercore_build.render.design.cards import alt_of
 from embercore_build.render.links import Links
 
 PICTURE_KEYS = ("image", "alt", "image_alt")
@@ -72,6 +71,8 @@ def _of_card(job: Job, copy: list[str], locale: str | None, shape: str) -> Pictu
     cards.sort(key=lambda card: (set(copy).isdisjoint(card.feeds), card.locale != locale))
     if not cards:
         return None
+    from embercore_build.render.design.cards import alt_of
+
     files = cards[0].files
     path = next((path for path in files if shape_of(path) == shape), next(iter(files)))
     return Picture(tags.mask(path), tags.mask(alt_of(files[path])))
