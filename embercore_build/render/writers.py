@@ -64,6 +64,9 @@ class TextWriter:
         return gap.join(text for text in written if text.strip())
 
     def paragraph(self, nodes: Sequence[Node]) -> str:
+        # Most of a template's text is the white space between its blocks.
+        if len(nodes) == 1 and isinstance(nodes[0], str) and nodes[0].isspace():
+            return ""
         lines = (_SPACES.sub(" ", line).strip() for line in self.inline(nodes).split("\n"))
         return "\n".join(lines).strip().replace("\n", self.line_break)
 

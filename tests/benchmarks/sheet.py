@@ -4,6 +4,8 @@ EMBERCORE_BENCH_ROWS=200 python -m tests.benchmarks.speed sheet
 """
 
 import os
+import shutil
+import subprocess
 
 from tests.benchmarks.harness import EMBERCORE, ROOT, run, write
 from tests.support.project import BRAND, BRIEF
@@ -47,11 +49,14 @@ def sheet(scratch):
     for key, company in rows.items():
         write(theirs, f"{key}.mjml", MJML.format(key=key, company=company))
     (theirs / "out").mkdir()
-    built = run([EMBERCORE, "build"], ours)
+    alone = shutil.copytree(ours, scratch / "alone" / ours.name)
+    built, on_one_core = run([EMBERCORE, "build"], ours), run([EMBERCORE, "build", "-j", "1"], alone)
+    subprocess.run(["diff", "-rq", ours / "out", alone / "out"], check=True)
     mjml = run([ROOT / ".tools/mjml/node_modules/.bin/mjml", "*.mjml", "-o", "out/"], theirs)
     for key, company in rows.items():
         assert all(company in made.read_text() for made in (ours / f"out/email/{key}.html", theirs / f"out/{key}.html"))
     yield f"{ROWS:,} emails from one sheet, {os.cpu_count()} cores: {_shown(built)}; mjml {_shown(mjml)}"
+    yield f"  with -j 1, and the same bytes: {_shown(on_one_core)}"
 
 
 def _shown(cost):

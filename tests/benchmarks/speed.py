@@ -185,7 +185,8 @@ def email(scratch):
         )
         assert f"founders{'!' * count}" in (folder / "out/email.html").read_text()
     ours, mjml = map(median, zip(*pairs[1:], strict=True))
-    yield f"One edited draft to its email: {ours.wall_ms:.0f} ms; mjml {mjml.wall_ms:.0f} ms"
+    ratio = ours.wall_ms / mjml.wall_ms
+    yield f"One edited draft to its email: {ours.wall_ms:.0f} ms; mjml {mjml.wall_ms:.0f} ms; ratio {ratio:.2f}"
     write(folder, "drafts/copy.md", f"{front}\nTally is bookkeeping for everybody.\n")
     yield phases(folder)
 

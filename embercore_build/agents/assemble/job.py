@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from embercore_build.agents.assemble.assembly import AssemblyRequest, Piece
@@ -38,6 +39,7 @@ _ALIASES = {
 _BRAND_KEYS = ("company_name", "footer_text", "address", "logo_url", "unsubscribe_url", "primary_color")
 
 
+@lru_cache(maxsize=256)
 def canonical(key: str) -> str:
     key = re.sub(r"[ -]", "_", key.strip().lower())
     return _ALIASES.get(key, key)

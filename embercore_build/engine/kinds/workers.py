@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Reply = tuple[Assembled, dict[str, str | None]] | None
 # The first few show how many of the rest are due. Starting a worker takes as long as making some dozens.
 MADE_FIRST, WORTH_STARTING = 10, 200
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
 
 
@@ -104,10 +105,12 @@ def _code() -> str:
 
 def serve(code: str) -> None:
     """A worker's life. It ends when its input does, so it never outlives the build."""
+    import gc
     import pickle
 
     from embercore_build.agents.assemble.hephaestus import assemble
 
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with open(0, "rb") as requests, open(os.dup(1), "wb") as replies:
         # Whatever a library prints must not get into a reply.
         os.dup2(2, 1)

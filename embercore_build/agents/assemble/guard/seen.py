@@ -21,7 +21,7 @@ from embercore_build.render.templating.templates import MARKUP_FORMATS
 from embercore_build.text.patterns import lazy_regex
 
 _INVISIBLE = lazy_regex("[\u00ad\u034f\u0336\u200b\u200e\u200f\u2066-\u2069\ufeff]")
-_SPACE = lazy_regex(r"(?<!\d)\s++|\s++(?!\d)")
+_SPACE = lazy_regex(r" (?:(?<!\d )|(?!\d))")
 _DASHES = lazy_regex(r"[-–—]++")
 _QUOTES = str.maketrans(dict.fromkeys("'‘’‚“”„«»‹›「」『』", '"'))
 _HIDING = lazy_regex(r"(?<![\w-])(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden)", re.IGNORECASE)
@@ -110,11 +110,17 @@ def _number(typed: str | None, default: int) -> int:
 def _hidden_selectors(css: str) -> frozenset[str]:
     """Those that hide an element always. A rule that shows something again leaves the matter open."""
     rules = _RULE.findall(_CONDITIONAL_CSS.sub("", css))
-    names = {name.strip() for selectors, style in rules if _HIDING.search(style) for name in selectors.split(",")}
+    names = {name.strip() for selectors, style in rules if _hides(style) for name in selectors.split(",")}
     return frozenset(name for name in names if re.fullmatch(r"[.#]?[\w-]+", name) and css.count(name) == 1)
 
 
 def _is_hidden(element: Any, selectors: frozenset[str]) -> bool:
-    names = {element.tag, f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())}
-    is_styled = _HIDING.search(element.get("style", "")) or names & selectors
-    return bool(is_styled or element.tag in _NEVER_SHOWN or element.get("hidden") is not None)
+    if element.tag in _NEVER_SHOWN or element.get("hidden") is not None or _hides(element.get("style", "")):
+        return True
+    classes = (f".{name}" for name in element.get("class", "").split())
+    return bool(selectors) and not selectors.isdisjoint((element.tag, f"#{element.get('id')}", *classes))
+
+
+@lru_cache(maxsize=256)
+def _hides(style: str) -> bool:
+    return bool(_HIDING.search(style))
