@@ -42,10 +42,13 @@ class Decided(Struct):
     messages: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     unseen: list[Unseen] = field(default_factory=list)
+    # By step: what still has to happen, which its message also ends with.
+    then: dict[str, str] = field(default_factory=dict)
 
-    def add(self, step: ExpandedStep, message: str) -> None:
+    def add(self, step: ExpandedStep, message: str, then: str = "") -> None:
         self.steps.append(step.name)
-        self.messages.append(message)
+        self.messages.append(message + then)
+        self.then[step.name] = then
 
 
 def _refusal(message: str) -> CampaignError:
@@ -161,13 +164,13 @@ def record(
             if decision.approves(outcome.finished.content, step.approvers):
                 remember_wording(seen, desk.files[step.name], outcome)
             still = _still(seen.outcomes[step.name], decision.awaited(step.approvers))
-            decided.add(step, f"Approved {step.name}{f' as {signature.role}' if signature.role else ''}.{still}")
+            decided.add(step, f"Approved {step.name}{f' as {signature.role}' if signature.role else ''}.", still)
             decided.findings += [finding for finding in outcome.findings if finding.severity == "error"]
         else:
             decisions.reject(desk, outcome, feedback, signature)
             is_revised = open_rejection(desk.files[step.name]) and desk.is_for_a_model(step)
             then = "The next build revises it." if is_revised else "It waits until it changes."
-            decided.add(step, f"Rejected {step.name}. {then}")
+            decided.add(step, f"Rejected {step.name}.", f" {then}")
     return decided
 
 

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import date
 from typing import Annotated, Any, Literal
 
 import anyio.from_thread
@@ -22,6 +23,7 @@ from embercore_build.actions.planning.planning import Planned, write_plan
 from embercore_build.actions.questions import Question
 from embercore_build.campaign.location import Location
 from embercore_build.campaign.plan.model import AGENTS
+from embercore_build.checks.suggested_facts import with_types
 from embercore_build.engine.options import Options, Reporter
 from embercore_build.errors import CampaignError, EmbercoreError, suggest
 from embercore_build.report.as_json import (
@@ -150,6 +152,7 @@ def _plan_report(planned: Planned) -> Result:
         **spending_json(planned.run_id, planned.usage),
         "plan": {"name": planned.plan.name, "file": file, "status": planned.status, "text": planned.text},
         "suggested_facts": planned.suggested_facts,
+        "suggested_typed_facts": with_types(planned.suggested_facts, date.today()),
         "notes": [*planned.notes, *([beside] if file != own else [])],
     }
 

@@ -143,6 +143,13 @@ def test_from_a_brief_to_a_build_with_the_person_approving_the_plan(project, ass
     assert assistant("build", campaign="autumn")["calls"] > 0
 
 
+def test_a_plan_comes_with_the_brief_s_prices_as_typed_facts(project, assistant):
+    planned = assistant("plan", campaign="autumn", brief="Tally now sends invoices, for £12 a month.")
+
+    assert planned["suggested_facts"] == {"price": "£12"}
+    assert planned["suggested_typed_facts"] == {"price": {"price": "12 GBP"}}
+
+
 def test_planning_never_replaces_a_person_s_plan_or_brief(project, assistant):
     planned = assistant("plan", brief="Something else, with no checkpoints.")
 

@@ -243,7 +243,7 @@ class _Import:
             self._say(step.name, "approved", f"{answer.by} approves it too. It was approved already.")
         elif outcome and (approves or rejects):
             decided = deciding.record(desk, after, [outcome], signature, approved=approves, feedback=feedback)
-            then = decided.messages[0].partition(f"{step.name}{f' as {role}' * bool(role and approves)}.")[2]
+            then = decided.then[step.name]
             self._say(
                 step.name, answer.verdict, f"{answer.verdict.title()} by {answer.by}{f' as {role}' * bool(role)}.{then}"
             )

@@ -152,8 +152,11 @@ class Item(Struct, frozen=True, dict=True):
     def title(self) -> str:
         if not self.is_about_facts:
             return f"{self.steps[0].label}: {self.steps[0].name}"
-        names = dict.fromkeys(value.name.partition(".")[0].replace("_", " ") for value in self.new_values)
-        return f"New {some_of(list(names))}"
+        return f"New {self.fact_names}"
+
+    @property
+    def fact_names(self) -> str:
+        return some_of([*dict.fromkeys(value.name.partition(".")[0].replace("_", " ") for value in self.new_values)])
 
     @property
     def about(self) -> str:
@@ -220,7 +223,7 @@ class Packet(Struct, frozen=True):
     @property
     def request(self) -> str:
         """The answer to "what do you need from me?"."""
-        facts = [f"the new {item.title.partition(' ')[2]}" for item in self.items if item.is_about_facts]
+        facts = [f"the new {item.fact_names}" for item in self.items if item.is_about_facts]
         texts = len(self.items) - len(facts)
         facts = facts if len(facts) < 3 else [count(len(facts), "changed fact")]
         asked = some_of([*facts, *[count(texts, "text")] * bool(texts)])
