@@ -29,9 +29,11 @@ _ENDS_A_RUN = lazy_regex(
     rf"{_RIGHT_TO_LEFT.pattern}++|(?:(?<![A-Z][a-z])(?<![A-Z])\.|[!?:;]){_MARKUP}*+\s|\s[|·•—]\s|\n\n"
 )
 _CORE = lazy_regex(
-    rf"(?:(?<!\S)[-−.](?=\S)|[+@#(])?[$€£¥₪₹]?{_MARKUP}*+\w(?:.*[\w{_VALUE}])?(?:[/+#%™®°=]|\s?[$€£¥₪₹])*+", re.DOTALL
+    rf"(?:(?<![^\s{_MARKUP}])[-−.](?=\S)|[+@#(])?[$€£¥₪₹]?{_MARKUP}*+"
+    rf"\w(?:.*[\w{_VALUE}])?(?:[/+#%™®°=]|\s?[$€£¥₪₹])*+",
+    re.DOTALL,
 )
-_NEEDS_IT = lazy_regex(rf"[^\W\d_]|[$€£¥₪₹]|^[-−]\d|{_PHONE}")
+_NEEDS_IT = lazy_regex(rf"[^\W\d_]|[$€£¥₪₹]|^{_MARKUP}*+[-−]\d|{_PHONE}")
 _SHORT_FIGURE = lazy_regex(r"(?=.*[ -])[\W\d]{1,24}")
 _PAIRS = {")": "(", "]": "[", "”": "“", "»": "«"}
 
@@ -58,6 +60,16 @@ def isolated(html: str) -> str:
         elif name and not piece["end"] and name not in _VOID:
             opened.append((name, direction == "rtl" if direction in ("ltr", "rtl") else opened[-1][1]))
     return "".join([*written, _line(line) if opened[-1][1] else "".join(each[0] for each in line)])
+
+
+def isolated_text(text: str) -> str:
+    """The same for a right-to-left line that we draw ourselves, with Unicode's own marks."""
+    parts, position = [], 0
+    for start, end in _runs(text):
+        run = text[start:end].replace(" ", "\u00a0") if _SHORT_FIGURE.fullmatch(text, start, end) else text[start:end]
+        parts += [text[position:start], f"\u2066{run}\u2069"]
+        position = end
+    return "".join([*parts, text[position:]])
 
 
 def runs_right_to_left(html: str) -> bool:
@@ -88,6 +100,11 @@ def _line(pieces: list[re.Match[str]]) -> str:
             letters[start + 1 : end] = "x" * (end - start - 1)
     text = "".join(letters)
     for start, end in _runs(text):
+        # Inside its elements if it can be, since a template may have made a block of one.
+        while pieces[start]["name"]:
+            start += 1
+        while pieces[end - 1]["name"]:
+            end -= 1
         if span := _whole_elements(pieces, start, end):
             # Broken over two lines, the halves of a number would seem to be the wrong way round.
             style = ' style="white-space:nowrap"' if _SHORT_FIGURE.fullmatch(text, start, end) else ""

@@ -134,7 +134,13 @@ class TextWriter:
         return text
 
     def table(self, rows: list[list[str] | str]) -> str:
-        return "\n".join(row if isinstance(row, str) else " | ".join(filter(None, row)) for row in rows)
+        # An empty cell keeps its place, or a price would slip under another heading. An empty column is only a gap.
+        filled = {index for row in rows if isinstance(row, list) for index, cell in enumerate(row) if cell}
+
+        def line(row: list[str]) -> str:
+            return " | ".join(cell for index, cell in enumerate(row) if index in filled).strip() if any(row) else ""
+
+        return "\n".join(row if isinstance(row, str) else line(row) for row in rows)
 
     def styled(self, element: Element) -> str:
         text = self.inline(element.children)

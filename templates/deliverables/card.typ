@@ -11,6 +11,8 @@
 #set text(top-edge: 0.76em, bottom-edge: -0.2em) if card.is_latin
 #set par(spacing: 0pt)
 #set block(spacing: 0pt)
+// A post strikes a former price out with a combining stroke, which the fonts lack.
+#show regex("(?:.\u{336})+"): it => strike(it.text.replace("\u{336}", ""))
 
 #let label(size, words) = text(font: card.label_fonts, size: size, words)
 #let styles = (

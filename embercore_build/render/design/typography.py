@@ -32,7 +32,9 @@ _SHORT_WORDS = {"cs": "aikosuvz", "sk": "aikosuvz", "pl": "aiouwz", "ru": "ав�
 _KEPT = "\x01"
 _EDGE = "\x02"
 _ADDRESS = r"(?:https?://|www\.|mailto:)[^\s\"<>]++|(?<![\w.+'-])[\w.+'-]++@[\w.-]++"
-_VERBATIM = lazy_regex(rf"{tags.MASK.pattern}|{_ADDRESS}|`[^`\n]{{1,500}}+`", re.IGNORECASE)
+# Readers type a code such as SPRING--20 as they see it.
+_CODE = r"(?<![\w-])(?-i:(?=[\d-]*+[A-Z])[A-Z\d]++(?:--[A-Z\d]++)++)(?!\w)"
+_VERBATIM = lazy_regex(rf"{tags.MASK.pattern}|{_ADDRESS}|{_CODE}|`[^`\n]{{1,500}}+`", re.IGNORECASE)
 _OPENS = rf"(?<![^\s(\[–—/:\-“„«「'\"\u3000-\u9fff{_EDGE}])(?<![\w{_KEPT}]{_EDGE})"
 _DOUBLE = lazy_regex(rf'{_OPENS}"(?=\S)([^"\n]{{1,2000}}+)(?<=\S)"')
 _SINGLE = lazy_regex(

@@ -60,7 +60,7 @@ def test_a_page_and_each_post_get_their_picture_and_a_new_look_costs_no_call(pro
     assert b'"og:image:alt" content="Invoices that chase themselves"' in out["page.html"]
     for platform, path, alt in (
         ("x", "picture/x/link.png", "Reminders are live."),
-        ("instagram", "picture/instagram/portrait.png", "Paid on time, at last"),
+        ("instagram", "picture/instagram/portrait.png", "Paid on time, at last #freelance"),
     ):
         (row,) = csv.DictReader(io.StringIO(project.read(f"out/pack/buffer-{platform}.csv")))
         assert row["Image URL"] == f"https://example.com/launch/{path}"
@@ -122,6 +122,46 @@ def test_a_card_shows_its_picture_and_its_logo_in_the_brands_colour(tmp_path):
         (11, 110, 99),
     ]
     assert alt_of(made.files["link.png"]) == "مرحبا. Red"
+
+
+@pytest.mark.parametrize(
+    ("post", "drawn"),
+    [
+        ("Tally is live. Try it today.", "Tally is live."),
+        ("Tally is live! #launch https://a.example/go", "Tally is live!"),
+        ("Read more: https://a.example/go", "Read more"),
+        ("Launching Sept. 9 in Berlin.", None),
+        ("Save approx. 20% on backups.", None),
+        ("Nur 27 € inkl. Versand im Monat.", None),
+        ("Proud to be #1", None),
+        ("Meet us at #WebSummit", None),
+    ],
+)
+def test_a_post_gives_its_whole_first_sentence(post, drawn):
+    made = build("card", piece("social", post), outputs=("link.png",))
+
+    assert alt_of(made.files["link.png"]) == (drawn or post)
+
+
+def test_a_former_price_is_drawn_struck_out():
+    def drawn(post):
+        return image_of(build("card", piece("social", post), outputs=("link.png",)))
+
+    left, top, right, bottom = ImageChops.difference(drawn("~~$49~~"), drawn("$49")).getbbox()
+
+    assert right - left > 5 * (bottom - top)
+
+
+def test_a_phone_number_on_an_arabic_card_keeps_its_order():
+    def drawn(last_digit):
+        return image_of(card(f"على +971 4 555 019{last_digit}", locale="ar", brand=replace(BRAND, theme="editorial")))
+
+    def left_edge_of_change(one, other):
+        return ImageChops.difference(one, other).getbbox()[0]
+
+    other_country = image_of(card("على +981 4 555 0198", locale="ar", brand=replace(BRAND, theme="editorial")))
+
+    assert left_edge_of_change(drawn(8), other_country) + 200 < left_edge_of_change(drawn(8), drawn(9))
 
 
 def test_an_ad_gives_its_headline():

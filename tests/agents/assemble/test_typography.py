@@ -20,6 +20,7 @@ SMART = replace(BRAND, typography="smart")
         ("en", "Now--or never --- pages 3--5", "Now—or never~— pages 3–5"),
         ("en", """A 27" screen, 5'11", 9-5, 10 - 4, 2027-03-09, --force, CHF 1'234""", None),
         ("en", """See https://a.example/it's--on or o'neil@a.example""", None),
+        ("en", "Your code is KILN--2027.", None),
         ("de", 'Sie sagt "z. B. 20 % für 29 €"', "Sie sagt „z.~B. 20~% für 29~€“"),
         ("de-CH", '"Grüezi"', "«Grüezi»"),
         ("fr", """Il dit : "c'est prêt" ! À 10:30?""", "Il dit~: «~c’est prêt~»^! À 10:30^?"),

@@ -14,18 +14,20 @@ from embercore_build.campaign.catalog.cards import shape_of
 from embercore_build.campaign.catalog.deliverables import Output
 from embercore_build.checks.posts import plain_post
 from embercore_build.errors import StepError, suggest
-from embercore_build.render import locales, tags
+from embercore_build.render import bidi, locales, tags
 from embercore_build.render.assets import AssetFile
 from embercore_build.render.design.cards import Card, draw
 from embercore_build.render.links import Links
 from embercore_build.render.theme import theme_of
 from embercore_build.text.patterns import lazy_regex
+from embercore_build.text.sentences import sentences_in
 
 _SCHEMES = ("light", "dark")
 _CONTENT_KEYS = ("headline", "title", "body", "eyebrow", "subheadline", "image", "image_alt", "color_scheme")
 # A short word before a full stop may be "Dr." or "17.", which ends no sentence.
-_SENTENCE_END = lazy_regex(r"(?<=[^\s.]{3}\.)\s++(?![a-z])|(?<=[!?؟])\s|(?<=[。！？])|\n")
-_TRAILING = lazy_regex(r"(?:\s++(?:https?://|#)\S++)++\Z")
+_MAY_GO_ON = lazy_regex(r"(?<![^\s.])[^\s.]{1,2}\.\Z")
+# After a word they may be part of the sentence, as in "Meet us at #WebSummit".
+_TRAILING = lazy_regex(r"(?<![\w\s])(?:\s++(?:https?://|#)\S++)++\Z")
 
 
 def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
@@ -39,13 +41,14 @@ def make(job: Job, outputs: Sequence[Output]) -> dict[str, bytes]:
     colours = theme[_scheme(job)]
     picture, picture_alt = _picture(job, document, links)
     said = [words[key] for key in ("eyebrow", "headline", "subheadline")]
+    direction = locales.direction(job.locale, words["headline"])
     card = Card(
-        words=words,
+        words={key: bidi.isolated_text(text) for key, text in words.items()} if direction == "rtl" else words,
         alt=_sentences(*said, picture_alt),
         theme=theme["name"],
         colours=colours,
         language=locales.language_tag(job.locale).partition("-")[0].lower(),
-        direction=locales.direction(job.locale, words["headline"]),
+        direction=direction,
         picture=picture,
         fonts=[job.assets.add(name, is_image=False) for name in job.brand.font_file],
         **_logo(job, links, colours["band" if theme["name"] == "bold" else "surface"]),
@@ -80,10 +83,16 @@ def _headline(document: Document) -> str:
     if named := document.first("headline", "title", "subject", "meta_headline"):
         return named
     for _, draft in document.drafts:
-        opening = _SENTENCE_END.split(plain_post(draft.body).strip(), maxsplit=1)[0]
+        opening = _first_sentence(plain_post(draft.body).strip().partition("\n")[0])
         if text := next(iter(leaves(draft.fields.get("headlines"))), _TRAILING.sub("", opening).rstrip(":")):
             return one_line(text)
     return ""
+
+
+def _first_sentence(line: str) -> str:
+    line = "".join(line.partition("؟")[:2])
+    ends = (sentence.end for sentence in sentences_in(line))
+    return line[: next((end for end in ends if not _MAY_GO_ON.search(line, max(0, end - 4), end)), None)]
 
 
 def _scheme(job: Job) -> str:

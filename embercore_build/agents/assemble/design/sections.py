@@ -20,9 +20,10 @@ from embercore_build.text.markup import with_characters, without_stars
 from embercore_build.text.patterns import lazy_regex
 
 # These are Markdown. Every other key is one line of plain text, as a headline is.
-_PROSE = ("text", "quote")
+PROSE_KEYS = ("text", "quote")
 _ADDRESSES = ("image", "cta_url")
 _IN_QUOTES = lazy_regex(r'\s*+["“„«「]\s*+([^"“”„«»「」]++)["”“»」]\s*+')
+_BLOCK_MARK = lazy_regex(r"\A(?:(?=>|#{1,6} |[-+*] )|\d{1,9}(?=[.)] ))")
 # The sections that need a heading from the labels, having none of their own.
 _HEADED = ("steps", "plans")
 
@@ -48,16 +49,21 @@ def items_of(section: Section, value: Data, read: Callable[[str], list[Passage]]
     return [_item(section, given, read) for given in value if isinstance(given, dict)]
 
 
+def as_one_line(point: str) -> str:
+    """A plan's point is never a heading, a quotation or a list, so "> 5 GB" and "# 1 in support" keep their marks."""
+    return _BLOCK_MARK.sub(r"\g<0>\\", point.strip())
+
+
 def _item(section: Section, given: dict[str, Data], read: Callable[[str], list[Passage]]) -> Item:
-    plain = [key for key in section.keys if key not in (*_PROSE, *_ADDRESSES, "points", "featured")]
-    prose = "".join(str(given.get(key, "")) for key in _PROSE)
+    plain = [key for key in section.keys if key not in (*PROSE_KEYS, *_ADDRESSES, "points", "featured")]
+    prose = "".join(str(given.get(key, "")) for key in PROSE_KEYS)
     # The design sets a testimonial off as a quotation already.
     if "quote" in given and (quoted := _IN_QUOTES.fullmatch(prose)):
         prose = quoted[1]
     return Item(
         lines={key: without_stars(one_line(with_characters(str(given.get(key) or "")))) for key in plain},
         prose=tuple(read(prose)),
-        points=tuple(tuple(read(str(point))) for point in points_of(given) if str(point).strip()),
+        points=tuple(tuple(read(as_one_line(str(point)))) for point in points_of(given) if str(point).strip()),
         is_featured=is_featured(given),
         settings={key: one_line(given.get(key)) for key in _ADDRESSES if key in section.keys},
     )

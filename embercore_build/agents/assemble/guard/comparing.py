@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 
 from embercore_build.agents.assemble.assembly import Piece, is_setting
+from embercore_build.agents.assemble.design.sections import PROSE_KEYS, as_one_line
 from embercore_build.agents.assemble.document import SUBJECT_LINE, field_text
 from embercore_build.agents.assemble.guard.languages import warn_of_alt_texts
 from embercore_build.agents.assemble.guard.markup import warn_of_html, warn_of_markup
@@ -34,6 +35,7 @@ _AROUND = (
     "image_alt",
     "alt",
 )
+_MARKDOWN_KEYS = (*PROSE_KEYS, "answer")
 _MJML = lazy_regex(r"<mj(?:ml|-[a-z]++)[\s>]")
 _MARKUP = lazy_regex(r"~~[^~]{1,200}+~~|\[[^\[\]]{1,200}+\]\([^()\s]++\)|\[\^\w++\]|\\[*_]")
 _RIGHT_TO_LEFT = lazy_regex(r"""\sdir=["']?rtl|direction:\s*+rtl""")
@@ -200,7 +202,11 @@ def _fields_of(job: Job, piece: Piece, draft: Draft) -> Iterator[Field]:
         # A flag, such as a plan's `featured`.
         if len(names) > 1 and text.lower() in ("true", "false", "yes", "no"):
             continue
-        warn_of_html(job, text if piece.format != "html" else "", file, line, "A field takes no HTML.")
+        is_point = "points" in names[2:]
+        if piece.format not in ("html", "plain") and (is_point or (len(names) == 3 and names[2] in _MARKDOWN_KEYS)):
+            warn_of_markup(job, as_one_line(text) if is_point else text, file, line)
+        else:
+            warn_of_html(job, text if piece.format != "html" else "", file, line, "A field takes no HTML.")
         name = names[0] if names[0] in _AROUND else names[-1]
         whole = Fragment(tags.unmask(field_text(name, text)), file, line if file else None)
         yield Field(name, whole, text, piece.format)

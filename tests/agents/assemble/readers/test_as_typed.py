@@ -177,3 +177,25 @@ def test_html_under_content_or_in_a_field_is_a_warning_and_an_entity_is_its_char
     assert codes(build("landing-page", piece(None, "---\nheadline: One<br>two\n---\nHi."))) == ["html-as-text"]
     made = build("landing-page", piece(None, "---\nheadline: Daten&shy;schutz &amp; R&D\n---\nHi."))
     assert lxml_html.fromstring(text_of(made)).findtext(".//h1") == "Daten\u00adschutz & R&D" and codes(made) == []
+
+
+def test_an_empty_cell_keeps_its_place_in_the_text_part():
+    table = "| Plan | Monthly | Yearly |\n|---|---|---|\n| Starter | | $290 |\n| Team | $79 | |\n"
+
+    assert "Plan | Monthly | Yearly\nStarter |  | $290\nTeam | $79 |\n" in text_of(email(table), "out.txt")
+
+
+def test_a_plans_points_keep_the_marks_that_they_start_with():
+    points = ["> 5 GB", "- 20% for schools", "# 1 in support", "3. Platz"]
+    made = build(
+        "email-html", piece("email", f"---\nsubject: S\nplans:\n- {{name: T, price: $9, points: {points}}}\n---\nHi")
+    )
+
+    assert "".join(f"- {point}\n" for point in points) in text_of(made, "out.txt")
+    assert codes(made) == []
+
+
+def test_markup_that_is_not_rendered_is_reported_in_a_section_too():
+    draft = '---\nsubject: S\nfeatures:\n- {heading: H, text: "![x](assets/a b.png)"}\n---\nHi'
+
+    assert [(f.code, f.line) for f in build("email-html", piece("email", draft)).findings] == [("unrendered-markup", 4)]

@@ -1,5 +1,7 @@
 """Right-to-left text keeps its numbers in order, long words and tables fit a phone, and each language has its page."""
 
+import re
+
 import pytest
 from lxml import html as lxml_html
 
@@ -153,3 +155,12 @@ def test_a_translated_page_never_takes_the_originals_address_and_its_alt_text_is
     assert german.xpath("//link[@rel='canonical' or @hreflang] | //meta[@property='og:url']") == []
     found = {key: {f["code"] for f in result.step(f"page/a-{key}")["findings"]} for key in ("en-us", "de-de")}
     assert found["de-de"] - found["en-us"] == {"shared-page-url", "untranslated-alt"}
+
+
+def test_a_figure_on_an_arabic_page_is_isolated_inside_its_element():
+    stats = "".join(f'- {{figure: "{figure}", label: تكلفة}}\n' for figure in ("-30%", "2 TB"))
+    page = text_of(
+        build("landing-page", piece("landing-page", f"---\nheadline: مرحبا\nstats:\n{stats}---\nخصم", locale="ar"))
+    )
+
+    assert re.findall(r'<strong[^>]*><span dir="ltr"[^>]*>([^<]*)</span></strong>', page) == ["-30%", "2 TB"]
