@@ -63,6 +63,19 @@ class Passage:
         return f"{self.field.removesuffix('s')} {int(number) + 1}" if number.isdecimal() else f"the {self.path}"
 
 
+class Pair(Passage):
+    """Two fields that a reader takes for one phrase. It has the path of the first."""
+
+    def __init__(self, first: Passage, second: Passage, ending: str) -> None:
+        vars(self).update(vars(first))
+        self.prose = first.prose.rstrip() + ending
+        self.links = [*first.links, *second.links]
+        self._second, self._seam = second, len(first.prose.rstrip())
+
+    def line_at(self, text: str, offset: int) -> int:
+        return self._second.line() if offset >= self._seam else super().line_at(text, offset)
+
+
 class Copy:
     def __init__(self, draft: Draft, standard: Standard, values: Mapping[str, str]) -> None:
         self.draft = draft

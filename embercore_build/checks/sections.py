@@ -6,24 +6,37 @@ import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
 from embercore_build.campaign.catalog.sections import SECTIONS
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks.claims.evidence import Evidence
-from embercore_build.checks.passages import Copy
+from embercore_build.checks.passages import Copy, Passage
 from embercore_build.errors import Detail, Finding, Severity
-from embercore_build.text.figures import amount, find_figures
+from embercore_build.text.figures import find_figures
+from embercore_build.text.figures.counts import Bound, bound_before, numbers_in
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.phrases import excerpt
 from embercore_build.text.placeholders import fill
 from embercore_build.text.prose import URL
 from embercore_build.text.quotations import quoted_words
 
-_NUMBER = lazy_regex(r"\d{1,3}(?:[ \u00a0\u202f]\d{3})++(?!\d)|\d++(?:[.,'’]\d++)*+")
+_TIMES = lazy_regex(r"[ -]?(?:[x×](?![a-z])|times\b|fold\b|mal\b|fach|fois\b|veces\b|倍)", re.IGNORECASE)
 _SENTENCE_END = lazy_regex(r"[.!?。]\s|\n\s*\n|\n[-*] ")
 # The keys of each section that only a source can give.
 _SOURCED = {"testimonials": ("quote", "name"), "stats": ("figure",), "plans": ("price",)}
 _CODES = {"quote": "unsourced-testimonial", "name": "unsourced-testimonial", "figure": "unsourced-figure"}
+
+
+class _Quantity(NamedTuple):
+    value: Decimal
+    is_factor: bool
+    bound: Bound
+
+    def is_true_of(self, source: _Quantity) -> bool:
+        """With no noun to go by, "4,000+" needs a source's number that is near it."""
+        is_rounded_down = self.bound == "over" and self.value < source.value < self.value * 2
+        return self.is_factor == source.is_factor and (self.value == source.value or is_rounded_down)
 
 
 class Backing:
@@ -70,16 +83,17 @@ class Backing:
         figures = list(find_figures(text))
         if figures:
             return all(any(map(self._evidence.backs_figure, figure.meanings)) for figure in figures)
-        return numbers <= self._counts
+        return all(any(own.is_true_of(theirs) for theirs in self._counts) for own in _quantities(text))
 
     @cached_property
-    def _counts(self) -> set[Decimal]:
+    def _counts(self) -> set[_Quantity]:
         """The sources' numbers, but for those in a price, a percentage, a date or a link."""
-        found: set[Decimal] = set()
+        found: set[_Quantity] = set()
         for source in self._evidence.texts:
             text = URL.sub(" ", source)
             ends = [0, *(at for figure in find_figures(text) for at in (figure.start, figure.end)), len(text)]
-            found |= _numbers("\n".join(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)))
+            rest = "\n".join(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
+            found.update(_quantities(rest))
         return found
 
 
@@ -88,8 +102,13 @@ def _stems(text: str) -> set[str]:
 
 
 def _numbers(text: str) -> set[Decimal]:
-    plain = re.sub(r"\d", lambda digit: str(int(digit[0])), text)
-    return {number for typed in _NUMBER.findall(plain) if (number := amount(typed)) is not None}
+    return {value for value, _, _ in numbers_in(text)}
+
+
+def _quantities(text: str) -> Iterator[_Quantity]:
+    for value, start, end in numbers_in(text):
+        is_over = text.startswith("+", end) or text.endswith(">", 0, start)
+        yield _Quantity(value, bool(_TIMES.match(text, end)), "over" if is_over else bound_before(text, start))
 
 
 def sections(copy: Copy) -> Iterator[Finding]:
@@ -106,6 +125,19 @@ def sections(copy: Copy) -> Iterator[Finding]:
             yield copy.finding(severity, "bad-field", mistake, line)
         elif not copy.standard.is_translation:
             yield from _unsourced(copy, backing, name, severity)
+
+
+def has_own_finding(copy: Copy, passage: Passage) -> bool:
+    """Whether it is a figure under `stats` that `sections` reports."""
+    is_checked = passage.field == "stats" and "stats" in copy.type.sections and not copy.standard.is_translation
+    return (
+        is_checked and passage.path.endswith(".figure") and bool(Backing(copy).unsourced("stats", _stat(copy, passage)))
+    )
+
+
+def _stat(copy: Copy, figure: Passage) -> dict[str, Data]:
+    label = copy.passage(figure.path.removesuffix("figure") + "label")
+    return {"figure": figure.typed, "label": label.typed if label else ""}
 
 
 def _why_missing(name: str, needs: str) -> str:

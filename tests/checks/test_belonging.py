@@ -188,3 +188,43 @@ def test_a_table_ties_each_figure_to_its_row_and_column(table):
 def test_a_price_may_be_worked_out_for_another_period_if_the_text_says_so():
     assert on("It is $96 a year.", "That's $8 a month.") == []
     assert on("It is $96 a year.", "That's $6 a month.") == on("It is $96 a year.", "Pay $8 a month.") != []
+
+
+def page(section):
+    return f"---\ntitle: Kiln\nheadline: Kiln\ncta_text: Go\n{section}\n---\n\nHello"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [("a year", "a month"), ("/yr", "/mo"), ("year", "month"), ("pro Jahr", "per seat, per month"), ("once", "''")],
+)
+def test_a_pricing_cards_period_is_held_to_its_prices(wrong, right):
+    card = page("plans:\n- name: Starter\n  price: $9\n  period: PERIOD")
+    found = findings(card.replace("PERIOD", wrong), sources=(PLANS,), type="landing-page")
+    assert [(each.code, each.severity, each.line) for each in found] == [("wrong-period", "warning", 8)]
+    assert on(PLANS, card.replace("PERIOD", right), type="landing-page") == []
+
+
+def test_a_figure_is_read_with_its_label():
+    stats = page("stats:\n- {figure: '20', label: LABEL}")
+    assert on(PLANS, stats.replace("LABEL", "customers"), type="landing-page") == ["unsourced-count"]
+    assert on(PLANS, stats.replace("LABEL", "seats"), type="landing-page") == []
+
+
+@pytest.mark.parametrize(
+    ("figure", "is_sourced"),
+    [
+        *((true, True) for true in ("4,312", "4,000+", "4k+", "3x", "3×", "15", "2M")),
+        *((false, False) for false in ("20x", "15M", "20k", "5,000+", "500+", "2")),
+    ],
+)
+def test_a_figure_under_stats_is_held_to_its_size_and_kind(figure, is_sourced):
+    brief = "4,312 shops use Kiln. It is three times faster, has 20 seats, takes 15 minutes, and holds 2 million files."
+    stats = page(f"stats:\n- {{figure: '{figure}', label: and counting}}")
+    assert on(brief, stats, type="landing-page") == ([] if is_sourced else ["unsourced-figure"])
+
+
+def test_a_plan_may_be_called_pro():
+    brief = PLANS.replace("Team", "Pro")
+    assert on(brief, "The Pro plan is $9 a month.") == ["wrong-plan"]
+    assert on(brief, "The Pro plan is $49 a month.") == on("Kiln kostet 9 € pro Monat.", "Pro Monat 9 €.", "de") == []

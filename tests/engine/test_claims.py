@@ -247,3 +247,18 @@ def test_the_embedded_model_is_refused_as_a_judge(kiln):
     kiln.replace("plan.yaml", f"openai/{JUDGE}", "local")
     built = kiln.build()
     assert (built.code, built.codes, built.requests) == (2, ["wrong-value"], [])
+
+
+def test_the_judge_reads_a_price_with_its_period_and_a_figure_with_its_label(kiln):
+    kiln.build()
+    sections = "plans: [{name: Solo, price: $29, period: a year}]\nstats: [{figure: '>99%', label: uptime}]"
+    kiln.write("drafts/post.md", f"---\n{sections}\n---\n\n{TRUE}")
+    assert sent_to_the_judge(kiln.build()) == ["Solo", "$29 a year", ">99% uptime"]
+
+
+def test_a_row_is_judged_again_when_only_its_sign_changes(kiln):
+    kiln.build()
+    kiln.write("drafts/post.md", f"{TRUE}\n| Feature | Kiln |\n|---|---|\n| Offline | ✗ |\n")
+    kiln.build()
+    kiln.replace("drafts/post.md", "✗", "✓")
+    assert sent_to_the_judge(kiln.build()) == ["| Offline | ✓ |"]

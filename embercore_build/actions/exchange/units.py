@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from embercore_build.actions.exchange.fields import with_body, with_field
 from embercore_build.agents.requests import EarlierTranslation
 from embercore_build.agents.translate.carry_over import Layout, Piece
-from embercore_build.agents.translate.verbatim import has_words
+from embercore_build.agents.translate.verbatim import needs_translating
 from embercore_build.campaign.draft import Draft, parse_draft
 from embercore_build.campaign.plan.expansion import ExpandedStep
 from embercore_build.engine.desk import Desk
@@ -40,7 +40,9 @@ class Translation:
             )
         self._layout = Layout(self.source, earlier if self.draft else None, self.standard)
         self.present = parse_draft(self.draft, self.standard.file)
-        self.units = [(path, piece) for path, piece in self._layout.pieces() if has_words(as_sent(piece.source))]
+        self.units = [
+            (path, piece) for path, piece in self._layout.pieces() if needs_translating(as_sent(piece.source))
+        ]
         # Where a person has added paragraphs, they match the source's no more, and the body is one unit.
         self._body: Piece | None = None
         if earlier.source == self.source and any(piece is None for piece, _ in self._layout.body_parts({})):

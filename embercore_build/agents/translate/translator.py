@@ -109,7 +109,9 @@ class _Job:
         self.keys = {piece: _key(path, number) for number, (piece, path) in enumerate(self.paths.items(), 1)}
         is_rejected = bool(briefing.feedback(request))
         self.wanted = [
-            piece for piece in self.paths if (piece.present is None or is_rejected) and verbatim.has_words(piece.source)
+            piece
+            for piece in self.paths
+            if (piece.present is None or is_rejected) and verbatim.needs_translating(piece.source)
         ]
         self.platform = written_for(self.standard, parse_draft(source, self.standard.file).fields.get("platform"))
 

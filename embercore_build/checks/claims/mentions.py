@@ -39,7 +39,8 @@ any both cheapest choose der die cost costs early get join marketing monthly ann
 preis price prices pricing regular same save start today total try was now upgrade what which unser jeder payment
 subscription action launch fee only just offer usually regularly
 """
-_NO_PLAN = FUNCTION_WORDS | frozenset(_NO_NAMES.split())
+# "Pro" is German for "per", and the commonest name of a plan.
+_NO_PLAN = (FUNCTION_WORDS - {"pro"}) | frozenset(_NO_NAMES.split())
 _FOR_ALL = lazy_regex(r"\b(?:all|every|each|both|any|alle|jede[mnr]?)\s(?:\w+\s)?(?:plan|tier|tarif)", re.IGNORECASE)
 _JOINED = lazy_regex(r",?\s(?:plans?\s)?(?:and|or|&|und|oder)\s(?:the\s)?|,\s|/")
 _TIED_AFTER = lazy_regex(r"[^,;.]{0,24}?\s(?:for|on|with|in|im|für)\s(?:the\s|our\s|den\s)?")

@@ -9,16 +9,21 @@ from functools import cached_property
 from msgspec import Struct
 
 from embercore_build.campaign.draft import parse_draft
-from embercore_build.checks.passages import Copy, Passage
+from embercore_build.checks.passages import Copy, Pair, Passage
 from embercore_build.checks.standard import Standard
+from embercore_build.text.figures.periods import after_a_price
 from embercore_build.text.patterns import lazy_regex
 from embercore_build.text.plain import digest
 from embercore_build.text.prose import GAP
-from embercore_build.text.sentences import sentences_in, wording
+from embercore_build.text.sentences import Sentence, sentences_in, wording
 
 _REFERS_BACK = lazy_regex(r"(?:it|its|they|their|this|that|these|those|both|he|she|es|er|das|il|elle|cela)\b", re.I)
+# In a table or before a figure, one of these can turn a sentence into its opposite.
+_TELLING_SIGN = lazy_regex(r"[✓✔✅☑✗✘✕✖❌×<>≤≥+−~∞]")
 _SETTINGS = ("platform", "paths")
 _LONGEST_CONTEXT = 300
+# Neither half says anything without the other.
+_PAIRS = {("plans", "price"): "period", ("stats", "figure"): "label"}
 
 
 class Statement(Struct, frozen=True, dict=True):
@@ -30,7 +35,8 @@ class Statement(Struct, frozen=True, dict=True):
 
     @cached_property
     def key(self) -> str:
-        return digest(f"{wording(self.context)}\n{wording(self.text)}").removeprefix("sha256:")[:16]
+        signs = "".join(_TELLING_SIGN.findall(self.text))
+        return digest(f"{wording(self.context)}\n{wording(self.text)}{signs}").removeprefix("sha256:")[:16]
 
 
 def shipped(copy: Copy) -> list[Passage]:
@@ -41,10 +47,23 @@ def as_one_line(prose: str) -> str:
     return " ".join(word for word in prose.replace(GAP, "…").split() if word != ">")
 
 
+def _paired(passages: list[Passage]) -> list[Passage]:
+    by_path = {passage.path: passage for passage in passages}
+    for first in passages:
+        entry, _, key = first.path.rpartition(".")
+        if (other := _PAIRS.get((first.field, key))) and (second := by_path.pop(f"{entry}.{other}", None)):
+            words = second.prose.strip()
+            by_path[first.path] = Pair(first, second, after_a_price(words) if key == "price" else f" {words}")
+    return list(by_path.values())
+
+
 def titles_of(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
-    """Each with the first text of the list entry that it is part of, such as a question or a plan's name."""
+    """Each with the first text of the list entry that it is part of, such as a question or a plan's name.
+
+    A price comes as one passage with its period, and a figure with its label.
+    """
     titles: dict[str, str] = {}
-    for passage in passages:
+    for passage in _paired(passages):
         entry = re.match(r"\w+\.\d+\.", passage.path)
         yield passage, titles.get(entry[0], "") if entry else ""
         if entry:
@@ -56,7 +75,9 @@ def statements_in(draft: str, standard: Standard) -> Iterator[Statement]:
     copy = Copy(parse_draft(draft, standard.file), standard, standard.values)
     for passage, title in titles_of([each for each in shipped(copy) if each.field not in _SETTINGS]):
         prose, previous, lead_in = passage.prose, "", ""
-        for sentence in sentences_in(prose):
+        # A figure's leading ">" is no mark of a quotation, nor its "#" that of a heading.
+        whole = [Sentence(0, len(prose), "paragraph", True)] if isinstance(passage, Pair) else None
+        for sentence in whole or sentences_in(prose):
             text = as_one_line(prose[sentence.start : sentence.end])
             context = lead_in if sentence.block == "item" else ""
             if _REFERS_BACK.match(text) and not (sentence.block == "item" and sentence.is_first):

@@ -11,7 +11,8 @@ from embercore_build.checks.claims.belonging import NO_SOURCE, weigh
 from embercore_build.checks.claims.evidence import EMAIL, Evidence
 from embercore_build.checks.claims.mentions import mentions_in
 from embercore_build.checks.claims.statements import shipped, titles_of
-from embercore_build.checks.passages import Copy, Passage
+from embercore_build.checks.passages import Copy, Pair, Passage
+from embercore_build.checks.sections import has_own_finding
 from embercore_build.errors import Detail, Finding
 from embercore_build.text.links import find_links
 from embercore_build.text.patterns import lazy_regex
@@ -43,7 +44,7 @@ class Spotted(NamedTuple):
 
 def unsourced_claims(copy: Copy) -> Iterator[Finding]:
     for kind, text, passage, line, _, code, problem in spotted_in(copy):
-        if code:
+        if code and not (kind == "count" and has_own_finding(copy, passage)):
             message = (
                 f'The {kind} "{excerpt(text, 80)}" in {passage.name} {problem}; if it is right, add it to the brief.'
             )
@@ -69,7 +70,10 @@ def _figures(passage: Passage, title: str, evidence: Evidence) -> Iterator[Spott
         for mention in sentence:
             source, code, problem, text = weigh(mention, sentence[:_MOST_BESIDE], evidence)
             if source or code:
-                line, quote = passage.line_at(passage.prose, mention.what.start), source.sentence if source else ""
+                # A card's period has a line of its own, which is the one to mend.
+                is_apart = code == "wrong-period" and isinstance(passage, Pair)
+                at = mention.period[2] - 1 if is_apart and mention.period else mention.what.start
+                line, quote = passage.line_at(passage.prose, at), source.sentence if source else ""
                 yield Spotted(mention.kind, text or mention.text, passage, line, quote, code, problem)
 
 

@@ -50,6 +50,11 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return after, before
 
 
+def after_a_price(period: str) -> str:
+    """A pricing card's period as it goes on from its price. There "month" is enough to say "a month"."""
+    return f"/{period}" if period.partition(" ")[0].rstrip(".,").lower() in _AFTER_PER else f" {period}"
+
+
 def period_of(price: Figure, text: str) -> tuple[str, int, int] | None:
     """Such as "a month", with the start and end of the price and its period."""
     after, before = _patterns()

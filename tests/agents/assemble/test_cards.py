@@ -133,6 +133,7 @@ def test_a_card_shows_its_picture_and_its_logo_in_the_brands_colour(tmp_path):
         ("Launching Sept. 9 in Berlin.", None),
         ("Save approx. 20% on backups.", None),
         ("Nur 27 € inkl. Versand im Monat.", None),
+        ("Thanks to Prof. Chen for the data.", None),
         ("Proud to be #1", None),
         ("Meet us at #WebSummit", None),
     ],

@@ -154,3 +154,11 @@ def test_a_plan_that_asks_for_an_impossible_section_says_what_is_possible(projec
     result = project.start(PLAN.replace(old, new), BRIEF).run("check")
 
     assert result.code == 2 and "plan.yaml:5" in result.text and words in result.text
+
+
+def test_a_bare_figure_with_a_separator_goes_to_the_translator(project):
+    reply = REPLY | {"stats": [{"figure": "2,400", "label": "founders"}, {"figure": "60%", "label": "faster"}]}
+    project.server.respond = lambda seen: marked_translation(seen) if sent_for_translation(seen) else reply
+    project.start(PLAN + "    translate: [de]\n", BRIEF).build()
+
+    assert [each["figure"] for each in written(project, "copy/de")["stats"]] == ["2,400 (übersetzt)", "60%"]
