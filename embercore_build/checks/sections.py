@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import cached_property
@@ -23,19 +24,21 @@ from embercore_build.text.quotations import quoted_words
 
 _TIMES = lazy_regex(r"[ -]?(?:[x×](?![a-z])|times\b|fold\b|mal\b|fach|fois\b|veces\b|倍)", re.IGNORECASE)
 _SENTENCE_END = lazy_regex(r"[.!?。]\s|\n\s*\n|\n[-*] ")
+# Below this, some number of the sources is nearly always a little higher.
+_LEAST_TO_ROUND_DOWN = 100
 # The keys of each section that only a source can give.
 _SOURCED = {"testimonials": ("quote", "name"), "stats": ("figure",), "plans": ("price",)}
 _CODES = {"quote": "unsourced-testimonial", "name": "unsourced-testimonial", "figure": "unsourced-figure"}
 
 
 class _Quantity(NamedTuple):
-    value: Decimal
     is_factor: bool
+    value: Decimal
     bound: Bound
 
     def is_true_of(self, source: _Quantity) -> bool:
         """With no noun to go by, "4,000+" needs a source's number that is near it."""
-        is_rounded_down = self.bound == "over" and self.value < source.value < self.value * 2
+        is_rounded_down = self.bound == "over" and _LEAST_TO_ROUND_DOWN <= self.value < source.value < self.value * 2
         return self.is_factor == source.is_factor and (self.value == source.value or is_rounded_down)
 
 
@@ -83,10 +86,14 @@ class Backing:
         figures = list(find_figures(text))
         if figures:
             return all(any(map(self._evidence.backs_figure, figure.meanings)) for figure in figures)
-        return all(any(own.is_true_of(theirs) for theirs in self._counts) for own in _quantities(text))
+        return all(map(self._has, _quantities(text)))
+
+    def _has(self, quantity: _Quantity) -> bool:
+        at = bisect_left(self._counts, (quantity.is_factor, quantity.value))
+        return at < len(self._counts) and quantity.is_true_of(self._counts[at])
 
     @cached_property
-    def _counts(self) -> set[_Quantity]:
+    def _counts(self) -> list[_Quantity]:
         """The sources' numbers, but for those in a price, a percentage, a date or a link."""
         found: set[_Quantity] = set()
         for source in self._evidence.texts:
@@ -94,7 +101,7 @@ class Backing:
             ends = [0, *(at for figure in find_figures(text) for at in (figure.start, figure.end)), len(text)]
             rest = "\n".join(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
             found.update(_quantities(rest))
-        return found
+        return sorted(found)
 
 
 def _stems(text: str) -> set[str]:
@@ -102,13 +109,17 @@ def _stems(text: str) -> set[str]:
 
 
 def _numbers(text: str) -> set[Decimal]:
-    return {value for value, _, _ in numbers_in(text)}
+    """Those in digits: "Two-factor" is a phrase, not a figure."""
+    return {value for value, start, _ in numbers_in(text) if text[start].isdecimal()}
 
 
 def _quantities(text: str) -> Iterator[_Quantity]:
     for value, start, end in numbers_in(text):
+        # "One" is as often a pronoun.
+        if text[start:end].lower() == "one":
+            continue
         is_over = text.startswith("+", end) or text.endswith(">", 0, start)
-        yield _Quantity(value, bool(_TIMES.match(text, end)), "over" if is_over else bound_before(text, start))
+        yield _Quantity(bool(_TIMES.match(text, end)), value, "over" if is_over else bound_before(text, start))
 
 
 def sections(copy: Copy) -> Iterator[Finding]:

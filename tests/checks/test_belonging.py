@@ -224,6 +224,13 @@ def test_a_figure_under_stats_is_held_to_its_size_and_kind(figure, is_sourced):
     assert on(brief, stats, type="landing-page") == ([] if is_sourced else ["unsourced-figure"])
 
 
+@pytest.mark.parametrize("figure", ["#1", "10+", "Two-factor", "One click"])
+def test_a_stray_number_in_the_brief_backs_no_figure(figure):
+    brief = "Kiln is the one backup you need. The trial lasts 14 days. Two founders built it."
+    stats = page(f"stats:\n- {{figure: '{figure}', label: of all}}")
+    assert on(brief, stats, type="landing-page") == ["unsourced-figure"]
+
+
 def test_a_plan_may_be_called_pro():
     brief = PLANS.replace("Team", "Pro")
     assert on(brief, "The Pro plan is $9 a month.") == ["wrong-plan"]
