@@ -14,7 +14,7 @@ from embercore_build.checks.claims.translation import differences
 from embercore_build.checks.claims.unsourced import unsourced_claims
 from embercore_build.checks.passages import Copy
 from embercore_build.checks.standard import Standard
-from embercore_build.errors import CampaignError, Finding
+from embercore_build.errors import CampaignError, Finding, detail_of
 from embercore_build.values import replace
 
 CODES: dict[str, str] = {
@@ -98,7 +98,7 @@ def check_draft(text: str, standard: Standard) -> list[Finding]:
     """The findings on a draft as stored, in the order of its lines."""
     try:
         copy = Copy(parse_draft(text, standard.file), standard, standard.values)
-        found = [finding for finding in dict.fromkeys(_findings(copy)) if finding.code not in standard.ignore]
+        found = [finding for finding in _said_once(_findings(copy)) if finding.code not in standard.ignore]
     except CampaignError as error:
         # No step can ignore these: nothing else was checked.
         return [_placed(finding, standard) for finding in error.findings]
@@ -145,6 +145,13 @@ def gaps_in(content: Mapping[str, str], standard: Standard) -> list[Finding]:
 
 def _placed(finding: Finding, standard: Standard) -> Finding:
     return replace(finding, file=finding.file or standard.file, line=finding.line or 1)
+
+
+def _said_once(findings: Iterable[Finding]) -> list[Finding]:
+    """A figure under stats that is in no source is not reported again as a count."""
+    found = dict.fromkeys(findings)
+    figures = {detail_of(each).field for each in found if each.code == "unsourced-figure"}
+    return [each for each in found if each.code != "unsourced-count" or detail_of(each).field not in figures]
 
 
 def _findings(copy: Copy) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from embercore_build.campaign.catalog.sections import SECTIONS
 from embercore_build.campaign.readers.strict_yaml import Data
 from embercore_build.checks.claims.evidence import Evidence
-from embercore_build.checks.passages import Copy, Passage
+from embercore_build.checks.passages import Copy
 from embercore_build.errors import Detail, Finding, Severity
 from embercore_build.text.figures import find_figures
 from embercore_build.text.figures.counts import Bound, bound_before, numbers_in
@@ -136,19 +136,6 @@ def sections(copy: Copy) -> Iterator[Finding]:
             yield copy.finding(severity, "bad-field", mistake, line)
         elif not copy.standard.is_translation:
             yield from _unsourced(copy, backing, name, severity)
-
-
-def has_own_finding(copy: Copy, passage: Passage) -> bool:
-    """Whether it is a figure under `stats` that `sections` reports."""
-    is_checked = passage.field == "stats" and "stats" in copy.type.sections and not copy.standard.is_translation
-    return (
-        is_checked and passage.path.endswith(".figure") and bool(Backing(copy).unsourced("stats", _stat(copy, passage)))
-    )
-
-
-def _stat(copy: Copy, figure: Passage) -> dict[str, Data]:
-    label = copy.passage(figure.path.removesuffix("figure") + "label")
-    return {"figure": figure.typed, "label": label.typed if label else ""}
 
 
 def _why_missing(name: str, needs: str) -> str:

@@ -209,6 +209,7 @@ def test_a_figure_is_read_with_its_label():
     stats = page("stats:\n- {figure: '20', label: LABEL}")
     assert on(PLANS, stats.replace("LABEL", "customers"), type="landing-page") == ["unsourced-count"]
     assert on(PLANS, stats.replace("LABEL", "seats"), type="landing-page") == []
+    assert on(PLANS, page("stats:\n- {figure: '7,000', label: customers}"), type="landing-page") == ["unsourced-figure"]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ _TARGET = lazy_regex(r"""\]\(([^()\s]{1,2000}+)|\b(?:href|src)=["']([^"'\n]{1,20
 _CODE = lazy_regex(r"`[^`\n]{1,500}+`")
 _HTML_TAG = lazy_regex(r"<(/?[a-zA-Z][a-zA-Z0-9]{0,15})(?:\s[^<>]{0,2000}+)?/?>")
 _LETTER = lazy_regex(r"[^\W\d_]")
-_MARKED_NUMBER = lazy_regex(r"\d[.,]\d")
+_LETTER_OR_SEPARATOR = lazy_regex(r"[^\W\d_]|\d[.,]\d")
 
 
 def has_words(text: str) -> bool:
@@ -26,7 +26,7 @@ def has_words(text: str) -> bool:
 
 def needs_translating(text: str) -> bool:
     """A bare figure may, since a German reader takes 4,000 for four."""
-    return has_words(text) or bool(_MARKED_NUMBER.search(_prose(text)))
+    return bool(_LETTER_OR_SEPARATOR.search(_prose(text)))
 
 
 def must_survive(text: str, standard: Standard) -> list[str]:

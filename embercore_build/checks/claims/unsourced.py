@@ -12,7 +12,6 @@ from embercore_build.checks.claims.evidence import EMAIL, Evidence
 from embercore_build.checks.claims.mentions import mentions_in
 from embercore_build.checks.claims.statements import shipped, titles_of
 from embercore_build.checks.passages import Copy, Pair, Passage
-from embercore_build.checks.sections import has_own_finding
 from embercore_build.errors import Detail, Finding
 from embercore_build.text.links import find_links
 from embercore_build.text.patterns import lazy_regex
@@ -44,7 +43,7 @@ class Spotted(NamedTuple):
 
 def unsourced_claims(copy: Copy) -> Iterator[Finding]:
     for kind, text, passage, line, _, code, problem in spotted_in(copy):
-        if code and not (kind == "count" and has_own_finding(copy, passage)):
+        if code:
             message = (
                 f'The {kind} "{excerpt(text, 80)}" in {passage.name} {problem}; if it is right, add it to the brief.'
             )
