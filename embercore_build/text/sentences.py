@@ -26,7 +26,7 @@ _BLOCK = lazy_regex(
 _END = lazy_regex(r"(?<![.!?…])[.!?…]++[\"'”’»)]*+(?:[\s>]++|\Z)|[。！？][」）]?")
 # Their full stop ends no sentence. A short number before one is a day in German.
 _SHORTENED = lazy_regex(
-    r"(?:\b(?:mrs?|ms|dr|prof|st|vs|nr|approx|incl|excl|inkl|zzgl|mwst|ca|bzw|mio|mrd|rs|fr|kr|e\.g|i\.e|z\.\s?b"
+    r"(?:\b(?:mrs?|ms|dr|prof|st|vs|nr|approx|incl|excl|inkl|zzgl|ca|bzw|mio|mrd|rs|fr|kr|e\.g|i\.e|z\.\s?b"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|o[ck]t|nov|de[cz])|(?<!\S)(?-i:[A-Z]))\Z",
     re.IGNORECASE,
 )

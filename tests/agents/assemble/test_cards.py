@@ -134,6 +134,7 @@ def test_a_card_shows_its_picture_and_its_logo_in_the_brands_colour(tmp_path):
         ("Save approx. 20% on backups.", None),
         ("Nur 27 € inkl. Versand im Monat.", None),
         ("Thanks to Prof. Chen for the data.", None),
+        ("Nur 27 € zzgl. MwSt. Jetzt testen.", "Nur 27 € zzgl. MwSt."),
         ("Proud to be #1", None),
         ("Meet us at #WebSummit", None),
     ],
